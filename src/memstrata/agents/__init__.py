@@ -1,0 +1,1 @@
+"""How agents reach memory: hooks, client setup, MCP and chat."""

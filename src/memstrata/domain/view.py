@@ -1,0 +1,64 @@
+"""Which memories a request is about."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, NamedTuple, get_args
+
+from memstrata.domain.errors import UsageError
+from memstrata.domain.memory import Author, Memory, State
+
+Reach = Literal["project", "global", "all", "everywhere"]
+"""`all` is this project and global; `everywhere` adds the other projects."""
+
+
+def reach_of(scope: str | None) -> Reach:
+    for reach in get_args(Reach):
+        if reach == (scope or "all"):
+            return reach  # type: ignore[no-any-return]
+    raise UsageError(f"unknown scope {scope!r}; choose one of: {', '.join(get_args(Reach))}")
+
+
+class View(NamedTuple):
+    """What one person sees from one project.
+
+    Global memories and conversation messages belong to their owner alone. The other memories of
+    a project are shared.
+    """
+
+    owner: str
+    project: str | None
+    reach: Reach = "all"
+
+    def sees(self, memory: Memory) -> bool:
+        private = memory.project is None or memory.conversation is not None
+        if private and memory.owner != self.owner:
+            return False
+        if memory.project is None:
+            return self.reach != "project"
+        if self.reach == "everywhere":
+            return True
+        return self.reach != "global" and memory.project == self.project
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Filter:
+    """Conditions on memories, all of which must hold. An empty one holds for any memory."""
+
+    view: View | None = None
+    """None is the whole stack, whoever owns it: for maintenance, never for answering a caller."""
+    kinds: tuple[str, ...] = ()
+    states: tuple[State, ...] = ("active",)
+    tags: tuple[str, ...] = ()
+    since: datetime | None = None
+    until: datetime | None = None
+    """`since` and `until` bound when it happened, and include both ends."""
+    author: Author | None = None
+    key: str | None = None
+    digest: str | None = None
+    origins: tuple[str, ...] = ()
+    conversation: str | None = None
+    messages: bool | None = None
+    """True keeps only conversation messages; False leaves them out."""
+    processed: bool | None = None
+    pending_step: str | None = None
+    """Keeps memories that this step of the pipeline has not read yet."""

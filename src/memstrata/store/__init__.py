@@ -1,0 +1,1 @@
+"""All SQL: one repository, and the databases that it runs on."""
