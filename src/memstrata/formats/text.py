@@ -13,14 +13,15 @@ def decode(data: bytes, name: object = "the input") -> str:
     """`data` as text with `\\n` line ends and no byte order mark, whatever it was saved as."""
     from charset_normalizer import from_bytes
 
-    # Left to choose among all code pages, the library misreads short texts. In this list only
-    # Windows-1252 accepts bytes that are not Unicode, and a mark or valid UTF-8 comes first.
-    match = from_bytes(
+    # Left to choose among all code pages, or to rank them above valid UTF-8, the library
+    # misreads short texts.
+    matches = from_bytes(
         data,
-        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
+        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252", "cp932", "gb18030"],
         preemptive_behaviour=False,
         threshold=float("inf"),
-    ).best()
+    )
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None or "\0" in (text := str(match)):
         raise UsageError(f"cannot read {name}: it is not text; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,84 @@
+"""What every reader yields."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from memstrata.domain.errors import UsageError
+from memstrata.domain.memory import Author, digest
+from memstrata.formats.dates import read_date
+
+AGENT_ROLES = frozenset({"assistant", "agent", "model", "ai", "bot"})
+_TEXT_BLOCKS = ("text", "input_text", "output_text", "audio_transcription")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """A message, which has a conversation, or something that stands alone, which has none."""
+
+    text: str
+    ref: str
+    conversation: str | None = None
+    author: Author = "user"
+    role: str | None = None
+    speaker: str | None = None
+    time: datetime | None = None
+    folder: str | None = None
+    """Where it was said, which decides its project."""
+    file: str | None = None
+    tags: tuple[str, ...] = ()
+
+
+def turn(
+    text: str,
+    role: str,
+    *,
+    conversation: str,
+    ref: object,
+    time: object,
+    folder: str | None = None,
+) -> Entry:
+    """A turn in a program's own log of a chat. A bad time or no id does not lose its text."""
+    role = "assistant" if role in AGENT_ROLES else "user"
+    return Entry(
+        text=text,
+        ref=string(ref) or digest(f"{role} {time} {text}"),
+        conversation=conversation,
+        author="model" if role == "assistant" else "user",
+        role=role,
+        speaker=role,
+        time=date_if_any(time),
+        folder=folder,
+    )
+
+
+def date_if_any(value: object) -> datetime | None:
+    with suppress(UsageError):
+        return read_date(value) if value else None
+    return None
+
+
+def string(value: object) -> str:
+    """`value` if it is text. Programs change their logs, so a field may hold anything."""
+    return value if isinstance(value, str) else ""
+
+
+def mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def sequence(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def texts_of(content: object) -> list[str]:
+    """The words in a message's content: a string, or blocks of which only some are text."""
+    blocks = [content] if isinstance(content, str) else sequence(content)
+    return [text for block in blocks if (text := _text_of(block))]
+
+
+def _text_of(block: object) -> str:
+    fields = mapping(block)
+    kind = string(fields.get("type") or fields.get("content_type") or "text").lower()
+    return string(block) or (string(fields.get("text")) if kind in _TEXT_BLOCKS else "")

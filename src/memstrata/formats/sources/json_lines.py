@@ -1,0 +1,42 @@
+"""One JSON value on each line."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import IO, Any, AnyStr
+
+from memstrata.domain import limits
+from memstrata.domain.errors import LimitError, UsageError
+
+
+def lines(stream: IO[AnyStr]) -> Iterator[AnyStr]:
+    """Lines with their ends. One past the limit comes in pieces, none of which parses."""
+    while line := stream.readline(limits.FILE_BYTES):
+        yield line
+
+
+def parse(line: str) -> Any:
+    """The value on a line that a person may have written, or an error that says what is wrong."""
+    if len(line) >= limits.FILE_BYTES:
+        raise LimitError(f"the line is over the limit of {limits.describe(limits.FILE_BYTES)}")
+    try:
+        line.encode()
+        # Joining files that each start with a byte order mark leaves marks inside.
+        return json.loads(line.lstrip("\ufeff").rstrip(), strict=False)
+    except UnicodeEncodeError:
+        raise UsageError("the line is not UTF-8; save the file as UTF-8") from None
+    except RecursionError:
+        raise LimitError(f"the line is nested over the limit of {limits.NESTING} levels") from None
+    except ValueError as error:
+        cause = re.sub(r":? line \d+ (column \d+).*", r", \1", str(error))
+        raise UsageError(f"not valid JSON ({cause}); mend or remove the line") from None
+
+
+def record_in(line: str | bytes) -> dict[str, Any] | None:
+    """The object on a line of a program's log, where a damaged line must not stop the reading."""
+    text = line.decode(errors="replace") if isinstance(line, bytes) else line
+    try:
+        value = json.loads(text.lstrip("\ufeff"), strict=False)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None

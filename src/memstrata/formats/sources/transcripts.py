@@ -1,0 +1,97 @@
+"""Claude Code transcripts and Codex rollouts, read a line at a time."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from memstrata.formats.sources.entry import Entry, mapping, string, texts_of, turn
+from memstrata.formats.sources.noise import spoken
+
+_CODEX_LINES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+_CODEX_ROLES = {
+    "user_message": "user",
+    "UserMessage": "user",
+    "agent_message": "assistant",
+    "AgentMessage": "assistant",
+}
+# Lines of the harness, of subagents and of teammates: nobody in the conversation said these.
+_CLAUDE_ASIDES = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "teamName")
+
+
+def is_codex(record: dict[str, Any]) -> bool:
+    return record.get("type") in _CODEX_LINES and "payload" in record
+
+
+def is_claude_code(record: dict[str, Any]) -> bool:
+    if "type" not in record or "text" in record:
+        return False
+    return isinstance(record.get("message"), dict) or any(
+        name in record for name in ("sessionId", "leafUuid", "snapshot")
+    )
+
+
+@dataclass(slots=True)
+class Transcript:
+    """What earlier lines have told. It is plain data, so that reading can go on another day."""
+
+    conversation: str
+    folder: str | None = None
+    subagent: bool = False
+    layers: dict[str, str] = field(default_factory=dict)
+    """Codex logs each turn twice. By role, the type of line that came first and is followed."""
+
+    def read(self, record: dict[str, Any]) -> Entry | None:
+        """The message on this line, if it has one."""
+        return self._codex(record) if is_codex(record) else self._claude_code(record)
+
+    def _claude_code(self, record: dict[str, Any]) -> Entry | None:
+        self.conversation = string(record.get("sessionId")) or self.conversation
+        # The first folder holds: an agent's `cd` does not move the conversation to another project.
+        self.folder = self.folder or string(record.get("cwd")) or None
+        message, role = mapping(record.get("message")), string(record.get("type"))
+        if (
+            any(record.get(flag) for flag in _CLAUDE_ASIDES)
+            or message.get("model") == "<synthetic>"
+        ):
+            return None
+        attachment = mapping(record.get("attachment"))
+        if attachment.get("type") == "queued_command":
+            # What the user types while the agent works is logged only in this form.
+            typed = attachment.get("commandMode", "prompt") == "prompt"
+            return self._turn(record, "user", attachment.get("prompt")) if typed else None
+        return self._turn(record, role, message.get("content"))
+
+    def _codex(self, record: dict[str, Any]) -> Entry | None:
+        layer, payload = record["type"], mapping(record["payload"])
+        if layer in ("session_meta", "turn_context"):
+            if layer == "session_meta" and not self.folder:
+                self.conversation = string(payload.get("id")) or self.conversation
+                self.subagent = "subagent" in mapping(payload.get("source"))
+            self.folder = self.folder or string(payload.get("cwd")) or None
+            return None
+        if layer == "response_item" and payload.get("type") == "message":
+            role, content = string(payload.get("role")), payload.get("content")
+        elif layer == "event_msg":
+            item = (
+                mapping(payload.get("item")) if payload.get("type") == "item_completed" else payload
+            )
+            role = _CODEX_ROLES.get(string(item.get("type")), "")
+            content = item.get("content") or item.get("message")
+        else:
+            return None
+        entry = None if self.subagent else self._turn(record, role, content)
+        return entry if entry and self.layers.setdefault(role, layer) == layer else None
+
+    def _turn(self, record: dict[str, Any], role: str, content: object) -> Entry | None:
+        if role not in ("user", "assistant"):
+            return None
+        text = "\n\n".join(filter(None, map(spoken, texts_of(content))))
+        if not text:
+            return None
+        return turn(
+            text,
+            role,
+            conversation=self.conversation,
+            ref=record.get("uuid"),
+            time=record.get("timestamp"),
+            folder=self.folder,
+        )
