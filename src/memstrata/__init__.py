@@ -1,1 +1,57 @@
-"""Memory for AI agents."""
+"""Memory for AI agents: it remembers, returns the right part, and lets the rest fade."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from memstrata.domain.errors import (
+    ConflictError,
+    InferenceRequiredError,
+    LimitError,
+    MemstrataError,
+    ModelError,
+    NotFoundError,
+    StoreError,
+    UsageError,
+)
+
+if TYPE_CHECKING:
+    from memstrata.client import Memstrata
+    from memstrata.domain.checkpoint import Checkpoint
+    from memstrata.domain.memory import Memory
+    from memstrata.domain.ranking import Hit
+    from memstrata.domain.suggestion import Suggestion
+
+__all__ = [
+    "Checkpoint",
+    "ConflictError",
+    "Hit",
+    "InferenceRequiredError",
+    "LimitError",
+    "Memory",
+    "Memstrata",
+    "MemstrataError",
+    "ModelError",
+    "NotFoundError",
+    "StoreError",
+    "Suggestion",
+    "UsageError",
+]
+
+# Imported on first use: a hook or a command pays only for the modules that it needs.
+_LAZY = {
+    "Checkpoint": "domain.checkpoint",
+    "Hit": "domain.ranking",
+    "Memory": "domain.memory",
+    "Memstrata": "client",
+    "Suggestion": "domain.suggestion",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'memstrata' has no attribute {name!r}")
+    return getattr(import_module(f"memstrata.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

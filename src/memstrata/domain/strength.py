@@ -52,6 +52,18 @@ class Vitals(NamedTuple):
     access_count: int
 
 
+class Standing(NamedTuple):
+    """A stored memory without its text; `seq` is the store's own number for it."""
+
+    seq: int
+    project: str | None
+    key: str | None
+    trusted: bool
+    size: int
+    importance: float
+    vitals: Vitals
+
+
 class Curve(NamedTuple):
     """Strength over time, with times in seconds since 1970."""
 

@@ -1,0 +1,151 @@
+"""Commands that look at what is stored."""
+
+import textwrap
+from datetime import datetime
+from typing import Any
+
+import click
+
+from memstrata.cli.support import (
+    bar,
+    context,
+    heading,
+    json_option,
+    out,
+    out_json,
+    summary,
+)
+from memstrata.domain.kinds import RECORD_KINDS
+from memstrata.domain.memory import Memory
+from memstrata.domain.strength import tier_of
+from memstrata.services import provenance, reading
+from memstrata.services.status import status as read_status
+
+_DEEPEST_INDENT = 20
+
+
+@click.command()
+@click.argument("memory_id", metavar="ID")
+@json_option
+def show(memory_id: str, as_json: bool) -> None:
+    """Print one memory in full. Any unique start of its id will do."""
+    memory = reading.show(context(), memory_id)
+    if as_json:
+        out_json(memory)
+    else:
+        out(f"{memory.content}\n\n{_table(_facts(memory))}")
+
+
+@click.command()
+@click.argument("memory_id", metavar="ID")
+@json_option
+def why(memory_id: str, as_json: bool) -> None:
+    """Print the chain of sources that a memory came from."""
+    chain = provenance.why(context(), memory_id)
+    if as_json:
+        out_json(chain)
+        return
+    for link in chain:
+        indent = "  " * min(link.depth, _DEEPEST_INDENT)
+        shown = summary(link.memory) if link.memory else f"{link.short_id}  (erased or private)"
+        out(f"{indent}{'from ' if link.depth else ''}{shown}")
+        if link.memory and not link.memory.derived_from:
+            out(f"{indent}  by the {link.memory.author}, source: {link.memory.source}")
+
+
+@click.command()
+@click.argument("memory_id", metavar="ID")
+@json_option
+def history(memory_id: str, as_json: bool) -> None:
+    """Print every revision of a memory, oldest first."""
+    revisions = reading.history(context(), memory_id)
+    if as_json:
+        out_json(revisions)
+        return
+    for memory in revisions:
+        facts = f"{memory.author}, {memory.verification}, {memory.state}"
+        out(f"Revision {memory.revision}  {_time(memory.updated_at)}  ({facts})")
+        out(textwrap.indent(memory.text, "  "))
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Count what is stored for this project and globally."""
+    found = read_status(context())
+    if as_json:
+        out_json(found)
+        return
+    counts, project, vectors = found["counts"], found["project"], found["vectors"]
+    always = {
+        "Records": sum(counts[kind] for kind in RECORD_KINDS),
+        "Values": counts["value"],
+        "Beliefs": counts["belief"],
+        "Goals": f"{found['active_goals']} active",
+        "Episodes": counts["episode"],
+        "Raw": f"{counts['raw']} ({found['unprocessed_raw']} unprocessed)" if counts["raw"] else 0,
+    }
+    if_any = {
+        "Notes": counts["note"],
+        "Drives": counts["drive"],
+        "Relationships": counts["relationship"],
+        "Long-term": counts["long_term"],
+        "Summaries": counts["summary"] + counts["narrative"],
+        "Archived": found["archived"],
+        "Other projects": found["in_other_projects"],
+        "Suggestions": found["pending_suggestions"] and f"{found['pending_suggestions']} pending",
+    }
+    about = {
+        "Checkpoint": "Yes" if found["checkpoint"] else "No",
+        "Project": f"{project['name']} ({project['id']})" if project else "none here yet",
+        "Vectors": _vectors(vectors),
+        "Stored in": found["location"],
+    }
+    out(heading(f"Memory Status for {found['stack']}"))
+    out(_table(always | {name: count for name, count in if_any.items() if count} | about))
+
+
+def _vectors(coverage: dict[str, Any]) -> str:
+    if coverage["model"] is None:
+        return "off"
+    waiting = f", {coverage['missing']} to do" if coverage["missing"] else ""
+    return f"{coverage['embedded']}{waiting} ({coverage['model']})"
+
+
+def _facts(memory: Memory) -> dict[str, object]:
+    used = memory.last_accessed and f"{memory.access_count}, last {_time(memory.last_accessed)}"
+    details = {
+        name.replace("_", " ").capitalize(): "; ".join(value) if isinstance(value, list) else value
+        for name, value in memory.details.items()
+    }
+    facts = details | {
+        "Id": memory.id,
+        "Kind": memory.kind,
+        "Key": memory.key,
+        "Scope": f"project {memory.project}" if memory.project else "global",
+        "Revision": memory.revision,
+        "State": f"{memory.state}, protected" if memory.protected else memory.state,
+        "Author": f"{memory.author} ({memory.verification})",
+        "Source": memory.source,
+        "Speaker": memory.speaker,
+        "Conversation": memory.conversation,
+        "Ref": memory.ref,
+        "Tags": ", ".join(memory.tags) or None,
+        "Strength": f"{bar(memory.strength)} {memory.strength:.2f} ({tier_of(memory.strength)})",
+        "Importance": f"{memory.importance:g}",
+        "Confidence": f"{memory.confidence:.0%}",
+        "Accesses": used,
+        "Happened": _time(memory.occurred_at) if memory.occurred_at != memory.created_at else None,
+        "Written": _time(memory.created_at),
+        "Derived from": " ".join(memory.derived_from) or None,
+    }
+    return {name: value for name, value in facts.items() if value is not None}
+
+
+def _table(rows: dict[str, Any]) -> str:
+    width = max(map(len, rows)) + 2
+    return "\n".join(f"{name + ':':<{width}}{value}" for name, value in rows.items())
+
+
+def _time(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC"

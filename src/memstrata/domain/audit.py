@@ -1,0 +1,20 @@
+"""One entry of the audit trail. It holds ids and numbers, never the text of a memory."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from memstrata.domain.times import iso
+
+
+class AuditEntry(NamedTuple):
+    at: datetime
+    operation: str
+    memory_id: str | None
+    author: str
+    owner: str
+    correlation_id: str | None
+    details: Mapping[str, Any]
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._asdict() | {"at": iso(self.at)}

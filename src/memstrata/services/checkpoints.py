@@ -1,0 +1,69 @@
+"""Saving where the work stands, and finding it again."""
+
+from collections.abc import Iterable
+
+from memstrata.domain import limits, validation
+from memstrata.domain.checkpoint import Checkpoint
+from memstrata.services import identity
+from memstrata.services.context import Context
+
+
+def save(
+    ctx: Context,
+    task: str,
+    pending: Iterable[str] = (),
+    context: str | None = None,
+    *,
+    author: str | None = None,
+    conversation: str | None = None,
+) -> Checkpoint:
+    """Save this worktree's checkpoint or, given a `conversation`, that one's automatic one."""
+    ctx = ctx.acting_as(author)
+    task = validation.text(task, "the checkpoint")
+    steps = tuple(
+        validation.text(step, "a pending step") for step in validation.several(pending, "pending")
+    )
+    context = validation.text(context, "the context") if context else None
+    limits.check_size("".join((task, *steps, context or "")), limits.MEMORY_BYTES, "the checkpoint")
+    with ctx.store.write():
+        checkpoint = Checkpoint(
+            task=task,
+            pending=steps,
+            context=context,
+            author=ctx.author,
+            owner=ctx.owner,
+            project=identity.project_for_write(ctx, "project") if ctx.place.keys else None,
+            worktree=identity.worktree(ctx),
+            conversation=conversation and validation.label(conversation, "the conversation"),
+            saved_at=ctx.now(),
+        )
+        ctx.store.checkpoints.save(checkpoint)
+        ctx.audit("checkpoint.saved", automatic=checkpoint.automatic)
+    return checkpoint
+
+
+def in_effect(ctx: Context, conversation: str | None = None) -> list[Checkpoint]:
+    """The saved checkpoint, then this conversation's automatic one or else the newest."""
+    found = ctx.store.checkpoints.of(ctx.owner, identity.worktree(ctx))
+    automatic = [checkpoint for checkpoint in found if checkpoint.automatic]
+    own = [checkpoint for checkpoint in automatic if checkpoint.conversation == conversation]
+    return [checkpoint for checkpoint in found if not checkpoint.automatic] + (own or automatic)[:1]
+
+
+def current(ctx: Context) -> Checkpoint | None:
+    """This worktree's saved checkpoint, or else its newest automatic one."""
+    return next(iter(in_effect(ctx)), None)
+
+
+def clear(ctx: Context) -> int:
+    """Remove this worktree's checkpoints, and count them."""
+    if not in_effect(ctx):
+        return 0
+    with ctx.store.write():
+        found = ctx.store.checkpoints.of(ctx.owner, identity.worktree(ctx))
+        if any(checkpoint.author == "user" and not checkpoint.automatic for checkpoint in found):
+            ctx.require_user("clear the user's checkpoint")
+        for checkpoint in found:
+            ctx.store.checkpoints.delete(checkpoint)
+        ctx.audit("checkpoint.cleared", count=len(found))
+    return len(found)

@@ -1,0 +1,127 @@
+"""Which project a place belongs to, and registering it on its first write."""
+
+import os
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from memstrata.domain import validation
+from memstrata.domain.errors import StoreError
+from memstrata.domain.memory import digest, new_id
+from memstrata.domain.project import Place, Project, ProjectKey
+from memstrata.settings import DEFAULT_STACK, Folders
+
+if TYPE_CHECKING:
+    from memstrata.services.context import Context
+
+PROJECT_ID_LENGTH = 12
+
+
+def machine_id(folders: Folders) -> str:
+    """Tells this machine's paths from another's.
+
+    It comes from the host name and is then kept in a file, since a laptop's or a container's
+    name changes.
+    """
+    with suppress(OSError):
+        if kept := (folders.data / "machine").read_text().strip():
+            return kept
+    host = os.uname().nodename if hasattr(os, "uname") else os.environ.get("COMPUTERNAME", "")
+    return digest(host)[:8]
+
+
+def current_project(ctx: "Context") -> str | None:
+    """The place's project. Keys that it has gained, such as a new remote, are recorded."""
+    found, missing = _look_up(ctx)
+    if found and missing:
+        # A read must work on a store that takes no writes; the next write records the keys.
+        with suppress(StoreError), ctx.store.write():
+            _attach(ctx, found, missing)
+    return found
+
+
+def project_for_write(ctx: "Context", scope: str | None) -> str | None:
+    """Where a new memory goes, inside the caller's write: a project's id, or None for global."""
+    default = "project" if ctx.stack == DEFAULT_STACK else "global"
+    if validation.choice(scope or default, "scope", ("project", "global")) == "global":
+        return None
+    if not ctx.place.keys:
+        ctx.warn("There is no project here, so this is stored as global.")
+        return None
+    return current_project(ctx) or register(ctx).id
+
+
+def register(ctx: "Context") -> Project:
+    """Make the place a new project, inside the caller's write."""
+    project = Project(new_id()[:PROJECT_ID_LENGTH], ctx.place.name, ctx.now())
+    ctx.store.projects.insert(project)
+    ctx.audit("project.created", project=project.id)
+    link(ctx, project.id)
+    return project
+
+
+def link(ctx: "Context", project_id: str) -> None:
+    """Point the place's own keys at a project, inside the caller's write."""
+    _attach(ctx, project_id, _own_keys(ctx.place))
+    kept = ctx.folders.data / "machine"
+    # Where the file cannot be kept, the id goes on coming from the host name.
+    with suppress(OSError):
+        if not kept.exists():
+            kept.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            kept.touch(mode=0o600)
+            kept.write_text(machine_id(ctx.folders))
+
+
+def worktree(ctx: "Context") -> str:
+    """What checkpoints belong to: the git worktree, or else the project's own folder."""
+    place = ctx.place
+    if place.in_git or not place.keys:
+        return place.worktree
+    known = ctx.store.projects.keys(place.keys)
+    return next((key for key in place.keys if key in known), place.worktree)
+
+
+def _own_keys(place: Place) -> list[tuple[str, str | None]]:
+    remote = next(iter(place.remotes), None)
+    return [(place.keys[0], remote), *([(remote, None)] if remote else [])]
+
+
+def _attach(ctx: "Context", project_id: str, keys: list[tuple[str, str | None]]) -> None:
+    for key, remote in keys:
+        ctx.store.projects.attach(ProjectKey(key, project_id, remote))
+    ctx.audit("project.linked", project=project_id)
+
+
+def _look_up(ctx: "Context") -> tuple[str | None, list[tuple[str, str | None]]]:
+    """The place's project, and those of the place's keys that are not recorded yet."""
+    place = ctx.place
+    if not place.keys:
+        return None, []
+    known = ctx.store.projects.keys([*place.keys, *place.remotes[:1]])
+    if not place.in_git:
+        nearest = next((known[key].project for key in place.keys if key in known), None)
+        return nearest or _by_id(ctx, place.keys[0]), []
+    path_key, remote = _own_keys(place)[0]
+    by_path, by_remote = known.get(path_key), known.get(remote or "")
+    if by_path and remote and by_path.remote not in (None, *place.remotes):
+        # Another repository was here before: a path never joins two different remotes.
+        by_path = None
+    match = by_path or by_remote
+    if match is None:
+        return None, []
+    if by_remote and by_remote.project != match.project:
+        ctx.warn(
+            f"Another clone of this repository is project {by_remote.project}. To join them:"
+            f" memstrata memory merge {by_remote.project} {match.project}"
+        )
+    missing: list[tuple[str, str | None]] = []
+    if by_path is None or (remote and by_path.remote != remote):
+        missing.append((path_key, remote))
+    if remote and by_remote is None:
+        missing.append((remote, None))
+    return match.project, missing
+
+
+def _by_id(ctx: "Context", key: str) -> str | None:
+    """A remote caller may name a project by its id."""
+    project = ctx.store.projects.get(key.removeprefix("name:")) if key.startswith("name:") else None
+    return project.id if project else None

@@ -1,0 +1,109 @@
+"""Where files live, and what `config.toml` says."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from memstrata.domain.errors import UsageError
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Section = TypeVar("Section", bound="DataclassInstance")
+StrPath = str | os.PathLike[str]
+
+DEFAULT_STACK = "default"
+LOCAL_OWNER = "me"
+
+
+class Folders(NamedTuple):
+    data: Path
+    config: Path
+
+    @property
+    def stacks(self) -> Path:
+        return self.data / "stacks"
+
+    @property
+    def config_file(self) -> Path:
+        return self.config / "config.toml"
+
+
+def find_folders(home: StrPath | None = None) -> Folders:
+    """`home` or `MEMSTRATA_HOME` for everything, else the platform's user folders."""
+    if chosen := home or os.environ.get("MEMSTRATA_HOME"):
+        folder = Path(chosen).expanduser().absolute()
+        return Folders(folder, folder)
+    import platformdirs
+
+    return Folders(
+        platformdirs.user_data_path("memstrata", appauthor=False),
+        platformdirs.user_config_path("memstrata", appauthor=False),
+    )
+
+
+class Settings:
+    """`config.toml` as one stack sees it. Each feature declares its section as a dataclass.
+
+    A section `[x]` is overridden by `[stacks.NAME.x]`, and that by `[projects.NAME_OR_ID.x]`.
+    """
+
+    def __init__(self, path: Path, stack: str) -> None:
+        self.path = path
+        self._stack = stack
+        self.reload()
+
+    def reload(self) -> None:
+        self._sections: dict[tuple[object, ...], Any] = {}
+        self._document: Mapping[str, Any] = {}
+        if not self.path.exists():
+            return
+        import tomllib
+
+        try:
+            self._document = tomllib.loads(self.path.read_text(encoding="utf-8-sig"))
+        except (OSError, ValueError) as error:
+            raise UsageError(f"cannot read {self.path}: {error}") from None
+
+    @property
+    def owner(self) -> str:
+        return os.environ.get("MEMSTRATA_OWNER") or str(self._document.get("owner", LOCAL_OWNER))
+
+    @property
+    def has_project_overrides(self) -> bool:
+        return "projects" in self._document
+
+    def section(self, name: str, shape: type[Section], project: tuple[str, ...] = ()) -> Section:
+        """The section `name` as a `shape`; `project` holds the names that a project goes by."""
+        key = (name, shape, project)
+        if key not in self._sections:
+            values: dict[str, Any] = {}
+            for table in self._tables(name, project):
+                values |= table
+            self._sections[key] = self._build(name, shape, values)
+        return self._sections[key]  # type: ignore[no-any-return]
+
+    def _tables(self, name: str, project: tuple[str, ...]) -> Iterator[Mapping[str, Any]]:
+        for prefix in ((), ("stacks", self._stack), *(("projects", alias) for alias in project)):
+            table: Any = self._document
+            for step in (*prefix, *name.split(".")):
+                table = table.get(step, {})
+                if not isinstance(table, Mapping):
+                    raise UsageError(f"{self.path}: {step} must be a table, such as [{name}]")
+            yield table
+
+    def _build(self, name: str, shape: type[Section], values: dict[str, Any]) -> Section:
+        defaults = {field.name: field.default for field in fields(shape)}
+        try:
+            for key, value in values.items():
+                if key not in defaults:
+                    raise UsageError(f"there is no {key!r}; choose from: {', '.join(defaults)}")
+                wanted = type(defaults[key])
+                whole_for_real = wanted is float and type(value) is int
+                if defaults[key] is not None and type(value) is not wanted and not whole_for_real:
+                    raise UsageError(f"{key} must be of type {wanted.__name__}, not {value!r}")
+            return shape(**values)
+        except UsageError as error:
+            raise UsageError(f"{self.path}, [{name}]: {error}") from None

@@ -1,0 +1,54 @@
+"""The audit trail."""
+
+import json
+from collections.abc import Iterator
+from datetime import datetime
+
+from memstrata.domain.audit import AuditEntry
+from memstrata.domain.times import from_micros, to_micros
+from memstrata.store.database import BATCH, Database
+from memstrata.store.memory_rows import micros_or_none, to_json
+
+_COLUMNS = ", ".join(AuditEntry._fields)
+
+
+class Audit:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, entry: AuditEntry) -> None:
+        self._db.execute(
+            f"INSERT INTO memory_audit ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (to_micros(entry.at), *entry[1:-1], to_json(entry.details)),
+        )
+
+    def each(
+        self,
+        *,
+        owner: str | None = None,
+        operation: str | None = None,
+        memory_id: str | None = None,
+        correlation_id: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> Iterator[AuditEntry]:
+        """Oldest first. `operation` is a whole name, or a family such as `belief`."""
+        optional = {
+            "owner = ?": owner,
+            "memory_id = ?": memory_id,
+            "correlation_id = ?": correlation_id,
+            "at >= ?": micros_or_none(since),
+            "at <= ?": micros_or_none(until),
+        }
+        given = {sql: value for sql, value in optional.items() if value is not None}
+        if operation:
+            given[f"substr(operation || '.', 1, {len(operation) + 1}) = ?"] = f"{operation}."
+        condition = " AND ".join(["seq > ?", *given])
+        last = 0
+        while rows := self._db.rows(
+            f"SELECT seq, {_COLUMNS} FROM memory_audit WHERE {condition} ORDER BY seq LIMIT ?",
+            (last, *given.values(), BATCH),
+        ):
+            last = rows[-1][0]
+            for _, at, *names, details in rows:
+                yield AuditEntry._make([from_micros(at), *names, json.loads(details)])

@@ -1,0 +1,56 @@
+"""A `Filter` as an SQL condition on `memories m`."""
+
+from memstrata.domain.times import to_micros
+from memstrata.domain.view import Filter, View
+from memstrata.store.database import marks
+
+Condition = tuple[str, list[object]]
+
+
+def visible(view: View) -> Condition:
+    """The SQL form of `View.sees`."""
+    own_global = "(m.project IS NULL AND m.owner = ?)"
+    shared = "(m.conversation IS NULL OR m.owner = ?)"
+    if view.reach == "everywhere":
+        return f"({own_global} OR (m.project IS NOT NULL AND {shared}))", [view.owner] * 2
+    if view.reach == "global":
+        return own_global, [view.owner]
+    in_project = f"(m.project = ? AND {shared})"
+    if view.reach == "project":
+        return in_project, [view.project, view.owner]
+    return f"({own_global} OR {in_project})", [view.owner, view.project, view.owner]
+
+
+def where(wanted: Filter) -> Condition:
+    parts: list[Condition] = [visible(wanted.view)] if wanted.view else []
+    # With a selective column at hand, `|| ''` keeps SQLite off the index of kinds, which it
+    # would otherwise prefer and read in full.
+    selective = wanted.key or wanted.digest or wanted.origins or wanted.conversation
+    kind = "m.kind || ''" if selective else "m.kind"
+    for column, values in ((kind, wanted.kinds), ("m.origin", wanted.origins)):
+        if values:
+            parts.append((f"{column} IN ({marks(values)})", list(values)))
+    if wanted.states == ("active",):
+        # As a literal, so that the partial index of keys applies.
+        parts.append(("m.state = 'active'", []))
+    elif wanted.states:
+        parts.append((f"m.state IN ({marks(wanted.states)})", list(wanted.states)))
+    optional: dict[str, object] = {
+        "m.author = ?": wanted.author,
+        "m.key = ?": wanted.key,
+        "m.digest = ?": wanted.digest,
+        "m.conversation = ?": wanted.conversation,
+        "m.processed = ?": None if wanted.processed is None else int(wanted.processed),
+        "m.occurred_at >= ?": wanted.since and to_micros(wanted.since),
+        "m.occurred_at <= ?": wanted.until and to_micros(wanted.until),
+        "NOT EXISTS (SELECT 1 FROM progress p WHERE p.memory_id = m.id AND p.step = ?)": (
+            wanted.pending_step
+        ),
+    }
+    parts += [(sql, [value]) for sql, value in optional.items() if value is not None]
+    has_tag = "EXISTS (SELECT 1 FROM tags t WHERE t.memory_id = m.id AND t.tag = ?)"
+    parts += [(has_tag, [tag.casefold()]) for tag in wanted.tags]
+    if wanted.messages is not None:
+        parts.append((f"m.conversation IS {'NOT NULL' if wanted.messages else 'NULL'}", []))
+    sql = " AND ".join(sql for sql, _ in parts) or "1 = 1"
+    return sql, [value for _, values in parts for value in values]

@@ -1,0 +1,38 @@
+"""The one repository: every part of a stack, over whichever database holds it."""
+
+from pathlib import Path
+
+from memstrata.store.audit import Audit
+from memstrata.store.checkpoints import Checkpoints
+from memstrata.store.database import Database
+from memstrata.store.index import SearchIndex
+from memstrata.store.markers import Markers
+from memstrata.store.memories import Memories
+from memstrata.store.projects import Projects
+from memstrata.store.revisions import Revisions
+from memstrata.store.sqlite import SUFFIX, SqliteDatabase
+from memstrata.store.sqlite_index import SqliteIndex
+from memstrata.store.state import State
+from memstrata.store.suggestions import Suggestions
+
+
+class Repository:
+    def __init__(self, db: Database, index: SearchIndex) -> None:
+        self.db = db
+        self.index = index
+        self.memories = Memories(db, index)
+        self.revisions = Revisions(db)
+        self.markers = Markers(db)
+        self.projects = Projects(db)
+        self.checkpoints = Checkpoints(db)
+        self.suggestions = Suggestions(db)
+        self.audit = Audit(db)
+        self.state = State(db)
+        self.write = db.write
+        self.snapshot = db.snapshot
+
+
+def open_repository(stack: str, folder: Path, wait: float) -> Repository:
+    """Nothing is read or created until the first query."""
+    db = SqliteDatabase(folder / f"{stack}{SUFFIX}", wait)
+    return Repository(db, SqliteIndex(db))

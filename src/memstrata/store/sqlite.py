@@ -1,0 +1,175 @@
+"""A stack as one SQLite file."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import TracebackType
+
+from memstrata.domain.errors import StoreBusyError, StoreError
+from memstrata.store import schema, sqlite_index
+from memstrata.store.database import Database
+
+SUFFIX = ".db"
+APPLICATION_ID = int.from_bytes(b"MSTR")
+MIGRATIONS: list[schema.Migration] = [
+    schema.first_version({"serial": "INTEGER PRIMARY KEY", "id": "TEXT"}, sqlite_index.SCHEMA)
+]
+
+_DAMAGED = "is damaged or is not a memstrata stack; restore it from a backup, or move it away"
+_READ_ONLY = "is read-only or cannot be opened; check the permissions of the file and its folder"
+_CAUSES = {
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_READONLY: _READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: _READ_ONLY,
+    sqlite3.SQLITE_PERM: _READ_ONLY,
+    sqlite3.SQLITE_FULL: "cannot grow; free some disk space and try again",
+    sqlite3.SQLITE_IOERR: "cannot be read or written; check the disk and its free space",
+}
+
+
+def _code(error: sqlite3.Error) -> int:
+    """The primary result code; errors raised by the `sqlite3` module itself have none."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+class _Reporter:
+    """A class, since it wraps every query and a generator would cost three times as much."""
+
+    def __init__(self, location: str) -> None:
+        self._location = location
+
+    def __enter__(self) -> None:
+        return None
+
+    def __exit__(
+        self, kind: object, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        if not isinstance(error, sqlite3.Error):
+            return
+        if _code(error) == sqlite3.SQLITE_BUSY:
+            raise StoreBusyError(f"{self._location} is held by another writer; try again") from None
+        cause = _CAUSES.get(_code(error), "failed; run `memstrata doctor`")
+        raise StoreError(f"{self._location} {cause} ({error})") from error
+
+
+class SqliteDatabase(Database):
+    begin_write = ("BEGIN IMMEDIATE",)
+    begin_snapshot = ("BEGIN",)
+
+    def __init__(self, path: Path, wait: float) -> None:
+        """`wait` is how many seconds to wait for another writer."""
+        super().__init__()
+        self.path = path
+        self.location = str(path)
+        self._wait = wait
+        self._reporter = _Reporter(self.location)
+        self._idle: list[tuple[int | None, sqlite3.Connection]] = []
+
+    def exists(self) -> bool:
+        return self._inode() is not None
+
+    def close(self) -> None:
+        idle, self._idle = self._idle, []
+        for _, connection in idle:
+            connection.close()
+
+    def _reported(self) -> _Reporter:
+        return self._reporter
+
+    @contextmanager
+    def _borrow(self, *, write: bool) -> Iterator[sqlite3.Connection]:
+        inode = self._inode()
+        if inode is None and write:
+            inode = self._create_file()
+        connection = self._take_idle(inode) or self._connect(on_disk=inode is not None)
+        try:
+            yield connection
+        finally:
+            connection.rollback()
+            self._idle.append((inode, connection))
+
+    def _take_idle(self, inode: int | None) -> sqlite3.Connection | None:
+        """An idle connection to the file that is there now: the stack may have been deleted."""
+        while True:
+            try:
+                opened_on, connection = self._idle.pop()
+            except IndexError:
+                return None
+            if opened_on == inode:
+                return connection
+            connection.close()
+
+    def _inode(self) -> int | None:
+        try:
+            return self.path.stat().st_ino
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise StoreError(f"cannot open {self.path}: {error.strerror}") from None
+
+    def _create_file(self) -> int | None:
+        """SQLite gives the WAL the database's mode, so making this file private covers both."""
+        try:
+            for folder in (self.path.parent.parent, self.path.parent):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Exclusive, since closing a file that this process has open would drop SQLite's locks.
+            os.close(os.open(self.path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        except OSError as error:
+            if not self.exists():
+                raise StoreError(f"cannot create {self.path}: {error.strerror}") from None
+        return self._inode()
+
+    def _connect(self, *, on_disk: bool) -> sqlite3.Connection:
+        """A stack that does not exist reads as an empty one, and leaves no file behind."""
+        connection = sqlite3.connect(
+            self.path if on_disk else ":memory:",
+            timeout=self._wait,
+            isolation_level=None,
+            check_same_thread=False,
+            cached_statements=256,
+        )
+        try:
+            if self._steps(connection):
+                self._migrate(connection)
+            connection.execute("PRAGMA synchronous = FULL")
+            # Sorting and VACUUM must not spill memory text into the system's temporary folder.
+            connection.execute("PRAGMA temp_store = MEMORY")
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _steps(self, connection: sqlite3.Connection) -> list[schema.Migration]:
+        application, version, tables = connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if application != APPLICATION_ID and tables:
+            raise StoreError(f"{self.path} is another program's database; move it away")
+        return list(schema.steps_from(version, MIGRATIONS, self.location))
+
+    def _migrate(self, connection: sqlite3.Connection) -> None:
+        self._use_wal(connection)
+        connection.execute("BEGIN IMMEDIATE")
+        # Read again under the lock: another process may have got here first.
+        for step in self._steps(connection):
+            step(connection)
+        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        connection.execute("COMMIT")
+
+    def _use_wal(self, connection: sqlite3.Connection) -> None:
+        """Changing the journal mode fails at once on a busy file, whatever the timeout."""
+        deadline = time.monotonic() + self._wait
+        while True:
+            try:
+                connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
