@@ -10,7 +10,7 @@ import ijson
 from memstrata.domain import limits
 from memstrata.domain.errors import LimitError, UsageError
 
-_LISTS = ("results", "memories", "messages", "conversations")
+LISTS = ("results", "memories", "messages", "conversations")
 _DEPTHS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _CHUNK = 64 * limits.KIB
 _PAIR_LENGTH = len(r"\ud83d\ude00")
@@ -22,45 +22,53 @@ class _Mended:
 
     def __init__(self, stream: IO[str]) -> None:
         self._stream = stream
+        self.pending = 0
+        """Characters read since the last item ended."""
 
     def read(self, size: int) -> bytes:
         parts = [self._stream.read(size)]
         while "\\" in parts[-1][-_PAIR_LENGTH:]:
             parts.append(self._stream.read(2 * _PAIR_LENGTH))
         text = "".join(parts)
+        self.pending += len(text)
+        if self.pending > limits.FILE_BYTES:
+            raise LimitError(f"one item is over the limit of {limits.describe(limits.FILE_BYTES)}")
         if "\\ud" in text or "\\uD" in text:
             text = _ESCAPE.sub(lambda found: found[1] or "\ufffd", text)
         return text.encode(errors="surrogateescape")
 
 
-def items(stream: IO[str]) -> Iterator[Any]:
-    """The items of the document's list: the document itself, or one under a usual name."""
-
+def items(stream: IO[str]) -> Iterator[tuple[int, Any]]:
+    """The numbered items of a list that is the document, or is in it under a usual name."""
+    mended, number = _Mended(stream), 0
+    events = ijson.basic_parse(mended, buf_size=_CHUNK, multiple_values=True)
     try:
-        yield from _items(ijson.basic_parse(_Mended(stream), buf_size=_CHUNK))
+        for number, item in enumerate(_items(events), 1):
+            mended.pending = 0
+            yield number, item
     except ijson.JSONError as error:
         said = error.args[0]
         cause = (said.decode(errors="replace") if isinstance(said, bytes) else said).split("\n")[0]
-        raise UsageError(f"not valid JSON ({cause}); mend it or export it again") from None
+        raise UsageError(
+            f"not valid JSON after {number} items ({cause}); mend it or export it again"
+        ) from None
 
 
 def _items(events: Iterator[tuple[str, Any]]) -> Iterator[Any]:
-    event, _ = next(events)
-    if event == "start_array":
-        yield from _list(events)
-    elif event == "start_map":
-        rest = {}
-        while (name := next(events)[1]) is not None:
-            first = next(events)
-            if name in _LISTS and first[0] == "start_array":
-                yield from _list(events)
-                rest[name] = None
-            else:
-                rest[name] = _value(first, events)
-        if rest.keys().isdisjoint(_LISTS):
-            yield rest
-    # Asking for more makes the parser object to anything that follows the document.
-    next(events, None)
+    for event, _ in events:
+        if event == "start_array":
+            yield from _list(events)
+        elif event == "start_map":
+            rest, listed = {}, False
+            while (name := next(events)[1]) is not None:
+                first = next(events)
+                if name in LISTS and first[0] == "start_array":
+                    listed = True
+                    yield from _list(events)
+                else:
+                    rest[name] = _value(first, events)
+            if not listed:
+                yield rest
 
 
 def _list(events: Iterator[tuple[str, Any]]) -> Iterator[Any]:

@@ -22,7 +22,7 @@ def is_codex(record: dict[str, Any]) -> bool:
 
 
 def is_claude_code(record: dict[str, Any]) -> bool:
-    if "type" not in record or "text" in record:
+    if "type" not in record or record.keys() & {"text", "role", "speaker"}:
         return False
     return isinstance(record.get("message"), dict) or any(
         name in record for name in ("sessionId", "leafUuid", "snapshot")

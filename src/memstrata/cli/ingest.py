@@ -1,0 +1,64 @@
+"""`memstrata ingest`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import click
+
+from memstrata.cli import support
+from memstrata.domain.errors import UsageError
+from memstrata.services import ingest as service
+
+_OUTCOMES = {
+    "revised": "revised",
+    "unchanged": "already known",
+    "archived": "archived (no longer in the file)",
+    "skipped": "skipped (nothing to keep)",
+    "erased": "left out (erased before)",
+}
+
+
+@click.command("ingest")
+@click.argument("paths", nargs=-1, type=click.Path(allow_dash=True, readable=False))
+@click.option("--no-embed", is_flag=True, help="Leave the vectors to a later `reindex`.")
+@support.scope_options
+@support.json_option
+def ingest(paths: tuple[str, ...], no_embed: bool, scope: str | None, as_json: bool) -> None:
+    """Read conversations, exports and notes from files, folders or standard input (-).
+
+    Each file is recognised by its content: JSON Lines messages, Markdown or text notes, Claude
+    Code transcripts and memory folders, Codex rollouts, ChatGPT, Claude.ai and mem0 exports, and
+    the reference MCP server's memory.jsonl. Run it again and only what changed is stored.
+    """
+    if not paths and sys.stdin.isatty():
+        raise UsageError("name a file or a folder, or pipe text in: memstrata ingest PATH...")
+    places = [sys.stdin.buffer if path == "-" else path for path in paths or ("-",)]
+    with _bars() as progress:
+        report = service.ingest(
+            support.context(), places, embed=not no_embed, scope=scope, progress=progress
+        )
+    if as_json:
+        support.out_json(report)
+        return
+    counts = report.to_dict()
+    outcomes = [f"{counts[name]:,} {said}" for name, said in _OUTCOMES.items() if counts[name]]
+    files = sum(report.files.values())
+    read = f"Read {files:,} file{'' if files == 1 else 's'}"
+    formats = f" ({', '.join(report.files)})" if files else ""
+    support.out(f"{read}{formats}: {', '.join([f'{report.added:,} added', *outcomes])}.")
+
+
+@contextmanager
+def _bars() -> Iterator[service.Progress]:
+    """A progress bar for each step in turn."""
+    with ExitStack() as shown:
+        bars = {}
+
+        def progress(step: str, done: int, total: int | None) -> None:
+            if step not in bars:
+                shown.close()
+                bars[step] = shown.enter_context(support.progress_bar(step.capitalize()))
+            bars[step](done, total)
+
+        yield progress
