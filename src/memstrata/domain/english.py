@@ -1,6 +1,6 @@
 """The closed word classes of English that search needs. Other languages pass through as is."""
 
-_FUNCTION_WORDS = """
+STOP_WORDS = """
 a an the this that these those some any each both such
 i me my myself we our ours you your yours he him his she her hers it its they them their theirs
 am is are was were be been being do does did doing done have has had having
@@ -10,7 +10,6 @@ what which who whom whose when where why how
 and or but if than then so as because while
 of at by for with about into to from in on there here too very just also
 """
-STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 
 # Forms that a suffix stemmer cannot reach. Those that are also another common word (left, saw,
 # bit, rose, lay, ground) are left out.
@@ -36,3 +35,30 @@ person people; shelf shelves; tooth teeth; wife wives; woman women
 IRREGULAR_FORMS = {
     form: base for base, *forms in map(str.split, _IRREGULAR.split(";")) for form in forms
 }
+
+_MONTHS = "january february march april may june july august september october november december"
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+MONTHS = tuple(_MONTHS.split())
+WEEKDAYS = tuple(_WEEKDAYS.split())
+
+TIME_WORDS = f"""
+yesterday today tonight tomorrow ago last next since recently week weekend month year
+{_WEEKDAYS} {_MONTHS.replace("may ", "")}
+"""
+"""Words that place what is said in time."""
+
+ASKS_WHEN = r"\b(?:^when|how long|(?:what|which) (?:time|date|day|week|month|year))\b"
+
+ROLES = "user assistant system tool human agent ai model bot developer"
+"""Speakers' names that are ordinary words too, as in `the user table`."""
+
+SPEECH_VERBS = "say tell ask answer reply suggest recommend mention explain propose advise"
+HAPPENING_VERBS = "happen work talk discuss decide learn go"
+
+REVISES = (
+    r"\b(?:correction|actually|instead|no longer|any ?more|from now on|(?:is|are|it's|we) now"
+    r"|now (?:is|uses?|runs?)|scratch that|i meant|i was wrong|update:"
+    r"|(?:changed|moved|switched|renamed|postponed|rescheduled|migrated)\b.{0,40}\bto"
+    r"|replaced)(?!\w)"
+)
+"""How people take back or replace something that was said before."""

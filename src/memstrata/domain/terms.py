@@ -7,6 +7,7 @@ A term is lower case, has no accents, and holds no ASCII character other than le
 import re
 import threading
 import unicodedata
+from collections import Counter
 from functools import cache, lru_cache
 
 import Stemmer
@@ -17,6 +18,8 @@ from memstrata.domain.memory import Draft
 TERM_PUNCTUATION = "+#.@"
 SPEAKER_MARK = "@"
 LONGEST_TERM = 64
+MOST_REPEATS = 4
+"""Further repeats of a term barely move a score, and would make a long memory slow to rank."""
 
 # `\w` leaves out the vowel signs of Indic scripts, which would cut their words apart.
 _LETTERS = r"[\w\u0900-\u0963\u0966-\u0dff]"
@@ -49,18 +52,21 @@ def text_terms(text: str) -> list[str]:
 def memory_terms(memory: Draft) -> list[str]:
     """Every term that finds `memory`: its text, key and tags, and who said it."""
     labelled = " ".join((memory.text, memory.key or "", *memory.tags))
-    return text_terms(labelled) + [SPEAKER_MARK + term for term in text_terms(memory.speaker or "")]
+    counts = Counter(text_terms(labelled))
+    counts.update(SPEAKER_MARK + term for term in text_terms(memory.speaker or ""))
+    return [term for term, count in counts.items() for _ in range(min(count, MOST_REPEATS))]
 
 
 def query_terms(query: str) -> list[str]:
     """The distinct terms worth looking up. Stop words count only when there is nothing else."""
     terms = list(dict.fromkeys(_terms(query, single_characters=False)))
-    return [term for term in terms if term not in stop_terms()] or terms
+    return [term for term in terms if term not in term_set(STOP_WORDS)] or terms
 
 
 @cache
-def stop_terms() -> frozenset[str]:
-    return frozenset(_stem(word) for word in STOP_WORDS)
+def term_set(words: str) -> frozenset[str]:
+    """The terms of a fixed list of words."""
+    return frozenset(text_terms(words))
 
 
 def _terms(text: str, *, single_characters: bool) -> list[str]:

@@ -1,0 +1,65 @@
+"""`search` and `reindex`."""
+
+from typing import Any
+
+import click
+
+from memstrata.cli import support
+from memstrata.domain.ranking import Hit
+from memstrata.services import reindex as reindexing
+from memstrata.services import search as searching
+
+_WIDTH = 200
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option("--limit", "-n", type=int, default=10, show_default=True, help="The most hits.")
+@click.option("--kind", "kinds", multiple=True, help=f"May be repeated. {support.KIND_HELP}")
+@support.reach_options
+@click.option("--tag", "-t", "tags", multiple=True, help="A tag it must have; may be repeated.")
+@click.option("--since", metavar="DATE", help="From this date, or an age such as 7d.")
+@click.option("--until", metavar="DATE", help="Up to and including this date.")
+@click.option("--min-strength", type=float, help="From 0 to 1.  [default: 0.2]")
+@click.option("--explain", is_flag=True, help="Show what each signal added to a score.")
+@support.json_option
+def search(query: tuple[str, ...], explain: bool, as_json: bool, **options: Any) -> None:
+    """Find the memories and messages that bear on QUERY, best first.
+
+    QUERY is plain text in any wording; `-` reads it from standard input.
+    """
+    hits = searching.search(support.context(), support.text_from(query), **options)
+    if as_json:
+        support.out_json([hit.to_dict() | (_explanation(hit) if explain else {}) for hit in hits])
+        return
+    if not hits:
+        support.say("Nothing found.")
+    for hit in hits:
+        support.out(support.summary(hit.memory, _WIDTH))
+        if explain:
+            shares = sorted(hit.shares.items(), key=lambda share: -share[1])
+            parts = " + ".join(f"{name} {share:.3f}" for name, share in shares)
+            support.out(f"    score {hit.score:.3f} = {parts}")
+            support.out(f"    matched: {', '.join(hit.evidence.matched) or 'no words'}")
+
+
+def _explanation(hit: Hit) -> dict[str, object]:
+    return {"shares": dict(hit.shares), "matched": hit.evidence.matched}
+
+
+@click.command()
+@support.json_option
+def reindex(as_json: bool) -> None:
+    """Mend the search index, and embed what has no vector from the current model.
+
+    It is safe to stop: the next run goes on from where this one was.
+    """
+    with support.progress_bar("Embedding") as progress:
+        done = reindexing.reindex(support.context(), progress=progress)
+    if as_json:
+        support.out_json(done)
+    else:
+        support.out(
+            f"Indexed: {done.indexed}. Repaired: {done.repaired}. Embedded: {done.embedded}."
+            f" Without a vector: {done.without_vector}."
+        )

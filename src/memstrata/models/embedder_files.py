@@ -1,0 +1,99 @@
+"""Which embedding model is wanted, and where its files are. Light enough for `status`."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from memstrata.domain.errors import ModelError, UsageError
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+NO_MODEL = "none"
+
+_TOKENIZER = "tokenizer.json"
+_NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+_SAMPLES = 16
+
+
+@dataclass(frozen=True, slots=True)
+class EmbedderSettings:
+    """The `[embedder]` settings."""
+
+    model: str = DEFAULT_MODEL
+    pooling: str = "mean"
+    query_prefix: str = ""
+    text_prefix: str = ""
+    baseline: float = 0.0
+    """The cosine similarity that this model gives to unrelated texts."""
+
+    def __post_init__(self) -> None:
+        if not self.model.strip():
+            raise UsageError(f"model must be a name on the hub, a folder, or {NO_MODEL!r}")
+        if self.pooling not in ("mean", "cls"):
+            raise UsageError("pooling must be one of: mean, cls")
+        if not 0 <= self.baseline < 1:
+            raise UsageError("baseline must be at least 0 and under 1")
+
+
+class ModelFiles(NamedTuple):
+    network: Path
+    tokenizer: Path
+
+
+def local_files(model: str) -> ModelFiles | None:
+    """The model's files in the folder `model` or in the hub's cache, if they are there."""
+    folder = Path(model).expanduser()
+    if not folder.is_dir():
+        cached = _hub_cache() / f"models--{model.replace('/', '--')}"
+        if not (cached / "refs" / "main").is_file():
+            return None
+        folder = cached / "snapshots" / (cached / "refs" / "main").read_text().strip()
+    network = next((folder / name for name in _NETWORKS if (folder / name).is_file()), None)
+    tokenizer = folder / _TOKENIZER
+    return ModelFiles(network, tokenizer) if network and tokenizer.is_file() else None
+
+
+def is_folder(model: str) -> bool:
+    """Whether `model` means a folder, which must never be looked for on the hub."""
+    return model.startswith((".", "~")) or Path(model).is_absolute() or Path(model).is_dir()
+
+
+def download(model: str) -> ModelFiles:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import HTTPError, RemoteEntryNotFoundError
+
+    try:
+        tokenizer = Path(hf_hub_download(model, _TOKENIZER))
+        for name in _NETWORKS:
+            try:
+                return ModelFiles(Path(hf_hub_download(model, name)), tokenizer)
+            except RemoteEntryNotFoundError:
+                continue
+    except (OSError, ValueError, HTTPError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise ModelError(f"cannot download the embedding model {model}: {reason}") from error
+    raise ModelError(f"{model} has no ONNX file; choose a model that has {_NETWORKS[1]}")
+
+
+def model_tag(files: ModelFiles, settings: EmbedderSettings) -> int:
+    """A positive number that is the same only for models whose vectors can be compared.
+
+    It comes from the weights and not the name, so a folder may move and may not be swapped
+    unnoticed. Samples stand in for the whole file, which would be slow to read at every start.
+    """
+    size = files.network.stat().st_size
+    fingerprint = hashlib.sha256(f"{size} {settings.pooling} {settings.text_prefix}".encode())
+    with files.network.open("rb") as network:
+        for sample in range(_SAMPLES):
+            network.seek(size * sample // _SAMPLES)
+            fingerprint.update(network.read(4096))
+    return 1 + int.from_bytes(fingerprint.digest()[:6])
+
+
+def _hub_cache() -> Path:
+    """Where `huggingface_hub` keeps models; importing it to ask would take a third of a second."""
+    get = os.environ.get
+    home = get("HF_HOME") or Path(get("XDG_CACHE_HOME") or "~/.cache") / "huggingface"
+    cache = get("HF_HUB_CACHE") or get("HUGGINGFACE_HUB_CACHE") or Path(home) / "hub"
+    return Path(os.path.expandvars(cache)).expanduser()
