@@ -195,6 +195,8 @@ def summary(memory: Memory, width: int = 100) -> str:
     """A memory on one line."""
     notes = [memory.scope] if memory.scope == "global" else []
     notes += [LOW_TRUST] if not memory.trusted else []
+    status = memory.details.get("status", "active")
+    notes += [status] if status != "active" else []
     notes += [memory.state] if memory.state != "active" else []
     said = f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
     tail = f"  ({', '.join(notes)})" if notes else ""

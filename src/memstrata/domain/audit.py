@@ -1,4 +1,8 @@
-"""One entry of the audit trail. It holds ids and numbers, never the text of a memory."""
+"""One entry of the audit trail. It never holds the text of a memory.
+
+Its details are ids and numbers, and a `reason` where the caller gave one. Erasing a memory removes
+the reasons that were given for it.
+"""
 
 from collections.abc import Mapping
 from datetime import datetime

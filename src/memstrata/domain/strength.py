@@ -76,7 +76,8 @@ class Curve(NamedTuple):
         return self.level * math.exp(-self.rate * max(0.0, now - self.since))
 
     def at(self, now: float) -> float:
-        return min(1.0, self.fading_part(now) + self.floor)
+        # Rounded, so that a memory set to the edge of a tier is in that tier.
+        return min(1.0, round(self.fading_part(now) + self.floor, 12))
 
     def falls_to(self, strength: float) -> float | None:
         """When the curve comes down to `strength`, or None if it never does."""
@@ -150,6 +151,16 @@ def with_strength(memory: Memory, strength: float, now: datetime, decay: Decay) 
     level = max(0.0, min(1.0, strength) - floor)
     since = max(now, memory.trace.since)
     return replace(memory, trace=memory.trace._replace(level=level, since=since))
+
+
+def recovered(memory: Memory, now: datetime, decay: Decay) -> Trace:
+    """The trace of a memory brought back: weak, and held there for a week before it fades again."""
+    return with_strength(memory, WEAK, now, decay).trace._replace(since=now + timedelta(weeks=1))
+
+
+def forgetting_threshold(kind: str, decay: Decay) -> float:
+    """The strength under which `forget run` archives a memory."""
+    return decay.threshold if kind == "long_term" else WEAK
 
 
 def accessed(memory: Memory, now: datetime, decay: Decay) -> Memory:

@@ -59,6 +59,10 @@ class Filter:
     conversation: str | None = None
     messages: bool | None = None
     """True keeps only conversation messages; False leaves them out."""
+    ingested: bool | None = None
+    """True keeps only what `ingest` or a capture brought in; False only what was written."""
     processed: bool | None = None
+    unlearned: bool = False
+    """Keeps memories that nothing cites and that no step of the pipeline has read."""
     pending_step: str | None = None
     """Keeps memories that this step of the pipeline has not read yet."""

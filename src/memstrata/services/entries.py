@@ -8,7 +8,7 @@ from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import OUTCOME_TYPES
 from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.times import When, parse_time
-from memstrata.services import writing
+from memstrata.services import contradictions, writing
 from memstrata.services.context import Context
 
 
@@ -154,7 +154,10 @@ def write(
         content=content, kind="fact" if kind is None else kind, key=key, details=details, **given
     )
     taken_key: Any = "revise_text" if kind is None else "revise"
-    return reported(ctx, writing.add(ctx, draft, scope=scope, taken_key=taken_key))
+    memory = reported(ctx, writing.add(ctx, draft, scope=scope, taken_key=taken_key))
+    for suspicion in contradictions.suspicions_about(ctx, memory):
+        ctx.listener(suspicion, True)
+    return memory
 
 
 def reported(ctx: Context, written: writing.Written) -> Memory:

@@ -54,3 +54,14 @@ def expect_revision(memory: Memory, revision: int | None) -> None:
             f"conflict: {memory.short_id} is at revision {memory.revision}, not {revision};"
             " read it again and retry"
         )
+
+
+def resolve_active(ctx: Context, given: str, *, kinds: Sequence[str] = ()) -> Memory:
+    """`resolve`, for a change that makes no sense on an archived memory."""
+    memory = resolve(ctx, given, kinds=kinds)
+    if memory.state != "active":
+        raise ConflictError(
+            f"{memory.short_id} is archived; bring it back first:"
+            f" memstrata forget recover {memory.short_id}"
+        )
+    return memory

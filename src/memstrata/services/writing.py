@@ -4,7 +4,7 @@ from dataclasses import fields, replace
 from typing import Any, Literal, NamedTuple
 
 from memstrata.domain import strength, validation
-from memstrata.domain.errors import ConflictError
+from memstrata.domain.errors import ConflictError, UsageError
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import Draft, Memory, digest, new_id
 from memstrata.domain.quoting import one_line
@@ -106,7 +106,14 @@ def insert(ctx: Context, memory: Memory, operation: str | None = None, **details
     return ctx.with_strength(stored)
 
 
-def change(ctx: Context, memory: Memory, operation: str, **changes: Any) -> Written:
+def change(
+    ctx: Context,
+    memory: Memory,
+    operation: str,
+    *,
+    logged: dict[str, object] | None = None,
+    **changes: Any,
+) -> Written:
     """`revise` under the rule of trust: a model's change to the user's memory is a suggestion."""
     wanted = validation.checked(replace(memory, **changes))
     if wanted == memory:
@@ -115,13 +122,16 @@ def change(ctx: Context, memory: Memory, operation: str, **changes: Any) -> Writ
         if wanted.state != memory.state and wanted.state == "active":
             ctx.require_user("restore what the user archived")
         action: Any = "edit" if wanted.state == memory.state else "archive"
-        suggestion = propose(ctx, wanted, memory.project, action=action, target=memory)
+        reason: Any = (logged or {}).get("reason")
+        suggestion = propose(
+            ctx, wanted, memory.project, action=action, target=memory, reason=reason
+        )
         return Written(ctx.with_strength(memory), "suggested", suggestion)
     if wanted.text != memory.text:
         # New words are their writer's, and as fresh as a new memory.
         fresh = strength.renewed(wanted, ctx.now(), ctx.decay(memory.project))
         changes = {"author": ctx.author, "trace": fresh.trace} | changes
-    return Written(revise(ctx, memory, operation, **changes), "revised")
+    return Written(revise(ctx, memory, operation, logged=logged, **changes), "revised")
 
 
 def revise(
@@ -149,6 +159,7 @@ def revise(
     held = key_holder(ctx, new.project, new.key, new.owner) if new.state == "active" else None
     if held and held.id != memory.id:
         raise _key_conflict(held)
+    _refuse_circle(ctx, memory, set(new.derived_from) - set(memory.derived_from))
     ctx.store.revisions.keep(memory)
     ctx.store.memories.update(memory, new)
     if new.derived_from != memory.derived_from:
@@ -184,6 +195,17 @@ def _key_conflict(held: Memory) -> ConflictError:
         f"conflict: the key {one_line(held.key or '')!r} is taken by {held.short_id} (revision"
         f" {held.revision}); edit or archive that memory, or choose another key"
     )
+
+
+def _refuse_circle(ctx: Context, memory: Memory, new_sources: set[str]) -> None:
+    seen: set[str] = set()
+    waiting = new_sources
+    while waiting:
+        if memory.id in waiting:
+            raise UsageError(f"{memory.short_id} cannot cite a memory that is derived from it")
+        seen |= waiting
+        found = ctx.store.memories.by_id(waiting).values()
+        waiting = {source for one in found for source in one.derived_from} - seen
 
 
 def _repeat_of(ctx: Context, draft: Draft, project: str | None) -> Memory | None:

@@ -50,7 +50,11 @@ def where(wanted: Filter) -> Condition:
     parts += [(sql, [value]) for sql, value in optional.items() if value is not None]
     has_tag = "EXISTS (SELECT 1 FROM tags t WHERE t.memory_id = m.id AND t.tag = ?)"
     parts += [(has_tag, [tag.casefold()]) for tag in wanted.tags]
-    if wanted.messages is not None:
-        parts.append((f"m.conversation IS {'NOT NULL' if wanted.messages else 'NULL'}", []))
+    for column, present in (("conversation", wanted.messages), ("origin", wanted.ingested)):
+        if present is not None:
+            parts.append((f"m.{column} IS {'NOT NULL' if present else 'NULL'}", []))
+    if wanted.unlearned:
+        parts.append(("NOT EXISTS (SELECT 1 FROM links l WHERE l.source_id = m.id)", []))
+        parts.append(("NOT EXISTS (SELECT 1 FROM progress p WHERE p.memory_id = m.id)", []))
     sql = " AND ".join(sql for sql, _ in parts) or "1 = 1"
     return sql, [value for _, values in parts for value in values]

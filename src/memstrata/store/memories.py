@@ -203,7 +203,7 @@ class Memories:
             (new, new),
         )
         for other in filter(None, neighbours or ()):
-            needed = len(commonprefix([new, other])) + 1
+            needed = len(commonprefix([new, other])) + 1  # noqa: RUF071 (ids, not paths)
             if needed > SHORT_ID:
                 length = max(length, needed)
                 self._db.execute(

@@ -1,0 +1,148 @@
+"""Commands about strength: letting memories go, keeping them and bringing them back."""
+
+import click
+
+from memstrata.cli.support import (
+    bar,
+    context,
+    heading,
+    json_option,
+    out,
+    out_json,
+    reach_options,
+    say,
+    summary,
+)
+from memstrata.domain.memory import Memory
+from memstrata.domain.quoting import one_line
+from memstrata.domain.strength import tier_of
+from memstrata.services import forgetting
+from memstrata.services.outlook import explain_strength
+
+_id_argument = click.argument("memory_id", metavar="ID")
+
+
+@click.group()
+def forget() -> None:
+    """Let weak memories go, protect them or recover them.
+
+    What is forgotten here is archived and can come back. `memory forget` erases for good.
+    """
+
+
+@forget.command()
+@click.option("--limit", "-n", default=50, show_default=True, help="The most to list.")
+@reach_options
+@json_option
+def candidates(limit: int, scope: str | None, as_json: bool) -> None:
+    """List the dormant memories that `forget run` would archive, weakest first."""
+    found = forgetting.candidates(context(), limit, scope)
+    _print_faded("Forgetting Candidates (strength < 0.2, Dormant tier)", found, as_json)
+
+
+@forget.command()
+@click.option("--dry-run", is_flag=True, help="List what would go, and change nothing.")
+@reach_options
+@json_option
+def run(dry_run: bool, scope: str | None, as_json: bool) -> None:
+    """Archive every dormant memory that is not protected."""
+    found = forgetting.run(context(), dry_run, scope)
+    title = "Would be forgotten (dry run)" if dry_run else "Forgotten"
+    _print_faded(f"{title}: {len(found)}", found, as_json)
+
+
+@forget.command()
+@_id_argument
+@json_option
+def strength(memory_id: str, as_json: bool) -> None:
+    """Explain a memory's strength, and say when it will reach the next tier."""
+    outlook = explain_strength(context(), memory_id)
+    if as_json:
+        out_json(outlook)
+        return
+    print_strength(outlook.memory, as_json=False)
+    for reason in outlook.reasons:
+        out(f"  {reason}")
+    if outlook.next_tier and outlook.next_tier_at:
+        when = f"{outlook.next_tier_at:%Y-%m-%d %H:%M} UTC"
+        out(f"  If it is not used, it will be {outlook.next_tier.capitalize()} on {when}.")
+
+
+@forget.command()
+@_id_argument
+@click.option("--off", is_flag=True, help="Lift the protection.")
+@json_option
+def protect(memory_id: str, off: bool, as_json: bool) -> None:
+    """Return a memory to full strength and keep it from ever fading."""
+    print_strength(forgetting.protect(context(), memory_id, not off), as_json)
+
+
+@forget.command()
+@_id_argument
+@click.option("--reason", help="Why; `forget list` shows it.")
+@json_option
+def execute(memory_id: str, reason: str | None, as_json: bool) -> None:
+    """Archive one memory, whatever its strength."""
+    print_strength(forgetting.forget(context(), memory_id, reason), as_json)
+
+
+@forget.command("list")
+@click.option("--limit", "-n", default=50, show_default=True, help="The most to list.")
+@reach_options
+@json_option
+def list_forgotten(limit: int, scope: str | None, as_json: bool) -> None:
+    """List archived memories, the latest first."""
+    found = forgetting.forgotten(context(), limit, scope)
+    reasons = forgetting.reasons_forgotten(context())
+    if as_json:
+        out_json([memory.to_dict() | {"reason": reasons.get(memory.id)} for memory in found])
+        return
+    for memory in found:
+        out(summary(memory))
+        if memory.id in reasons:
+            out(f"  Reason: {reasons[memory.id]}")
+    if not found:
+        say("Nothing is forgotten.")
+
+
+@forget.command()
+@_id_argument
+@json_option
+def recover(memory_id: str, as_json: bool) -> None:
+    """Bring a memory back at strength 0.2. Verify or use it to make it stronger."""
+    print_strength(forgetting.recover(context(), memory_id), as_json)
+
+
+@click.command()
+@_id_argument
+@click.option("--evidence", help="What showed it to be true; kept in the audit trail.")
+@json_option
+def verify(memory_id: str, evidence: str | None, as_json: bool) -> None:
+    """Strengthen a memory that proved true, by half of what it lacks."""
+    print_strength(forgetting.verify(context(), memory_id, evidence), as_json)
+
+
+def print_strength(memory: Memory, as_json: bool, *, in_full: bool = False) -> None:
+    if as_json:
+        out_json(memory)
+        return
+    tier = tier_of(memory.strength).capitalize() + (", protected" if memory.protected else "")
+    out(summary(memory, len(memory.text)) if in_full else summary(memory))
+    out(f"  Strength: {bar(memory.strength)} {memory.strength:.2f} ({tier})")
+
+
+def _print_faded(title: str, memories: list[Memory], as_json: bool) -> None:
+    if as_json:
+        out_json(memories)
+        return
+    out(heading(title))
+    for number, memory in enumerate(memories, 1):
+        out(
+            f"\n{number}. [{memory.kind:<10}] {memory.short_id}\n"
+            f"   Strength: {bar(memory.strength)} {memory.strength:.2f}\n"
+            f"   Summary: {one_line(memory.text)}\n"
+            f"   Confidence: {memory.confidence:.0%} | Accessed: {memory.access_count} times\n"
+            f"   Created: {memory.created_at.date()}"
+        )
+    if not memories:
+        out("Nothing has faded that far.")

@@ -1,0 +1,170 @@
+"""Whether two English statements seem to disagree, judged from their words alone.
+
+Two statements disagree when they are about the same things and differ by a negation, a number or
+a pair of opposites. The answer is a suspicion to report, never a reason to retire either.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from typing import Literal, NamedTuple
+
+from memstrata.domain.terms import stop_terms, text_terms
+
+Reason = Literal["negation", "number", "opposite"]
+
+_WORD = re.compile(r"\d+(?:[.:,]\d+)*|[^\W\d][\w'+#]*")
+_NEGATION = re.compile(r"not|no|never|cannot|neither|none|nobody|nothing|without|\w+n't")
+_NEGATING_PREFIXES = ("un", "in", "im", "ir", "il", "dis", "non")
+_FILLERS = ("always", "longer", "ever", "still", "really", "actually", "exactly", "must", "should")
+_NUMBER_WORDS = {"once": "1", "twice": "2"} | {
+    word: str(number)
+    for number, word in enumerate(
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+    )
+}
+_OPPOSITES = """
+    accept/reject add/remove allow/deny allow/forbid allow/block ascending/descending before/after
+    best/worst better/worse big/small cheap/expensive correct/wrong early/late easy/hard
+    easy/difficult easier/harder enable/disable fast/slow faster/slower first/last good/bad
+    help/hurt helpful/harmful high/low higher/lower include/exclude increase/decrease
+    increase/reduce large/small larger/smaller like/hate love/hate long/short mandatory/optional
+    manual/automatic manually/automatically maximum/minimum more/less more/fewer on/off open/closed
+    online/offline pass/fail prefer/avoid present/absent public/private quick/slow reliable/flaky
+    required/optional right/wrong safe/dangerous safe/risky simple/complex stable/flaky start/stop
+    strong/weak succeed/fail success/failure sync/async synchronous/asynchronous true/false up/down
+    use/avoid work/fail works/broken
+"""
+_MOST_WORDS = 200
+_RAREST_TERMS = 3
+_MOST_COMPARED = 50
+
+
+class _Claim(NamedTuple):
+    about: frozenset[str]
+    """Its terms, without stop words, negations and numbers."""
+    polar: frozenset[str]
+    """All of its terms, since words such as `before` and `off` are stop words."""
+    numbers: frozenset[str]
+    negated: bool
+    second_place: frozenset[str]
+    """In a comparison, the terms after `than` or `over`."""
+
+
+def contradiction(first: str, second: str) -> Reason | None:
+    """How two statements disagree, or None if they agree or are about different things."""
+    one, other = _claim(first), _claim(second)
+    flips, left, right = _without_opposites(one, other)
+    shared = len(left & right)
+    # One may say more than the other. If each has words of its own, they must share far more.
+    elaborates = (left <= right or right <= left) and 2 * shared >= len(left | right)
+    if not shared or not (elaborates or 4 * shared >= 3 * len(left | right)):
+        return None
+    return _difference(one, other, flips)
+
+
+def bearing(evidence: str, statement: str) -> tuple[float, Reason | None]:
+    """The share of `statement` that `evidence` speaks of, and how it disagrees, if it does."""
+    seen, held = _claim(evidence), _claim(statement)
+    flips, left, right = _without_opposites(seen, held)
+    return len(left & right) / max(1, len(right)), _difference(seen, held, flips)
+
+
+def contradicting_pairs(statements: Sequence[str]) -> Iterator[tuple[int, int, Reason]]:
+    """Positions of the pairs that disagree.
+
+    A statement is compared only with the last few that share its rarest terms, so the work grows
+    in step with their number.
+    """
+    holders: dict[str, list[int]] = defaultdict(list)
+    claims = [_claim(statement) for statement in statements]
+    for position, claim in enumerate(claims):
+        for term in claim.about:
+            holders[term].append(position)
+    compared: set[tuple[int, int]] = set()
+    for position, claim in enumerate(claims):
+        lists = sorted((holders[term] for term in sorted(claim.about)), key=len)
+        rarest = [held for held in lists if len(held) > 1][:_RAREST_TERMS]
+        for other in sorted({other for held in rarest for other in held[-_MOST_COMPARED:]}):
+            pair = (min(position, other), max(position, other))
+            if other != position and pair not in compared:
+                compared.add(pair)
+                if reason := contradiction(statements[pair[0]], statements[pair[1]]):
+                    yield *pair, reason
+
+
+def _difference(one: _Claim, other: _Claim, flips: int) -> Reason | None:
+    flips += _swapped(one, other) and _swapped(other, one)
+    negation = one.negated != other.negated
+    # `not safe` agrees with `unsafe`, and `A is faster than B` with `B is slower than A`.
+    opposed = (flips + negation) % 2 == 1
+    if one.numbers - other.numbers and other.numbers - one.numbers:
+        return None if opposed or one.negated else "number"
+    if not opposed:
+        return None
+    return "negation" if negation else "opposite"
+
+
+def _swapped(one: _Claim, other: _Claim) -> bool:
+    return bool(one.second_place & (other.about - other.second_place))
+
+
+def _without_opposites(one: _Claim, other: _Claim) -> tuple[int, set[str], set[str]]:
+    """How many pairs of opposites the two have, and what each is about apart from those."""
+    left, right = set(one.about), set(other.about)
+    unmatched = set(other.polar - one.polar)
+    flips = 0
+    for term in sorted(one.polar - other.polar):
+        if opposite := min(_opposites_of(term) & unmatched, default=None):
+            flips += 1
+            unmatched.remove(opposite)
+            left.discard(term)
+            right.discard(opposite)
+    return flips, left, right
+
+
+@lru_cache(maxsize=4096)
+def _opposites_of(term: str) -> frozenset[str]:
+    prefixed = {prefix + term for prefix in _NEGATING_PREFIXES if len(term) > 3}
+    bare = {term.removeprefix(prefix) for prefix in _NEGATING_PREFIXES}
+    listed = _listed_opposites().get(term, set())
+    return frozenset(prefixed | {rest for rest in bare if len(rest) > 3} | listed)
+
+
+@cache
+def _listed_opposites() -> dict[str, set[str]]:
+    table: dict[str, set[str]] = defaultdict(set)
+    for pair in _OPPOSITES.split():
+        one, other = (text_terms(word)[0] for word in pair.split("/"))
+        table[one].add(other)
+        table[other].add(one)
+    return table
+
+
+@lru_cache(maxsize=4096)
+def _claim(statement: str) -> _Claim:
+    start = statement[: 20 * _MOST_WORDS].casefold().replace("’", "'")
+    words = _WORD.findall(re.sub(r"\bnon-", "non", start))[:_MOST_WORDS]
+    numbers, terms, second_place = set(), set(), set()
+    negations = 0
+    comparing = False
+    for word in words:
+        if word[0].isdigit() or word in _NUMBER_WORDS:
+            numbers.add(_NUMBER_WORDS.get(word, word.replace(",", "")))
+        elif _NEGATION.fullmatch(word):
+            negations += 1
+        elif word in ("than", "over"):
+            comparing = True
+        elif word not in _FILLERS:
+            found = text_terms(word)
+            terms.update(found)
+            second_place.update(found if comparing else ())
+    stop = stop_terms()
+    return _Claim(
+        frozenset(terms - stop),
+        frozenset(terms),
+        frozenset(numbers),
+        negations % 2 == 1,
+        frozenset(second_place - stop),
+    )
