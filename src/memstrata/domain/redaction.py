@@ -9,12 +9,12 @@ import re
 MARKER = "[REDACTED]"
 
 _KEY_LINE = r"-----{}[A-Z0-9 ]{{1,24}}PRIVATE KEY(?: BLOCK)?-----"
-# A key that was cut off has no END line, so the body is matched by its own shape.
+# A key that was cut off has no END line, so then the body is matched by its own shape.
 _PRIVATE_KEY = (
     _KEY_LINE.format("BEGIN")
-    + r"(?:(?:\s|\\[rn])*+(?:[A-Za-z0-9+/=]{16,}+"
-    + r"|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100}+))++"
-    + rf"(?:(?:[\sA-Za-z0-9+/=]|\\[rn]){{0,64}}+{_KEY_LINE.format('END')})?"
+    + rf"(?:(?:[^-\[]++|-(?!----))*+{_KEY_LINE.format('END')}"
+    + r"|(?:(?:\s|\\[rn])*+(?:[A-Za-z0-9+/=]{16,}+"
+    + r"|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100}+))++)"
 )
 _HAS_DIGIT = r"(?=[\w.~+/-]{0,64}?\d)"
 
@@ -54,15 +54,18 @@ _AFTER_A_CUE = {
 
 _NAME_HINTS = ("token", "secret", "pass", "_pwd", "key", "credential")
 _ASSIGNMENT = (
-    r"(?i)(?P<name>token|secret|pass(?:word|wd|phrase)|_pass|_pwd|credentials?"
-    r"|(?:api|access|private|secret|auth|account)[_-]?key|(?-i:_KEY))"
-    r"(?P<sign>\\?[\"']?[ \t]{0,40}+(?::=|=>|=(?!=)|:(?!:))[ \t]{0,40}+|[ ]is[ ])"
+    r"(?i)(?P<flag>--(?:[a-z]{1,20}-){0,2})?"
+    r"(?P<name>token|secret(?:_key_base)?|pass(?:word|wd|phrase)|_pass|_pwd|credentials?"
+    r"|(?:api|access|private|secret|auth|account)[_ -]?key|(?-i:_KEY))"
+    r"(?P<sign>(?:\\?[\"']|\*\*)?[ \t]{0,40}+(?::=|=>|=(?!=)|:(?!:)(?:\*\*(?= ))?)[ \t]{0,40}+"
+    r"|[ ]is[ ]|(?(flag)[ ]|(?!)))"
     r"(?P<quote>\\?[\"'`])?"
 )
 _NOT_A_SECRET = (
     r"(?i)[$<{%\[(*~]|\.{1,3}/|\.\.\.|/[a-z]+/|https?://|x{3}|your[\W_]"  # a stand-in or a place
     r"|(?:none|null|nil|true|false|undefined|str|string|\d{1,5})\W*$"
-    r"|[a-z_][\w.]*[(\[]|[a-z_]+(?:\.[a-z_]+\d?)+\W*$"  # code that fetches the value
+    r"|[a-z_]+(?:\.[a-z_]+\d?)+\W*$"  # an attribute
+    r"|[a-z_][\w.]*[(\[](?:$|.*[)\]]|[a-z_.]+,?$)"  # a call or a look-up
 )
 _JUDGED_LENGTH = 200
 
@@ -136,7 +139,7 @@ def _is_secret(value: str, found: re.Match[str]) -> bool:
     mixed = bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value)) and " " not in value
     if name == "_key":
         return mixed and len(value) >= 16
-    if found["sign"].lower() == " is ":
+    if found["sign"].lower() in (" is ", " "):
         return mixed and len(value) >= (6 if name.startswith("pass") else 16)
     if _is_variable(found) or (found["quote"] and name.startswith("pass")):
         return len(value) >= 4

@@ -28,11 +28,15 @@ _INDEX_LINE = re.compile(
     r"(?i)(?:[^\[\n]{1,60}(?::|[-–—→>]) )?[*_]{0,2}\[[^\]\n]*\]"
     r"\(<?(?![a-z]+:)([^)#>\n]+\.(?:md|markdown|txt))[^)\n]*\)[^\n]*"
 )
-_BLANK = re.compile(
-    r"(?i)(?:[^:\n]{1,40}:)?[\s*_`]*+"
-    r"(?:\[[^\]]*\]|<(?!https?:)[^>@]*>|\{\{[^}]*\}\}|\([^)]*\)|todo|tbd|(?:none|nothing) yet|)"
-    r"[\s*_`.…-]*+"
+_PLACEHOLDERS = (
+    r"\[(?:[^\]\d,]*|e\.g\.[^\]]*)\]",
+    r"<(?!https?:)[^>@]*>",
+    r"\{\{[^}]*\}\}",
+    r"(?<=[^*][_*])\([^)]*\)|(?<=^[_*])\([^)]*\)",
+    r"\((?:optional|none|empty|add|fill|your|e\.g)\b[^)]*\)",
+    r"todo|tbd|(?:none|nothing) yet",
 )
+_BLANK = re.compile(rf"(?i)(?:[^:\n]{{1,40}}:)?[\s*_`]*+(?:{'|'.join(_PLACEHOLDERS)})?[\s*_`.…-]*+")
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,7 +37,7 @@ def take_notes(intake: Intake, path: Path | None, notes: NotesFile) -> None:
     if file and before != now:
         changed = [draft for ref, draft in drafts.items() if before.get(ref) != now[ref]]
         gone = [Draft(content="", ref=ref) for ref in before if ref not in now]
-        settled = _follow_edits(intake, changed, gone, intake.view(project, folder))
+        settled = _follow_edits(intake, changed, gone, before, intake.view(project, folder))
     for batch in batched((folder, draft) for draft in drafts.values() if draft.ref not in settled):
         with ctx.store.write():
             intake.store(batch)
@@ -55,7 +55,11 @@ def _name_of(ctx: Context, path: Path, project: str | None) -> str:
 
 
 def _follow_edits(
-    intake: Intake, changed: list[Draft], gone: list[Draft], view: View
+    intake: Intake,
+    changed: list[Draft],
+    gone: list[Draft],
+    before: Container[str | None],
+    view: View,
 ) -> set[str | None]:
     """Change the memories that are stored already, and return the refs thus dealt with."""
     ctx = intake.ctx
@@ -70,11 +74,12 @@ def _follow_edits(
     for ids in batches(dict.fromkeys([*edits, *(memory.id for memory in left)]), BATCH_ENTRIES):
         with ctx.store.write():
             for memory in ctx.store.memories.by_id(ids).values():
-                _apply(intake, memory, edits.get(memory.id))
+                _apply(intake, memory, edits.get(memory.id), is_back=memory.ref not in before)
     return {draft.ref for draft in edits.values()}
 
 
-def _apply(intake: Intake, memory: Memory, draft: Draft | None) -> None:
+def _apply(intake: Intake, memory: Memory, draft: Draft | None, *, is_back: bool) -> None:
+    """`is_back` tells a note that returned to its file from one that the user archived."""
     ctx = intake.ctx
     if memory.state == "erased":
         intake.counts["erased"] += bool(draft)
@@ -82,7 +87,7 @@ def _apply(intake: Intake, memory: Memory, draft: Draft | None) -> None:
         if not memory.protected:
             written = writing.change(ctx, memory, "memory.archived", state="archived")
             intake.counts["archived"] += written.outcome == "revised"
-    elif memory.state == "archived" and not (ctx.author == "model" and memory.trusted):
+    elif is_back and memory.state == "archived" and not (ctx.author == "model" and memory.trusted):
         writing.change(ctx, memory, "memory.restored", state="active", content=draft.content)
         intake.counts["revised"] += 1
     elif memory.content == draft.content:

@@ -36,6 +36,7 @@ _EXPORTS = {
     "mem0": exports.mem0,
     "mcp-memory": exports.graph,
 }
+_EMPTY_LIST = rf'(\{{\s*"({"|".join(json_stream.LISTS)})":)?[\s\[\]}}]*'
 _HEAD = 64 * limits.KIB
 _LINES_SAMPLED = 20
 
@@ -65,7 +66,7 @@ def recognise(found: Input) -> Source | None:
         return source
     if not found.asked_for:
         return source if source.format and lined else None
-    if source.format or source.by_line or re.fullmatch(r'(\{\s*"\w+":)?[\s\[\]}]*', head):
+    if source.format or source.by_line or re.fullmatch(_EMPTY_LIST, head):
         # Reading it as messages names the first line that is not one.
         return source._replace(format=MESSAGES)
     raise UsageError(
