@@ -25,6 +25,7 @@ def test_it_reads_standard_input(run, cli, arguments):
 
 def test_bad_input_is_one_message_and_exit_2(cli):
     assert "cannot read gone.md" in cli("ingest", "gone.md", code=2).stderr
+    assert "line 1: not valid JSON" in cli("ingest", input="{'text': 'a'}", code=2).stderr
     failed = cli("ingest", "-", input='{"text": "a"}\n{oops\n', code=2)
     assert (failed.stdout, failed.stderr.count("\n")) == ("", 1)
     assert "stdin, line 2: not valid JSON" in failed.stderr

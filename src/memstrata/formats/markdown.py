@@ -73,10 +73,10 @@ def read_markdown(text: str, *, index: bool = False) -> Document:
     # A private span or a key may run across entries, so it has to go before they are cut apart.
     text = redact(without_our_block(text.replace("\r\n", "\n")))
     meta, body = split_front_matter(text)
-    lines = re.sub(r"(?m)^([ \t]*+)[•◦▪][ \t]", r"\1- ", body).split("\n")
+    lines = [re.sub(r"^([ \t]*+)[•◦▪]\s", r"\1- ", line.rstrip()) for line in body.split("\n")]
     notes = _without_template(list(_notes(lines)))
     if not index and meta.keys() & _TOPIC_FIELDS:
-        return Document(meta, _topic(meta, body if notes else ""), [], topic=True)
+        return Document(meta, _topic(meta, "\n".join(lines) if notes else ""), [], topic=True)
     pointers = [_INDEX_LINE.fullmatch(note.text) if index else None for note in notes]
     kept = [note for note, pointer in zip(notes, pointers, strict=True) if not pointer]
     lines_of_index = (_unmarked(line) for line in lines if index and "](" in line)

@@ -54,6 +54,8 @@ def _sources(
         if found.path in seen:
             continue
         seen |= {found.path} if found.path else set()
+        if found.asked_for and not found.size:
+            ctx.notice(f"{found.name} is empty.")
         source = recognise(found)
         if source is None:
             unknown.append(found.name)

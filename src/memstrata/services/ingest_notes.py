@@ -27,7 +27,7 @@ def take_notes(intake: Intake, path: Path | None, notes: NotesFile) -> None:
     ctx, folder = intake.ctx, notes.folder
     with ctx.store.write():
         project = intake.project(folder)
-    file = path and _name_of(ctx, path, project)
+    file = _name_of(ctx, path, project) if path else None
     entries = (replace(e, ref=f"{file or 'stdin'}#{e.ref}", file=file) for e in notes.entries)
     drafts = {draft.ref or "": draft for entry in entries for draft in intake.drafts(entry)}
     key = digest(f"{project or ctx.owner}\0{file!a}")

@@ -111,7 +111,7 @@ def inputs_in(pipe: IO[bytes], name: str, resources: ExitStack) -> Iterator[Inpu
 def file_input(path: Path, *, asked_for: bool) -> Input:
     with reading(path):
         size = path.stat().st_size
-    return Input(str(path), path.resolve(), size, partial(path.open, "rb"), asked_for)
+    return Input(str(path), path.resolve(), size, lambda: path.open("rb"), asked_for)
 
 
 class _Borrowed(io.BufferedReader):
@@ -123,7 +123,7 @@ class _Borrowed(io.BufferedReader):
 
 def _rewound(copy: IO[bytes]) -> IO[bytes]:
     copy.seek(0)
-    return _Borrowed(copy)  # type: ignore[type-var]
+    return _Borrowed(copy)  # type: ignore[arg-type]
 
 
 def _in_file(path: Path, resources: ExitStack, *, asked_for: bool) -> Iterator[Input]:

@@ -13,7 +13,7 @@ from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import digest
 from memstrata.formats.sources import exports, json_lines, json_stream
 from memstrata.formats.sources.entry import Entry
-from memstrata.formats.sources.inputs import JSON_SUFFIXES, Input
+from memstrata.formats.sources.inputs import JSON_SUFFIXES, NOTE_SUFFIXES, Input
 from memstrata.formats.sources.messages import UNNAMED, Messages, is_message
 from memstrata.formats.sources.transcripts import Transcript, is_claude_code, is_codex
 
@@ -26,7 +26,7 @@ _SIGNS: dict[str, Callable[[dict[str, Any]], bool]] = {
     "claude-code": is_claude_code,
     "chatgpt": lambda record: isinstance(record.get("mapping"), dict),
     "claude.ai": lambda record: "chat_messages" in record,
-    "mem0": lambda record: isinstance(record.get("memory"), str) and "text" not in record,
+    "mem0": lambda record: "memory" in record and not is_message(record),
     "mcp-memory": lambda record: bool(record.keys() & {"entityType", "relationType"}),
     MESSAGES: is_message,
 }
@@ -53,7 +53,7 @@ def recognise(found: Input) -> Source | None:
         head = stream.read(_HEAD).lstrip()
     name = found.name.lower().removesuffix(".zst")
     lined = name.endswith((".jsonl", ".ndjson"))
-    if not head or not (name.endswith(JSON_SUFFIXES) or _looks_like_json(head)):
+    if not head or not (name.endswith(JSON_SUFFIXES) or _looks_like_json(head, name)):
         return Source(found, NOTES)
     source = Source(found, "", not _is_document(head))
     try:
@@ -98,8 +98,10 @@ def _conversation_of(found: Input) -> str:
     return f"{found.path.stem[:80]}@{digest(str(found.path))[:8]}" if found.path else UNNAMED
 
 
-def _looks_like_json(head: str) -> bool:
-    return bool(re.match(r'(\[\s*)?\{\s*"', head))
+def _looks_like_json(head: str, name: str) -> bool:
+    """Unless its name says notes, even broken JSON counts, so that it is reported, not stored."""
+    first = '"' if name.endswith(NOTE_SUFFIXES) else "[^{%]"
+    return bool(re.match(rf"(\[\s*)?\{{\s*{first}", head))
 
 
 def _is_document(head: str) -> bool:
