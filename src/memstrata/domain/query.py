@@ -8,7 +8,7 @@ from datetime import datetime
 
 from memstrata.domain import english
 from memstrata.domain.periods import Period, period_in
-from memstrata.domain.terms import SPEAKER_MARK, query_terms, term_set, text_terms
+from memstrata.domain.terms import SPEAKER_MARK, query_terms, stop_terms, term_set, text_terms
 
 MOST_WORDS = 64
 MOST_TERMS = 24
@@ -22,8 +22,12 @@ class Query:
     """How many memories hold each of the topic's terms."""
     weights: Mapping[str, float]
     """The rarest terms that some memory holds; the rarer, the heavier."""
+    needles: tuple[tuple[str, str], ...]
+    """Each of those terms, and the same between spaces."""
     speakers: tuple[str, ...]
     """The terms that name a speaker, in the query's order."""
+    only_speakers: bool
+    """Whether it asks about speakers and nothing else, as `what did Ana say` does."""
     period: Period | None
     only_period: bool
     """Whether it asks about a time and nothing else, as `what did we do yesterday` does."""
@@ -54,15 +58,22 @@ def read_query(text: str, frequencies: Mapping[str, int], size: int, now: dateti
         and (about_speech or term not in term_set(english.ROLES))
     )
     topical = [term for term in terms if term not in speakers] or terms
-    held = sorted(filter(frequencies.__getitem__, topical), key=frequencies.__getitem__)
+    held = sorted(filter(frequencies.__getitem__, topical), key=frequencies.__getitem__)[
+        :MOST_TERMS
+    ]
     period = period_in(text, now)
+    rest = set(terms).difference(
+        speakers, term_set(english.SPEECH_VERBS), term_set(english.HAPPENING_VERBS), stop_terms()
+    )
     return Query(
         topic=_without(text, speakers) if topical != terms else text,
         frequencies={term: frequencies[term] for term in topical},
-        weights={term: rarity(frequencies[term], size) for term in held[:MOST_TERMS]},
+        weights={term: rarity(frequencies[term], size) for term in held},
+        needles=tuple((term, f" {term} ") for term in held),
         speakers=speakers,
+        only_speakers=bool(speakers) and not rest,
         period=period,
-        only_period=period is not None and _is_all_time(topical, period),
+        only_period=period is not None and rest.issubset(text_terms(period.words)),
         asks_when=re.search(english.ASKS_WHEN, text.lower()) is not None,
         size=size,
         now=now,
@@ -82,8 +93,3 @@ def _without(text: str, speakers: tuple[str, ...]) -> str:
         return bool(terms) and all(term in speakers for term in terms)
 
     return " ".join(word for word in text.split() if not is_name(word))
-
-
-def _is_all_time(terms: list[str], period: Period) -> bool:
-    empty = term_set(english.SPEECH_VERBS) | term_set(english.HAPPENING_VERBS)
-    return (empty | set(text_terms(period.words))).issuperset(terms)

@@ -5,25 +5,22 @@ tell statements from small talk, so it never loses to a message for having no ne
 """
 
 import math
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from memstrata.domain import english
+from memstrata.domain import traits
 from memstrata.domain.candidates import Candidate, bm25
 from memstrata.domain.query import Query
 from memstrata.domain.strength import DAY
-from memstrata.domain.terms import SPEAKER_MARK, term_set
+from memstrata.domain.terms import SPEAKER_MARK
 
 Pool = Sequence[Candidate]
 Signal = Callable[[Query, Pool], list[float]]
 
-_EXCHANGE = (-2, -1, 1)
-_PASSAGE = (-4, -3, -2, -1, 1, 2, 3, 4)
 _AMPLE_TERMS = 20
+_LATER_NAME = 0.7
 _LEAD_DAYS, _LAG_DAYS = 2, 7
 _RECENT_DAYS = 90
-_NAME_OR_FIGURE = re.compile(r"[a-z,] [\"'`]?[A-Z][a-z]+\b(?![,.!?])|[a-z] [\"'`]?[A-Z][a-z]|\d|`")
 
 
 def keywords(query: Query, pool: Pool) -> list[float]:
@@ -38,158 +35,156 @@ def meaning(query: Query, pool: Pool) -> list[float]:
 
 def exchange(query: Query, pool: Pool) -> list[float]:
     """The query's words are in it, the two messages before it or the one after."""
-    return _covered(query, pool, _EXCHANGE)
+    return _covered(query, pool, before=2, after=1)
 
 
 def passage(query: Query, pool: Pool) -> list[float]:
     """The query's words are within four messages of it."""
-    return _covered(query, pool, _PASSAGE)
+    return _covered(query, pool, before=4, after=4)
 
 
 def conversation(query: Query, pool: Pool) -> list[float]:
     """Its conversation dwells on the query's words."""
 
     def score(members: Iterable[Candidate]) -> float:
-        return bm25(query, Counter(term for found in members for term in found.matches))
+        return bm25(query, Counter([term for found in members for term in found.matches]))
 
     return _shares(_by_thread(pool, score))
 
 
 def subject(query: Query, pool: Pool) -> list[float]:
     """Something in its conversation is close to the query in meaning."""
-    return _by_thread(pool, lambda members: max(found.meaning for found in members))
+    return _by_thread(pool, lambda members: max([found.meaning for found in members]))
+
+
+def first_mention(query: Query, pool: Pool) -> list[float]:
+    """It brings the query's words into its conversation; later messages mostly echo them."""
+    whole = sum(query.weights.values())
+    brought: defaultdict[Candidate, float] = defaultdict(float)
+    said = set()
+    for found in sorted([one for one in pool if one.matches], key=lambda one: one.entry.position):
+        for term in found.matches:
+            if not found.thread or (found.entry.conversation, term) not in said:
+                said.add((found.entry.conversation, term))
+                brought[found] += query.weights[term] / whole
+    return [brought.get(found, 0.0) for found in pool]
 
 
 def reply_keywords(query: Query, pool: Pool) -> list[float]:
     """It answers a question that holds the query's words."""
-    return [asked.keywords if (asked := prompt_of(found)) else 0.0 for found in pool]
+    return [asked.keywords if asked else 0.0 for asked in map(question_before, pool)]
 
 
 def reply_meaning(query: Query, pool: Pool) -> list[float]:
     """It answers a question that is close to the query in meaning."""
-    return [asked.meaning if (asked := prompt_of(found)) else 0.0 for found in pool]
-
-
-def follow_up(query: Query, pool: Pool) -> list[float]:
-    """It goes on from what was said two messages before, usually by the same speaker."""
-    return [
-        earlier.meaning if (earlier := found.neighbour(-2) if found.thread else found) else 0.0
-        for found in pool
-    ]
+    return [asked.meaning if asked else 0.0 for asked in map(question_before, pool)]
 
 
 def speaker(query: Query, pool: Pool) -> list[float]:
     """The query names who said it, or whom it is about. The first name counts for most."""
-    return [is_from_or_about(query, found) for found in pool]
+    values = [0.0] * len(pool)
+    for place, name in reversed(list(enumerate(query.speakers))):
+        said, mentioned = f" {SPEAKER_MARK}{name} ", f" {name} "
+        for at, found in enumerate(pool):
+            if said in found.spaced or (mentioned in found.spaced and not _beside(found, said)):
+                values[at] = _LATER_NAME if place else 1.0
+    return values
 
 
 def date(query: Query, pool: Pool) -> list[float]:
     """It is from the time that the query names, or soon after: people tell of things later."""
-    return [nearness_in_time(query, found) for found in pool]
+    if query.period is None:
+        return [0.0] * len(pool)
+    start, end = query.period.start.timestamp(), query.period.end.timestamp()
+    return [
+        math.exp(-max(0.0, (start - when) / _LEAD_DAYS, (when - end) / _LAG_DAYS) / DAY)
+        for when in [found.entry.occurred_at for found in pool]
+    ]
 
 
 def tells_when(query: Query, pool: Pool) -> list[float]:
     """The query is about a time, and it has a word for one."""
-    words = term_set(english.TIME_WORDS)
+    if not (query.asks_when or query.period):
+        return [0.0] * len(pool)
     return [
-        max(query.asks_when, nearness_in_time(query, found) / 2)
-        if (query.asks_when or query.period)
-        and not (found.thread and words.isdisjoint(found.terms))
-        else 0.0
+        max(query.asks_when, near / 2) if found.entry.traits & traits.TELLS_TIME else 0.0
+        for found, near in zip(pool, date(query, pool), strict=True)
+    ]
+
+
+def substance(query: Query, pool: Pool) -> list[float]:
+    """It says more than a few words."""
+    ample = math.log1p(_AMPLE_TERMS)
+    return [
+        math.log1p(found.entry.substance) / ample
+        if found.thread and found.entry.substance < _AMPLE_TERMS
+        else 1.0
         for found in pool
     ]
 
 
-def news(query: Query, pool: Pool) -> list[float]:
-    """It says things that the two messages before it did not."""
-    stop = term_set(english.STOP_WORDS)
-
-    def value(found: Candidate) -> float:
-        fresh = found.terms.difference(stop, *(near.terms for near in _near(found, (-2, -1))))
-        return min(1.0, math.log1p(len(fresh)) / math.log1p(_AMPLE_TERMS))
-
-    return [value(found) if found.thread else 1.0 for found in pool]
-
-
 def specifics(query: Query, pool: Pool) -> list[float]:
     """It holds a name, a figure or code."""
-    names = {found.entry.speaker or "" for found in pool}
-
-    def is_specific(text: str) -> bool:
-        return any(
-            not any(name.startswith(word) for name in names)
-            for word in re.findall(r"(?<=[a-z,] )[\"']?([A-Z][a-z]+)", text)
-        ) or bool(re.search(r"[\d`]", text))
-
-    return [float(not found.thread or is_specific(found.entry.opening)) for found in pool]
+    return [
+        1.0 if not found.thread or found.entry.traits & traits.SPECIFIC else 0.0 for found in pool
+    ]
 
 
 def statement(query: Query, pool: Pool) -> list[float]:
     """It does not end by asking."""
     return [
-        float(not (found.thread and found.entry.opening.endswith(("?", "？")))) for found in pool
+        0.0 if found.thread and found.entry.traits & traits.ENDS_ASKING else 1.0 for found in pool
     ]
 
 
-def opening(query: Query, pool: Pool) -> list[float]:
-    """It comes early in its conversation, where people say what they came to say."""
-    return [1 / (1 + (found.entry.position or 0) / 3) for found in pool]
-
-
 def strength(query: Query, pool: Pool) -> list[float]:
+    """It has not faded."""
     return [found.strength for found in pool]
 
 
 def trust(query: Query, pool: Pool) -> list[float]:
     """The user wrote or confirmed it."""
-    return [float(found.entry.trusted) for found in pool]
+    return [1.0 if found.entry.trusted else 0.0 for found in pool]
 
 
 def recency(query: Query, pool: Pool) -> list[float]:
+    """It happened lately."""
     now, scale = query.now.timestamp(), _RECENT_DAYS * DAY
-    return [1 / (1 + max(0.0, now - found.entry.occurred_at) / scale) for found in pool]
+    return [scale / (scale + abs(now - found.entry.occurred_at)) for found in pool]
 
 
-def prompt_of(found: Candidate) -> Candidate | None:
+def question_before(found: Candidate) -> Candidate | None:
     """The question that a message replies to."""
     if not found.thread:
         return found
-    before = found.neighbour(-1)
-    return (
-        before if before and ("?" in before.entry.opening or "？" in before.entry.opening) else None
-    )
+    before = found.thread.get(found.entry.position - 1)
+    return before if before and before.entry.traits & traits.ASKS else None
 
 
-def is_from_or_about(query: Query, found: Candidate) -> float:
-    for place, name in enumerate(query.speakers):
-        mark = SPEAKER_MARK + name
-        # Beside that person's own messages, their name is most often a form of address.
-        if mark in found.terms or (
-            name in found.terms and not any(mark in near.terms for near in _near(found, (-1, 1)))
-        ):
-            return 0.7 if place else 1.0
-    return 0.0
+def _beside(found: Candidate, said: str) -> bool:
+    """Next to a person's own message, their name is most often just a form of address."""
+    nearby = [near for near in map(found.neighbour, (-1, 1)) if near]
+    # With its neighbours unread, a message is not given the benefit of the doubt.
+    return any(said in near.spaced for near in nearby) if nearby else bool(found.thread)
 
 
-def nearness_in_time(query: Query, found: Candidate) -> float:
-    if query.period is None:
-        return 0.0
-    early = (query.period.start.timestamp() - found.entry.occurred_at) / DAY
-    late = (found.entry.occurred_at - query.period.end.timestamp()) / DAY
-    return math.exp(-max(0.0, early / _LEAD_DAYS, late / _LAG_DAYS))
-
-
-def _near(found: Candidate, offsets: Sequence[int]) -> list[Candidate]:
-    thread, position = found.thread, found.entry.position or 0
-    return [thread[position + offset] for offset in offsets if position + offset in thread]
-
-
-def _covered(query: Query, pool: Pool, offsets: Sequence[int]) -> list[float]:
-    def weight(found: Candidate) -> float:
-        terms = set(found.matches).union(*[near.matches for near in _near(found, offsets)])
-        return math.fsum(map(query.weights.__getitem__, terms))
-
-    return _shares([weight(found) for found in pool])
+def _covered(query: Query, pool: Pool, *, before: int, after: int) -> list[float]:
+    """The weight of the query's terms in the messages around each candidate."""
+    bits = {term: 1 << place for place, term in enumerate(query.weights)}
+    held = dict.fromkeys(pool, 0)
+    for found in pool:
+        if found.matches:
+            mask = sum([bits[term] for term in found.matches])
+            held[found] |= mask
+            first, last = found.entry.position - after, found.entry.position + before
+            for position, near in found.thread.items():
+                if first <= position <= last and near in held:
+                    held[near] |= mask
+    weights = {
+        mask: sum([query.weights[term] for term, bit in bits.items() if mask & bit])
+        for mask in set(held.values())
+    }
+    return _shares([weights[mask] for mask in held.values()])
 
 
 def _by_thread(pool: Pool, score: Callable[[Iterable[Candidate]], float]) -> list[float]:

@@ -50,7 +50,7 @@ def text_terms(text: str) -> list[str]:
 
 
 def memory_terms(memory: Draft) -> list[str]:
-    """Every term that finds `memory`: its text, key and tags, and who said it."""
+    """Every term that finds `memory`: its text, key and tags, and last who said it."""
     labelled = " ".join((memory.text, memory.key or "", *memory.tags))
     counts = Counter(text_terms(labelled))
     counts.update(SPEAKER_MARK + term for term in text_terms(memory.speaker or ""))
@@ -60,7 +60,11 @@ def memory_terms(memory: Draft) -> list[str]:
 def query_terms(query: str) -> list[str]:
     """The distinct terms worth looking up. Stop words count only when there is nothing else."""
     terms = list(dict.fromkeys(_terms(query, single_characters=False)))
-    return [term for term in terms if term not in term_set(STOP_WORDS)] or terms
+    return [term for term in terms if term not in stop_terms()] or terms
+
+
+def stop_terms() -> frozenset[str]:
+    return term_set(STOP_WORDS)
 
 
 @cache

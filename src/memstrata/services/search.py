@@ -7,11 +7,12 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from memstrata.domain import limits, ranking, validation
-from memstrata.domain.candidates import Candidate, Entry, candidate, relate
+from memstrata.domain.candidates import Candidate, relate
 from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import kind_name
 from memstrata.domain.query import Query, lookups, read_query
 from memstrata.domain.ranking import Hit
+from memstrata.domain.relevance import relevant
 from memstrata.domain.strength import WEAK, curve_of
 from memstrata.domain.terms import SPEAKER_MARK
 from memstrata.domain.times import When, parse_time
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 SEEDS = 30
 """Candidates from each source, for the usual ten hits."""
+LEADERS = 16
+"""Candidates whose neighbours are read."""
 _MOST_SEEDS = 20_000
 _SPEAKER_WEIGHT = 2.0
 _TOLD_WITHIN = timedelta(days=7)
@@ -83,72 +86,75 @@ def gather(
     """The query as understood, and the relevant candidates for it."""
     index = ctx.store.index
     query = read_query(text, index.frequencies(lookups(text)), index.size(), ctx.now())
-    reader = _Reader(ctx, embedder.tag if embedder else UNEMBEDDED, limit, least)
+    pool = _Pool(ctx, query, embedder, limit, least)
     names = {SPEAKER_MARK + name: _SPEAKER_WEIGHT for name in query.speakers}
     sources: list[Source] = [partial(index.matching, {**query.weights, **names})]
-    vector = b""
-    # A query of punctuation alone has a vector, but no meaning.
-    if embedder and query.frequencies:
-        vector = embedder.embed_query(query.topic)
-        sources.append(partial(index.nearest, embedder.tag, vector))
+    if embedder and pool.vector:
+        sources.append(partial(index.nearest, embedder.tag, pool.vector))
     for source in sources:
-        reader.seed(source, wanted)
+        pool.seed(source, wanted)
     if query.period:
         start, end = query.period.start, query.period.end + _TOLD_WITHIN * (not query.only_period)
         then = replace(
             wanted, since=max(start, wanted.since or start), until=min(end, wanted.until or end)
         )
         for source in [index.latest] if query.only_period else sources:
-            reader.seed(source, then)
-    reader.add_neighbours(wanted)
-
-    embedded = {entry.seq: entry.vector for entry, _ in reader.found.values() if entry.vector}
-    similarities = {}
-    if embedder and vector:
-        scores = embedder.similarities(vector, list(embedded.values()))
-        similarities = dict(zip(embedded, scores, strict=True))
-    pool = [
-        candidate(query, entry, strength, similarities.get(seq))
-        for seq, (entry, strength) in reader.found.items()
-    ]
-    if pool:
-        relate(query, pool)
-    return query, ranking.relevant(query, pool)
+            pool.seed(source, then)
+    leaders = ranking.leaders(query, pool.related(), max(LEADERS, limit))
+    pool.add(index.around(found.entry.seq for found in leaders if found.thread), wanted)
+    return query, relevant(query, pool.related())
 
 
-class _Reader:
-    """Collects entries that are strong enough, with their strengths."""
+class _Pool:
+    """The candidates so far: entries that are wanted and strong enough."""
 
-    def __init__(self, ctx: Context, model: int, limit: int, least: float) -> None:
-        self.found: dict[int, tuple[Entry, float]] = {}
-        self._index = ctx.store.index
-        self._decay = cache(ctx.decay)
-        self._now = ctx.now().timestamp()
-        self._model, self._limit, self._least = model, limit, least
+    def __init__(
+        self, ctx: Context, query: Query, embedder: "Embedder | None", limit: int, least: float
+    ) -> None:
+        self._found: dict[int, Candidate] = {}
+        self._index, self._decay, self._query = ctx.store.index, cache(ctx.decay), query
+        self._embedder, self._limit, self._least = embedder, limit, least
+        # A query of punctuation alone would get a vector, but has no meaning.
+        self.vector = embedder.embed_query(query.topic) if embedder and query.frequencies else None
 
     def seed(self, source: Source, wanted: Filter) -> None:
         """Take a source's best. Ask it for more while repeats or faded memories crowd it."""
         enough = asked = max(SEEDS, 2 * self._limit)
         while True:
             seqs = source(wanted, asked)
-            distinct: dict[str | int, tuple[Entry, float]] = {}
-            for entry, strength in self._strong(seqs, wanted):
-                distinct.setdefault(entry.identity, (entry, strength))
+            known = self._found | self._read(seqs, wanted)
+            distinct: dict[str | int, int] = {}
+            for seq in filter(known.__contains__, seqs):
+                distinct.setdefault(known[seq].entry.identity or seq, seq)
             if len(distinct) >= self._limit or len(seqs) < asked or asked >= _MOST_SEEDS:
                 break
             asked *= 8
-        self.found.update((pair[0].seq, pair) for pair in list(distinct.values())[:enough])
+        self._found.update((seq, known[seq]) for seq in list(distinct.values())[:enough])
 
-    def add_neighbours(self, wanted: Filter) -> None:
-        seqs = sorted(self._index.around(self.found) - self.found.keys())
-        self.found.update((pair[0].seq, pair) for pair in self._strong(seqs, wanted))
+    def add(self, seqs: Iterable[int], wanted: Filter) -> None:
+        self._found |= self._read(seqs, wanted)
 
-    def _strong(self, seqs: list[int], wanted: Filter) -> list[tuple[Entry, float]]:
-        pairs = (
-            (entry, curve_of(entry.vitals, self._decay(entry.project)).at(self._now))
-            for entry in self._index.entries(seqs, wanted, self._model)
-        )
-        return [pair for pair in pairs if pair[1] >= self._least - _ROUNDING]
+    def related(self) -> list[Candidate]:
+        pool = list(self._found.values())
+        relate(self._query, pool)
+        return pool
+
+    def _read(self, seqs: Iterable[int], wanted: Filter) -> dict[int, Candidate]:
+        model = self._embedder.tag if self._embedder else UNEMBEDDED
+        now = self._query.now.timestamp()
+        new = {}
+        for entry in self._index.entries(
+            [seq for seq in seqs if seq not in self._found], wanted, model
+        ):
+            strength = curve_of(entry.vitals, self._decay(entry.project)).at(now)
+            if strength >= self._least - _ROUNDING:
+                new[entry.seq] = Candidate(self._query, entry, strength)
+        if self._embedder and self.vector:
+            vectors = {found: found.entry.vector for found in new.values() if found.entry.vector}
+            similarities = self._embedder.similarities(self.vector, list(vectors.values()))
+            for found, similarity in zip(vectors, similarities, strict=True):
+                found.similarity = similarity
+        return new
 
 
 def _filter(

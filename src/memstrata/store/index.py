@@ -2,9 +2,9 @@
 
 A database supplies two tables, and the search for candidates:
 
-- `search_entries (seq, model, terms)`: a row for each memory that is not erased. `terms` is
-  separated by spaces, and `model` is the tag of its vector's model, or `UNEMBEDDED`. It is indexed
-  by `(model, seq)`.
+- `search_entries (seq, model, traits, substance, terms)`: a row for each memory that is not erased,
+  with its `Profile`. `model` is the tag of its vector's model, by default `UNEMBEDDED`. It is
+  indexed by `(model, seq)`.
 - `search_vectors (seq, model, vector)`: `vector` is one signed byte a dimension.
 """
 
@@ -12,19 +12,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from memstrata.domain.candidates import CONTEXT_REACH, OPENING, Entry
+from memstrata.domain.candidates import CONTEXT_REACH, Entry, Profile, profile_of
 from memstrata.domain.memory import Memory
-from memstrata.domain.terms import memory_terms
 from memstrata.domain.view import Filter
-from memstrata.store.database import Database, Row, batches, marks
+from memstrata.store.database import BATCH, Database, Row, batches, marks
 from memstrata.store.filters import where
 
 UNEMBEDDED = 0
 
 # CROSS JOIN fixes SQLite's join order, which would else start from the index of kinds.
-_ENTRIES = f"""
-SELECT m.seq, m.project, m.conversation, m.position, m.speaker, m.occurred_at / 1e6, m.digest,
-    m.author = 'user' OR m.verification = 'confirmed', substr(m.content, 1, {OPENING}), e.terms,
+_ENTRIES = """
+SELECT m.seq, m.project, m.conversation, coalesce(m.position, 0),
+    CASE WHEN m.kind = 'raw' THEN m.digest END, m.occurred_at / 1e6,
+    m.author = 'user' OR m.verification = 'confirmed', e.traits, e.substance, e.terms,
     (SELECT v.vector FROM search_vectors v WHERE v.seq = e.seq AND v.model = ?),
     m.kind, m.protected, m.half_life, m.level, m.since / 1e6, m.access_count
 FROM search_entries e CROSS JOIN memories m WHERE m.seq = e.seq
@@ -65,7 +65,7 @@ class SearchIndex(ABC):
         """Whether what is derived from `search_entries` agrees with it."""
 
     @abstractmethod
-    def _insert_entry(self, seq: int, terms: str) -> None: ...
+    def _insert_entry(self, seq: int, profile: Profile) -> None: ...
 
     @abstractmethod
     def _delete_entry(self, seq: int) -> None: ...
@@ -75,7 +75,7 @@ class SearchIndex(ABC):
 
     def add(self, seq: int, memory: Memory) -> None:
         """Index a memory, inside the transaction that writes it."""
-        self._insert_entry(seq, " ".join(memory_terms(memory)))
+        self._insert_entry(seq, profile_of(memory))
 
     def remove(self, seq: int) -> None:
         """Drop a memory's terms and vector, inside the transaction that changes it."""
@@ -87,13 +87,12 @@ class SearchIndex(ABC):
         return int(self._db.value("SELECT max(seq) FROM search_entries") or 0)
 
     def entries(self, seqs: Iterable[int], wanted: Filter, model: int) -> list[Entry]:
-        """What the ranker reads of the wanted memories among `seqs`, in that order."""
+        """What the ranker reads of the wanted memories among `seqs`."""
         condition, params = where(wanted)
         entries: list[Entry] = []
-        for batch in batches(seqs):
+        for batch in batches(sorted(seqs)):
             sql = f"{_ENTRIES} AND e.seq IN ({marks(batch)}) AND {condition}"
-            rows = {row[0]: row for row in self._db.rows(sql, [model, *batch, *params])}
-            entries += [Entry._make(rows[seq]) for seq in batch if seq in rows]
+            entries += map(Entry._make, self._db.rows(sql, [model, *batch, *params]))
         return entries
 
     def around(self, seqs: Iterable[int]) -> set[int]:
@@ -165,8 +164,8 @@ class SearchIndex(ABC):
 
     def faulty(self, seqs: Sequence[int], memories: Mapping[int, Memory]) -> list[int]:
         """Those of `seqs` whose rows are not what their `memories` call for."""
-        sql = "SELECT seq, model, terms FROM search_entries WHERE seq IN ({})"
-        stored = {seq: (model, terms) for seq, model, terms in self._each_batch(sql, seqs)}
+        sql = "SELECT seq, model, traits, substance, terms FROM search_entries WHERE seq IN ({})"
+        stored = {row[0]: row[1:] for row in self._each_batch(sql, seqs)}
         tags = dict(
             self._each_batch("SELECT seq, model FROM search_vectors WHERE seq IN ({})", seqs)
         )
@@ -174,8 +173,7 @@ class SearchIndex(ABC):
         def agrees(seq: int) -> bool:
             if seq not in memories or memories[seq].state == "erased":
                 return seq not in stored and seq not in tags
-            terms = " ".join(memory_terms(memories[seq]))
-            return stored.get(seq) == (tags.get(seq, UNEMBEDDED), terms)
+            return stored.get(seq) == (tags.get(seq, UNEMBEDDED), *profile_of(memories[seq]))
 
         return [seq for seq in seqs if not agrees(seq)]
 
@@ -183,7 +181,7 @@ class SearchIndex(ABC):
         """The first `limit` of `ranked` that are wanted."""
         condition, params = where(wanted)
         kept: list[int] = []
-        for batch in batches(ranked, min(2 * limit, 500)):
+        for batch in batches(ranked, min(limit + limit // 4, BATCH)):
             sql = (
                 "SELECT e.seq FROM search_entries e CROSS JOIN memories m"
                 f" WHERE e.seq IN ({marks(batch)}) AND m.seq = e.seq AND {condition}"

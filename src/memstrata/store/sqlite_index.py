@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from memstrata.domain.candidates import Profile
 from memstrata.domain.errors import StoreError
 from memstrata.domain.terms import TERM_PUNCTUATION
 from memstrata.domain.view import Filter
@@ -19,6 +20,8 @@ SCHEMA: tuple[str, ...] = (
     f"""CREATE TABLE search_entries (
         seq INTEGER PRIMARY KEY,
         model INTEGER NOT NULL DEFAULT {UNEMBEDDED},
+        traits INTEGER NOT NULL,
+        substance INTEGER NOT NULL,
         terms TEXT NOT NULL
     )""",
     "CREATE INDEX search_entries_by_model ON search_entries (model)",
@@ -41,9 +44,11 @@ SCHEMA: tuple[str, ...] = (
 COMMON = 1000
 """A term in this many entries is never read in full, so a query's cost stays level."""
 _MOST_COMMON_TERMS = 6
+_SAMPLE = 200
+"""Past this many entries, a term's frequency is estimated from how densely the newest lie."""
 _NEAREST_TRIED = 2000
 
-_NEWEST = f"SELECT rowid FROM search_text(?) ORDER BY rowid DESC LIMIT {COMMON}"
+_NEWEST = "SELECT rowid FROM search_text(?) ORDER BY rowid DESC LIMIT ?"
 
 
 class SqliteIndex(SearchIndex):
@@ -52,8 +57,8 @@ class SqliteIndex(SearchIndex):
         counts = {}
         for term in terms:
             sql = f"SELECT count(*), min(rowid) FROM ({_NEWEST})"
-            [(count, oldest)] = self._db.rows(sql, (_any_of([term]),))
-            counts[term] = count if count < COMMON else count * size // (size - oldest + 1)
+            [(count, oldest)] = self._db.rows(sql, (_any_of([term]), _SAMPLE))
+            counts[term] = count if count < _SAMPLE else count * size // (size - oldest + 1)
         return counts
 
     def matching(self, weights: Mapping[str, float], wanted: Filter, limit: int) -> list[int]:
@@ -86,15 +91,15 @@ class SqliteIndex(SearchIndex):
         return _best_first(best)[:limit]
 
     def nearest(self, model: int, vector: bytes, wanted: Filter, limit: int) -> list[int]:
-        distances = self._scan.distances(model, vector)
-        tried = max(_NEAREST_TRIED, 2 * limit)
-        found = self._wanted_among(distances.closest(tried), wanted, limit)
-        if len(found) == limit or len(distances) <= tried:
-            return found
+        scanned = self._scan.scan(model, vector)
+        for tried in (2 * limit, max(_NEAREST_TRIED, 4 * limit)):
+            found = self._wanted_among(scanned.closest(tried), wanted, limit)
+            if len(found) == limit or len(scanned) <= tried:
+                return found
         # The filter is narrow, so ask what passes it.
         condition, params = where(wanted)
         sql = f"SELECT json_group_array(m.seq) FROM memories m WHERE {condition}"
-        return distances.among(json.loads(self._db.value(sql, params))).closest(limit)
+        return scanned.among(json.loads(self._db.value(sql, params))).closest(limit)
 
     def compact(self) -> None:
         with self._db.write():
@@ -114,9 +119,14 @@ class SqliteIndex(SearchIndex):
             raise
         return True
 
-    def _insert_entry(self, seq: int, terms: str) -> None:
-        self._db.execute("INSERT INTO search_entries (seq, terms) VALUES (?, ?)", (seq, terms))
-        self._db.execute("INSERT INTO search_text (rowid, terms) VALUES (?, ?)", (seq, terms))
+    def _insert_entry(self, seq: int, profile: Profile) -> None:
+        self._db.execute(
+            "INSERT INTO search_entries (seq, traits, substance, terms) VALUES (?, ?, ?, ?)",
+            (seq, *profile),
+        )
+        self._db.execute(
+            "INSERT INTO search_text (rowid, terms) VALUES (?, ?)", (seq, profile.terms)
+        )
 
     def _delete_entry(self, seq: int) -> None:
         self._db.execute("DELETE FROM search_text WHERE rowid = ?", (seq,))
@@ -136,7 +146,7 @@ class SqliteIndex(SearchIndex):
 
     def _newest(self, query: str) -> list[int]:
         # One JSON value crosses into Python several times faster than a row for each entry.
-        listed = self._db.value(f"SELECT json_group_array(rowid) FROM ({_NEWEST})", (query,))
+        listed = self._db.value(f"SELECT json_group_array(rowid) FROM ({_NEWEST})", (query, COMMON))
         return json.loads(listed)  # type: ignore[no-any-return]
 
     def _newest_wanted(self, query: str, wanted: Filter, limit: int) -> list[int]:

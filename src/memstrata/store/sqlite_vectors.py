@@ -12,25 +12,27 @@ from memstrata.store.database import Database
 
 _BLOCK = 16_384
 """Vectors to a block: growing copies one block at most, and never the whole store."""
+_SAMPLE_STEP = 16
 
 
 @dataclass(frozen=True, slots=True)
-class Distances:
+class Scanned:
     seqs: NDArray[np.int64]
-    values: NDArray[np.float32]
+    closeness: NDArray[np.float32]
 
     def __len__(self) -> int:
         return len(self.seqs)
 
-    def among(self, seqs: Sequence[int]) -> "Distances":
+    def among(self, seqs: Sequence[int]) -> "Scanned":
         kept = np.isin(self.seqs, seqs)
-        return Distances(self.seqs[kept], self.values[kept])
+        return Scanned(self.seqs[kept], self.closeness[kept])
 
     def closest(self, count: int) -> list[int]:
-        rows = np.arange(len(self))
-        if len(self) > count:
-            rows = np.argpartition(self.values, count)[:count]
-        ordered = self.seqs[rows[np.argsort(self.values[rows])]]
+        # The best of a sample bound the best of all, and spare a selection over every row.
+        sample = self.closeness[::_SAMPLE_STEP]
+        bound = np.partition(sample, -count)[-count] if len(sample) > count else -np.inf
+        rows = np.flatnonzero(self.closeness >= bound)
+        ordered = self.seqs[rows[np.argsort(-self.closeness[rows])[:count]]]
         return list(dict.fromkeys(ordered.tolist()))
 
 
@@ -44,18 +46,19 @@ class VectorScan:
         self._source: tuple[int, int] | None = None
         self._last_id = 0
         self._seqs: NDArray[np.int64] = np.empty(0, np.int64)
+        self._lengths: NDArray[np.float32] = np.empty(0, np.float32)
         self._blocks: list[NDArray[np.int8]] = []
 
-    def distances(self, model: int, vector: bytes) -> Distances:
+    def scan(self, model: int, vector: bytes) -> Scanned:
         with self._lock:
             self._catch_up(model)
-            seqs, blocks = self._seqs, list(self._blocks)
-        query = np.frombuffer(vector, np.int8)[None]
-        values = np.empty((len(seqs), 1), np.float32)
+            seqs, lengths, blocks = self._seqs, self._lengths, list(self._blocks)
+        query = np.frombuffer(vector, np.int8)
+        products = np.empty(len(seqs), np.float32)
         for number, block in enumerate(blocks):
-            part = values[number * _BLOCK :][: len(block)]
-            numkong.cdist(block, query, metric="angular", out=part)
-        return Distances(seqs, values[:, 0])
+            products[number * _BLOCK :][: len(block)] = numkong.dot(block, query)
+        products /= lengths
+        return Scanned(seqs, products)
 
     def _catch_up(self, model: int) -> None:
         [(token, last_id)] = self._db.rows(
@@ -63,7 +66,7 @@ class VectorScan:
         )
         if self._source != (token, model):
             self._source, self._last_id = (token, model), 0
-            self._seqs, self._blocks = np.empty(0, np.int64), []
+            self._seqs, self._lengths, self._blocks = self._seqs[:0], self._lengths[:0], []
         while self._last_id < last_id:
             room = _BLOCK - len(self._seqs) % _BLOCK
             rows = self._db.rows(
@@ -76,6 +79,8 @@ class VectorScan:
                 return
             ids, seqs, vectors = zip(*rows, strict=True)
             block = np.frombuffer(b"".join(vectors), np.int8).reshape(len(rows), -1)
+            lengths = np.sqrt(np.maximum(1, numkong.dot(block, block)), dtype=np.float32)
+            self._lengths = np.append(self._lengths, lengths)
             if room < _BLOCK:
                 block = np.concatenate([self._blocks.pop(), block])
             self._blocks.append(block)

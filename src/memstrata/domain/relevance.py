@@ -1,0 +1,49 @@
+"""Whether a candidate bears on a query at all. Scores cannot say: they are relative to the best."""
+
+from memstrata.domain import signals, traits
+from memstrata.domain.candidates import Candidate
+from memstrata.domain.query import Query, rarity
+from memstrata.domain.signals import Pool
+
+CLOSE = 0.25
+"""The similarity at which a memory is relevant with none of the query's words."""
+RELATED = 0.12
+"""The similarity that backs up weaker evidence."""
+ENOUGH_WORDS = 0.25
+"""The share of the query's weight at which its words need no backing."""
+
+_AROUND_THEN = 0.5
+
+
+def relevant(query: Query, pool: Pool) -> list[Candidate]:
+    """The candidates with evidence of their own; good company alone is not enough."""
+    whole = sum(rarity(max(1, count), query.size) for count in query.frequencies.values())
+
+    def matches(found: Candidate) -> bool:
+        if found.similarity is None:
+            return bool(found.matches)
+        if not found.matches:
+            return found.similarity >= CLOSE
+        return (
+            found.similarity >= RELATED
+            or sum(query.weights[term] for term in found.matches) >= ENOUGH_WORDS * whole
+        )
+
+    direct = set(filter(matches, pool))
+
+    def follows(found: Candidate, named: float, dated: float) -> bool:
+        if query.only_period:
+            return dated == 1
+        related = (found.similarity or 0) >= RELATED
+        if named and (query.only_speakers or dated > _AROUND_THEN):
+            return True
+        if signals.question_before(found) in direct:
+            return True
+        if not (named or related or found.entry.traits & traits.REVISES):
+            return False
+        return not direct.isdisjoint(map(found.neighbour, (-1, -2, 1, 2)))
+
+    rows = zip(pool, signals.speaker(query, pool), signals.date(query, pool), strict=True)
+    return [
+        found for found, named, dated in rows if found in direct or follows(found, named, dated)
+    ]
