@@ -5,8 +5,24 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from memstrata.domain.times import Clock
-from memstrata.services import checkpoints, entries, provenance, reading
+from memstrata.services import anxiety as health
+from memstrata.services import (
+    beliefs,
+    checkpoints,
+    contradictions,
+    entries,
+    forgetting,
+    long_term,
+    outlook,
+    profile,
+    provenance,
+    reading,
+)
+from memstrata.services import ingest as ingesting
 from memstrata.services import load as loading
+from memstrata.services import reindex as reindexing
+from memstrata.services import search as searching
+from memstrata.services import status as counting
 from memstrata.services.context import Context
 from memstrata.services.opening import open_context
 from memstrata.settings import StrPath
@@ -23,6 +39,23 @@ def _bound(service: Callable[Concatenate[Context, P], R]) -> Callable[Concatenat
         return service(self._ctx, *args, **kwargs)
 
     return method
+
+
+class _Group:
+    """Calls that go by a common prefix, as in `m.long_term.create(...)`."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+
+
+class LongTerm(_Group):
+    """Distilled knowledge, which decays unless it is retrieved."""
+
+    create = _bound(long_term.create)
+    get = _bound(long_term.get)
+    search = _bound(long_term.search)
+    boost = _bound(long_term.boost)
+    restore = _bound(long_term.restore)
 
 
 class Memstrata:
@@ -44,6 +77,7 @@ class Memstrata:
         author: str | None = None,
     ) -> None:
         self._ctx = open_context(stack_id, workspace, home, clock, owner=owner).acting_as(author)
+        self.long_term = LongTerm(self._ctx)
 
     @property
     def stack_id(self) -> str:
@@ -69,6 +103,8 @@ class Memstrata:
     relation_add = _bound(entries.relationship)
     belief_add = _bound(entries.belief)
 
+    ingest = _bound(ingesting.ingest)
+    search = _bound(searching.search)
     load = _bound(loading.load)
     load_text = _bound(loading.load_text)
     checkpoint = _bound(checkpoints.save)
@@ -80,3 +116,33 @@ class Memstrata:
     history = _bound(reading.history)
     list = _bound(reading.list_memories)
     raw_list = _bound(reading.list_raw)
+    status = _bound(counting.status)
+
+    belief_list = _bound(beliefs.list_beliefs)
+    belief_reinforce = _bound(beliefs.reinforce)
+    belief_supersede = _bound(beliefs.supersede)
+    belief_history = _bound(beliefs.lineage)
+    belief_revise = _bound(contradictions.revise)
+    belief_contradictions = _bound(contradictions.contradictions)
+    value_list = _bound(profile.values)
+    goal_list = _bound(profile.goals)
+    goal_update = _bound(profile.update_goal)
+    goal_complete = _bound(profile.complete_goal)
+    drive_list = _bound(profile.drives)
+    drive_update = _bound(profile.update_drive)
+    relation_list = _bound(profile.relationships)
+    relation_update = _bound(profile.update_relationship)
+
+    record_access = _bound(forgetting.record_access)
+    verify_memory = _bound(forgetting.verify)
+    weaken_memory = _bound(forgetting.weaken)
+    forget_memory = forget_execute = _bound(forgetting.forget)
+    recover = forget_recover = _bound(forgetting.recover)
+    forget_candidates = _bound(forgetting.candidates)
+    forget_strength = _bound(outlook.explain_strength)
+    forget_protect = _bound(forgetting.protect)
+    forget_run = _bound(forgetting.run)
+    forget_list = _bound(forgetting.forgotten)
+
+    anxiety = _bound(health.anxiety)
+    reindex = _bound(reindexing.reindex)

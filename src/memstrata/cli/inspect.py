@@ -108,7 +108,8 @@ def status(as_json: bool) -> None:
 def _vectors(coverage: dict[str, Any]) -> str:
     if coverage["model"] is None:
         return "off"
-    waiting = f", {coverage['missing']} to do" if coverage["missing"] else ""
+    to_do = coverage["missing"] + coverage["stale"]
+    waiting = f", {to_do} to do" if to_do else ""
     return f"{coverage['embedded']}{waiting} ({coverage['model']})"
 
 

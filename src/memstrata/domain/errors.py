@@ -17,6 +17,10 @@ class LimitError(UsageError):
     """The input is past a stated limit."""
 
 
+class ForbiddenError(UsageError):
+    """The caller may not do this."""
+
+
 class InferenceRequiredError(UsageError):
     """The work needs a language model and none is bound."""
 

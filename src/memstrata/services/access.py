@@ -13,8 +13,8 @@ def record_access(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:
 
     A read does not fail because the store takes no writes: it goes uncounted, with a warning.
     """
-    if not memories:
-        return []
+    if not memories or not ctx.counts_access:
+        return [ctx.with_strength(memory) for memory in memories]
     now = ctx.now()
     try:
         with ctx.store.write():

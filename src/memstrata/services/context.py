@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from memstrata.domain import validation
 from memstrata.domain.audit import AuditEntry
-from memstrata.domain.errors import UsageError
+from memstrata.domain.errors import ForbiddenError
 from memstrata.domain.memory import Author, Memory
 from memstrata.domain.project import Place
 from memstrata.domain.strength import Decay, strength_of
@@ -55,6 +55,8 @@ class Context:
     clock: Clock
     author: Author = "user"
     correlation_id: str | None = None
+    counts_access: bool = True
+    """False for a caller who may only read, whose reads then strengthen nothing."""
     listener: Listener = log
     _shared: _Shared = field(default_factory=_Shared)
 
@@ -89,7 +91,7 @@ class Context:
 
     def require_user(self, action: str) -> None:
         if self.author != "user":
-            raise UsageError(f"a model cannot {action}; ask the user to do it")
+            raise ForbiddenError(f"a model cannot {action}; ask the user to do it")
 
     def project_names(self, project_id: str | None) -> tuple[str, ...]:
         """The names under which `config.toml` may hold overrides for a project."""

@@ -103,7 +103,7 @@ def record_access(ctx: Context, memory_id: str) -> Memory:
 
 
 def verify(ctx: Context, memory_id: str, evidence: str | None = None) -> Memory:
-    """Close half the gap to full strength. When the user verifies a model's memory, it is confirmed."""
+    """Close half the gap to full strength. A model's memory that the user verifies is confirmed."""
     logged = given_reason(evidence)
     with ctx.store.write():
         memory = resolve_active(ctx, memory_id)
