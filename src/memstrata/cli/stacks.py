@@ -1,0 +1,69 @@
+"""`stack` and `backup`."""
+
+import click
+
+from memstrata.cli import support
+from memstrata.services import stacks
+
+_ALWAYS_SHOWN = {"episode": "Episodes", "note": "Notes", "belief": "Beliefs", "raw": "Raw"}
+
+
+@click.group()
+def stack() -> None:
+    """List and delete stacks. A stack is made by its first write: memstrata -s NAME ..."""
+
+
+@stack.command("list")
+@support.json_option
+def list_stacks(as_json: bool) -> None:
+    """Show each stack with its active memories by kind."""
+    found = stacks.list_stacks(support.context())
+    if as_json:
+        support.out_json(found)
+        return
+    support.out(support.heading(f"Local Stacks ({len(found)} total)"))
+    for one in found:
+        support.out(f"\n  {one.name}{' ← current' if one.current else ''}\n    {_holdings(one)}")
+
+
+@stack.command()
+@click.argument("name")
+@click.option("--force", "--yes", "-f", "force", is_flag=True, help="Do not ask.")
+@support.json_option
+def delete(name: str, force: bool, as_json: bool) -> None:
+    """Delete a stack and all that it holds. It cannot be undone."""
+    ctx = support.context()
+    doomed = stacks.deletable(ctx, name)
+    question = f"Delete the stack {name} for good? ({_holdings(doomed)})"
+    support.confirm(question, given=force, flag="--force")
+    deleted = stacks.delete(ctx, name)
+    if as_json:
+        support.out_json(deleted)
+    else:
+        support.out(f"Deleted the stack {name}.")
+
+
+@click.command()
+@click.argument("path", type=click.Path())
+@click.option("--force", "-f", is_flag=True, help="Replace the file if it exists.")
+@support.json_option
+def backup(path: str, force: bool, as_json: bool) -> None:
+    """Copy the stack to PATH, a file or a folder. It is safe while others write.
+
+    The copy is a complete stack. To restore it, put it in the folder of stacks as NAME.db.
+    """
+    ctx = support.context()
+    copy = stacks.backup(ctx, path, overwrite=force)
+    if as_json:
+        support.out_json({"stack": ctx.stack, "path": str(copy), "bytes": copy.stat().st_size})
+    else:
+        support.out(f"Backed up the stack {ctx.stack} to {copy}")
+
+
+def _holdings(one: stacks.Stack) -> str:
+    if one.error:
+        return f"Unreadable: {one.error}"
+    shown = {label: one.counts[kind] for kind, label in _ALWAYS_SHOWN.items()}
+    further = {"Other": one.total - sum(shown.values()), "Archived": one.archived}
+    shown |= {label: count for label, count in further.items() if count}
+    return "  ".join(f"{label}: {count}" for label, count in shown.items())

@@ -1,0 +1,105 @@
+"""The parts of a stack as they travel in an export, and how two copies of a memory are joined."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from memstrata.domain.audit import AuditEntry
+from memstrata.domain.checkpoint import Checkpoint
+from memstrata.domain.memory import Memory, new_id
+from memstrata.domain.project import Project, ProjectKey
+from memstrata.domain.suggestion import Suggestion
+
+Relation = Literal["same", "ahead", "behind", "diverged"]
+
+TOPICS = ("epochs", "notes")
+"""The working state that travels. The rest, such as offsets in transcripts, is one machine's."""
+LOCAL_OPERATIONS = "import."
+"""Audit entries that tell of the move itself. They stay, so a stack exports as it was imported."""
+
+
+class Dossier(NamedTuple):
+    """A memory with all that the store keeps about it."""
+
+    memory: Memory
+    revisions: tuple[Memory, ...] = ()
+    """Its earlier versions, oldest first."""
+    steps: tuple[str, ...] = ()
+    """The steps of the pipeline that have read it."""
+    fingerprints: tuple[str, ...] = ()
+    """What an erased memory is recognised by."""
+
+    @property
+    def versions(self) -> tuple[Memory, ...]:
+        return (*self.revisions, self.memory)
+
+    @property
+    def lineage(self) -> set[str | None]:
+        return {name for one in self.versions for name in (one.version, one.parent)}
+
+
+class KeyedProject(NamedTuple):
+    project: Project
+    keys: tuple[ProjectKey, ...]
+
+
+class StateValue(NamedTuple):
+    topic: str
+    name: str
+    value: Any
+    updated_at: datetime
+
+
+Part = KeyedProject | Dossier | Suggestion | Checkpoint | StateValue | AuditEntry
+
+
+def relation(ours: Dossier, theirs: Dossier) -> Relation:
+    """Where their copy of a memory stands to ours."""
+    if ours.memory.version == theirs.memory.version:
+        # One version with two texts: the file was edited by hand.
+        return "same" if ours.memory.text == theirs.memory.text else "diverged"
+    ahead = ours.memory.version in theirs.lineage
+    behind = theirs.memory.version in ours.lineage
+    if ahead == behind:
+        return "diverged"
+    return "ahead" if ahead else "behind"
+
+
+def continuation(ours: Dossier, theirs: Dossier) -> list[Memory]:
+    """Their versions that we lack, ending in their current one, numbered to follow ours.
+
+    Versions keep their ids, so the next merge in either direction knows that it has met them.
+    """
+    seen = ours.lineage
+    head = theirs.memory
+    if head.version == ours.memory.version:
+        head = replace(head, version=new_id())
+    return _following(ours.memory, [*(v for v in theirs.revisions if v.version not in seen), head])
+
+
+def overruling(ours: Dossier, theirs: Dossier, now: datetime) -> list[Memory]:
+    """Their versions, and then ours again: a history in which our copy has the last word."""
+    again = replace(ours.memory, version=new_id(), updated_at=now)
+    return _following(ours.memory, [*continuation(ours, theirs), again])
+
+
+def with_use_of(memory: Memory, other: Memory) -> Memory:
+    """`memory` with what either copy gained between revisions: reads, strength, being learned."""
+    reads = filter(None, (memory.last_accessed, other.last_accessed))
+    return replace(
+        memory,
+        access_count=max(memory.access_count, other.access_count),
+        last_accessed=max(reads, default=None),
+        trace=other.trace if other.trace.since > memory.trace.since else memory.trace,
+        processed=memory.processed or (other.processed and other.text == memory.text),
+    )
+
+
+def _following(last: Memory, versions: Iterable[Memory]) -> list[Memory]:
+    numbered = []
+    for version in versions:
+        revision = max(version.revision, last.revision + 1)
+        last = replace(version, revision=revision, parent=last.version, owner=last.owner)
+        numbered.append(last)
+    return numbered

@@ -1,0 +1,99 @@
+"""A whole stack, read a page at a time, for export and merge."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from memstrata.domain import limits
+from memstrata.domain.memory import Memory
+from memstrata.domain.portable import TOPICS, Dossier, KeyedProject, StateValue
+from memstrata.domain.suggestion import Suggestion
+from memstrata.domain.times import from_micros
+from memstrata.store.database import Row, marks
+from memstrata.store.repository import Repository
+
+_PAGE_ROWS = 200
+_PAGE_CHARACTERS = limits.MIB
+
+
+class Contents:
+    """Whoever owns them and in any state. Read them inside one snapshot or write."""
+
+    def __init__(self, store: Repository) -> None:
+        self._store = store
+        self._db = store.db
+
+    def projects(self) -> list[KeyedProject]:
+        keys = defaultdict(list)
+        for key in sorted(self._store.projects.keys().values()):
+            keys[key.project].append(key)
+        return [KeyedProject(one, tuple(keys[one.id])) for one in self._store.projects.all()]
+
+    def dossiers(self) -> Iterator[Dossier]:
+        """In the order written."""
+        last = 0
+        while rows := self._page("memories", "size", last):
+            before = accumulate((size for _, size in rows), initial=0)
+            seqs = [row[0] for row, at in zip(rows, before, strict=False) if at < _PAGE_CHARACTERS]
+            found = self._store.memories.by_seq(seqs)
+            yield from self.dossiers_of([found[seq] for seq in seqs])
+            last = seqs[-1]
+
+    def dossiers_of(self, memories: Sequence[Memory]) -> Iterator[Dossier]:
+        ids = [memory.id for memory in memories]
+        erased = [memory.id for memory in memories if memory.state == "erased"]
+        steps = self._lists("progress", "step", ids)
+        fingerprints = self._lists("markers", "fingerprint", erased)
+        for memory in memories:
+            yield Dossier(
+                memory,
+                tuple(self._store.revisions.of(memory.id)) if memory.revision > 1 else (),
+                tuple(steps[memory.id]),
+                tuple(fingerprints[memory.id]),
+            )
+
+    def suggestions(self) -> Iterator[Suggestion]:
+        last = 0
+        while rows := self._page("suggestions", "id", last):
+            yield from filter(None, (self.suggestion(name) for _, name in rows))
+            last = rows[-1][0]
+
+    def suggestion(self, suggestion_id: str) -> Suggestion | None:
+        found = self._store.suggestions.find(prefix=suggestion_id)
+        return next((one for one in found if one.id == suggestion_id), None)
+
+    def state(self) -> list[StateValue]:
+        rows = self._db.rows(
+            f"SELECT topic, name, value, updated_at FROM state WHERE topic IN ({marks(TOPICS)})",
+            TOPICS,
+        )
+        return [
+            StateValue(topic, name, json.loads(value), from_micros(at))
+            for topic, name, value, at in sorted(rows)
+        ]
+
+    def links(self) -> dict[str, list[str]]:
+        """The sources of every memory that has any."""
+        sources = defaultdict(list)
+        for memory_id, source_id in self._db.rows("SELECT memory_id, source_id FROM links"):
+            sources[memory_id].append(source_id)
+        return dict(sources)
+
+    def add_steps(self, memory_id: str, steps: Sequence[str]) -> None:
+        self._db.execute_many(
+            "INSERT INTO progress (memory_id, step) VALUES (?, ?) ON CONFLICT DO NOTHING",
+            [(memory_id, step) for step in steps],
+        )
+
+    def _page(self, table: str, column: str, after: int) -> list[Row]:
+        sql = f"SELECT seq, {column} FROM {table} WHERE seq > ? ORDER BY seq LIMIT ?"
+        return self._db.rows(sql, (after, _PAGE_ROWS))
+
+    def _lists(self, table: str, column: str, ids: Sequence[str]) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        sql = f"SELECT memory_id, {column} FROM {table} WHERE memory_id IN ({marks(ids)})"
+        # Sorted here, since databases order text differently.
+        for memory_id, value in sorted(self._db.rows(sql, ids)) if ids else ():
+            found[memory_id].append(value)
+        return found
