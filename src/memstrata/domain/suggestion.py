@@ -1,15 +1,27 @@
 """A change that waits for the user's word."""
 
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Any, Literal, get_args
 
+from memstrata.domain import validation
 from memstrata.domain.memory import SHORT_ID, Draft
 from memstrata.domain.snapshot import dump_draft
 from memstrata.domain.times import iso
 
 Action = Literal["create", "edit", "archive"]
 Status = Literal["pending", "accepted", "dismissed", "expired", "lint_rejected"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+
+
+@dataclass(frozen=True)
+class Review:
+    """The `[suggestions]` settings."""
+
+    expire_days: float = 7.0
+
+    def __post_init__(self) -> None:
+        validation.number(self.expire_days, "the days until expiry", high=36_500)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,6 +47,13 @@ class Suggestion:
     @property
     def short_id(self) -> str:
         return self.id[:SHORT_ID]
+
+    def as_of(self, now: datetime, review: Review) -> "Suggestion":
+        """Expired if it has waited too long, whether or not that has been recorded yet."""
+        deadline = self.created_at + timedelta(days=review.expire_days)
+        if self.status != "pending" or now < deadline:
+            return self
+        return replace(self, status="expired", resolved_at=deadline)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+from memstrata.domain.lint import gist
 from memstrata.domain.memory import digest
 from memstrata.domain.snapshot import dump_draft, load_draft
 from memstrata.domain.suggestion import Status, Suggestion
@@ -34,7 +35,7 @@ class Suggestions:
                 to_micros(suggestion.created_at),
                 micros_or_none(suggestion.resolved_at),
                 to_json(dump_draft(suggestion.draft)),
-                digest(suggestion.draft.content),
+                digest(gist(suggestion.draft.content)),
             ),
         )
 
@@ -49,7 +50,10 @@ class Suggestions:
         content: str | None = None,
         prefix: str | None = None,
     ) -> list[Suggestion]:
-        """Oldest first. A suggestion is for its owner alone; no view means the whole stack."""
+        """Oldest first. A suggestion is for its owner alone; no view means the whole stack.
+
+        `content` matches whatever its letter case and outer punctuation.
+        """
         conditions = ["1 = 1"]
         params: list[object] = []
         if view:
@@ -66,7 +70,7 @@ class Suggestions:
             params += statuses
         if content is not None:
             conditions.append("digest = ?")
-            params.append(digest(content))
+            params.append(digest(gist(content)))
         if prefix is not None:
             conditions.append("id >= ? AND id < ?")
             params += [prefix, prefix + "~"]

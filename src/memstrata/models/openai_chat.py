@@ -1,0 +1,134 @@
+"""Chat Completions, as OpenAI, Ollama, llama.cpp and many others serve it."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import openai
+from openai.types import CompletionUsage
+from openai.types.chat import ChatCompletion, ChatCompletionChunk
+
+from memstrata.domain.errors import ModelError
+from memstrata.models.dialogue import Ending, Message, Reply, Request, ToolCall, Usage
+from memstrata.models.endpoint import Endpoint
+
+_ENDINGS: dict[str | None, Ending] = {"length": "cut_off", "content_filter": "refused"}
+# What a compatible server may turn down, and what it means to go on without.
+_OPTIONAL = {
+    "response_format": "replies are checked here instead",
+    "stream_options": "token counts are estimates",
+    "tools": "the model cannot call any",
+    "max_tokens": "max_completion_tokens is sent instead",
+}
+
+
+class OpenAIChat:
+    def __init__(self, endpoint: Endpoint, warn: Callable[[str], None]) -> None:
+        self._endpoint = endpoint
+        self._warn = warn
+        transport = openai.DefaultHttpxClient(event_hooks={"response": [_give_up_on_billing]})
+        self._client = openai.OpenAI(http_client=transport, **endpoint.client_options(openai))
+        # OpenAI's reasoning models refuse `max_tokens`, and Ollama ignores its successor.
+        self._unsupported = {"max_tokens"} if endpoint.at_home else set()
+
+    def __call__(self, request: Request) -> Reply:
+        arguments = self._arguments(request)
+        try:
+            answer = self._client.chat.completions.create(**arguments)
+            if request.on_text is None:
+                return self._whole(answer)
+            with answer:
+                return _streamed(answer, request.on_text)
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+            failure = self._endpoint.failure(openai, error)
+            named = [name for name in _OPTIONAL if name in arguments and name in str(error)]
+            if type(failure) is not ModelError or not named:
+                raise failure from None
+        except (openai.APIError, ValueError) as error:
+            raise self._endpoint.failure(openai, error) from None
+        self._unsupported.add(named[0])
+        self._warn(f"{self._endpoint.name} does not take {named[0]}; {_OPTIONAL[named[0]]}.")
+        return self(request)
+
+    def _arguments(self, request: Request) -> dict[str, Any]:
+        limit = "max_completion_tokens" if "max_tokens" in self._unsupported else "max_tokens"
+        arguments: dict[str, Any] = {
+            "model": self._endpoint.name,
+            "messages": [_message(message) for message in request.messages],
+            limit: request.max_tokens,
+        }
+        if request.schema:
+            form = {"name": "reply", "strict": True, "schema": request.schema}
+            arguments["response_format"] = {"type": "json_schema", "json_schema": form}
+        if request.tools:
+            arguments["tools"] = [
+                {"type": "function", "function": tool._asdict()} for tool in request.tools
+            ]
+        if request.on_text:
+            arguments |= {"stream": True, "stream_options": {"include_usage": True}}
+        return {name: one for name, one in arguments.items() if name not in self._unsupported}
+
+    def _whole(self, answer: object) -> Reply:
+        # The SDK hands back whatever came with a 200, such as a proxy's login page.
+        if not isinstance(answer, ChatCompletion) or not (
+            answer.choices and answer.choices[0].message
+        ):
+            raise ModelError(
+                f"{self._endpoint.url} did not answer with a chat completion; check the address"
+            )
+        choice = answer.choices[0]
+        said = choice.message
+        calls = tuple(
+            ToolCall(call.id, call.function.name, call.function.arguments)
+            for call in said.tool_calls or ()
+            if call.type == "function"
+        )
+        ending = "refused" if said.refusal else _ENDINGS.get(choice.finish_reason, "done")
+        return Reply(said.content or said.refusal or "", ending, calls, _usage(answer.usage))
+
+
+def _streamed(chunks: Iterable[ChatCompletionChunk], on_text: Callable[[str], object]) -> Reply:
+    pieces: list[str] = []
+    calls: dict[int, ToolCall] = {}
+    finish, refused, usage = None, False, None
+    for chunk in chunks:
+        usage = _usage(chunk.usage) or usage
+        for choice in chunk.choices or ():
+            finish = choice.finish_reason or finish
+            if not (delta := choice.delta):
+                continue
+            refused = refused or bool(delta.refusal)
+            if piece := delta.content or delta.refusal:
+                pieces.append(piece)
+                on_text(piece)
+            for part in delta.tool_calls or ():
+                call = calls.get(part.index, ToolCall("", "", ""))
+                name, more = (
+                    (part.function.name, part.function.arguments) if part.function else ("", "")
+                )
+                calls[part.index] = ToolCall(
+                    part.id or call.id, name or call.name, call.arguments + (more or "")
+                )
+    ending = "refused" if refused else _ENDINGS.get(finish, "done") if finish else "cut_off"
+    return Reply("".join(pieces), ending, tuple(calls.values()), usage)
+
+
+def _message(message: Message) -> dict[str, Any]:
+    sent: dict[str, Any] = {"role": message.role, "content": message.content}
+    if message.role == "tool":
+        sent["tool_call_id"] = message.call_id
+    if message.tool_calls:
+        sent["tool_calls"] = [
+            {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
+            for call_id, name, arguments in message.tool_calls
+        ]
+    return sent
+
+
+def _usage(usage: CompletionUsage | None) -> Usage | None:
+    return Usage(usage.prompt_tokens or 0, usage.completion_tokens or 0) if usage else None
+
+
+def _give_up_on_billing(response: Any) -> None:
+    """The SDK retries every 429, but an empty account does not fill up by waiting."""
+    if response.status_code == 429 and b"insufficient_quota" in response.read():
+        response.headers["x-should-retry"] = "false"
