@@ -1,0 +1,108 @@
+"""Changing one part of a file that belongs to someone else, and nothing more of it.
+
+An edit takes a file's text, "" if there is none, and returns the new text, "" to delete it.
+"""
+
+import json
+import re
+from collections.abc import Callable, MutableMapping
+from typing import Any
+
+from memstrata.domain.errors import UsageError
+
+Edit = Callable[[str], str]
+Table = MutableMapping[str, Any]
+
+
+def read_json(text: str) -> Table:
+    try:
+        document = json.loads(text if text.strip() else "{}")
+    except json.JSONDecodeError as error:
+        comment = text[error.pos :].startswith(("//", "/*"))
+        cause = "a comment, which would be lost" if comment else error.msg
+        raise UsageError(f"it is not plain JSON (line {error.lineno}: {cause})") from None
+    except (ValueError, RecursionError):
+        raise UsageError("it is JSON that is too deep or has too long a number") from None
+    if not isinstance(document, dict):
+        raise UsageError("it is not a JSON object")
+    return document
+
+
+def json_edit(change: Callable[[Table], None]) -> Edit:
+    def edit(text: str) -> str:
+        document = read_json(text)
+        before = json.dumps(document)
+        change(document)
+        if json.dumps(document) == before:
+            return text
+        if not document:
+            return ""
+        indent = found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
+        written = json.dumps(document, indent=indent, ensure_ascii=False)
+        # Half of an emoji, which a client may have kept, goes back as the escape that it was.
+        written = written.encode(errors="backslashreplace").decode()
+        return written + ("\n" if text.endswith("\n") or not text.strip() else "")
+
+    return edit
+
+
+def toml_edit(change: Callable[[Table], None]) -> Edit:
+    def edit(text: str) -> str:
+        import tomlkit
+        from tomlkit.exceptions import TOMLKitError
+
+        try:
+            document = tomlkit.parse(text)
+        except TOMLKitError as error:
+            raise UsageError(f"it is not valid TOML ({error})") from None
+        before = document.unwrap()
+        change(document)
+        if document.unwrap() == before:
+            return text
+        written = tomlkit.dumps(document).rstrip("\n")
+        return written and written + "\n"
+
+    return edit
+
+
+def section_edit(name: str, body: str | None) -> Edit:
+    """Put `body` between markers in a Markdown file or, if it is None, take it out."""
+    begin, end = f"<!-- {name}: begin -->", f"<!-- {name}: end -->"
+
+    def edit(text: str) -> str:
+        section = "" if body is None else f"{begin}\n{body}{end}\n"
+        before, begun, rest = text.partition(begin)
+        _, ended, after = rest.partition(end)
+        if not begun and end not in text:
+            gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+            return text + gap + section if section else text
+        if not ended or begin in rest:
+            raise UsageError(f"{begin} and {end} do not make one pair")
+        after = after.removeprefix("\n")
+        if not section and before.endswith("\n\n"):
+            before = before[:-1]
+        return before + section + after
+
+    return edit
+
+
+def file_edit(mark: str, body: str | None) -> Edit:
+    """A whole file of ours, known by the `mark` in it."""
+
+    def edit(text: str) -> str:
+        if text.strip() and mark not in text:
+            if body is None:
+                return text
+            raise UsageError("it was not written by `memstrata setup`")
+        return body or ""
+
+    return edit
+
+
+def part(table: Table, name: str, shape: type[Any]) -> Any:
+    """`table[name]`, a `dict` or a `list`, which is added if it is missing."""
+    if table.get(name) is None:
+        table[name] = shape()
+    if not isinstance(table[name], MutableMapping if shape is dict else shape):
+        raise UsageError(f'its "{name}" is not {"a table" if shape is dict else "a list"}')
+    return table[name]

@@ -1,0 +1,94 @@
+"""Our entries in a client's settings: the hooks and the MCP server."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from memstrata.agents.hooks_protocol import EVENTS, TIMEOUTS
+from memstrata.agents.setup.documents import Table, part
+from memstrata.agents.setup.launch import NAME, hook_words
+from memstrata.domain.errors import UsageError
+
+_REMOTE_FIELDS = {"url", "httpUrl"}
+
+
+def our_hooks(document: Table, client: str) -> Iterator[tuple[str, list[Any], Table]]:
+    """Each of our handlers, with its event's name and the list that holds it."""
+    events = document.get("hooks")
+    for event, entries in list(events.items()) if isinstance(events, dict) else ():
+        for entry in list(entries) if isinstance(entries, list) else ():
+            # Cursor lists handlers; the others list groups of them.
+            holder = entry.get("hooks") if isinstance(entry, dict) else None
+            holder, handlers = (
+                (holder, holder[:]) if isinstance(holder, list) else (entries, [entry])
+            )
+            for handler in handlers:
+                if isinstance(handler, dict) and hook_words(handler.get("command"), client):
+                    yield event, holder, handler
+
+
+def add_hooks(document: Table, client: str, command: str) -> None:
+    """A handler that is there is brought up to date where it stands, with what the user added."""
+    if client == "cursor":
+        document.setdefault("version", 1)
+    events = part(document, "hooks", dict)
+    present = {event: handler for event, _, handler in our_hooks(document, client)}
+    for event, moment in EVENTS[client].items():
+        timeout = TIMEOUTS[moment] * (1000 if client == "gemini" else 1)
+        handler = {"command": command, "timeout": timeout}
+        if event in present:
+            present[event].update(handler | present[event] | {"command": command})
+        elif client == "cursor":
+            part(events, event, list).append(handler)
+        else:
+            named = {"name": NAME} if client == "gemini" else {}
+            # Gemini announces an automatic compression before every request to the model.
+            matcher = {"matcher": "manual"} if event == "PreCompress" else {}
+            group = {**matcher, "hooks": [{**named, "type": "command", **handler}]}
+            part(events, event, list).append(group)
+
+
+def remove_hooks(document: Table, client: str) -> None:
+    found = list(our_hooks(document, client))
+    for event, holder, handler in found:
+        holder.remove(handler)
+        entries = document["hooks"][event]
+        if not holder and holder is not entries:
+            entries[:] = [
+                one
+                for one in entries
+                if not isinstance(one, dict) or one.get("hooks") is not holder
+            ]
+        if not entries:
+            del document["hooks"][event]
+    if found and not document["hooks"]:
+        del document["hooks"]
+        if document == {"version": 1}:
+            document.clear()
+
+
+def add_server(
+    document: Table, table: str, words: list[str], environment: Mapping[str, str], **more: str
+) -> None:
+    servers = part(document, table, dict)
+    if NAME not in servers:
+        env = {"env": dict(environment)} if environment else {}
+        servers[NAME] = {**more, "command": words[0], "args": words[1:], **env}
+        return
+    entry = part(servers, NAME, dict)
+    if _REMOTE_FIELDS & entry.keys():
+        raise UsageError(f'its server "{NAME}" is a remote one, which this would replace')
+    entry.update(more, command=words[0], args=words[1:])
+    if environment:
+        part(entry, "env", dict).update(environment)
+    elif isinstance(entry.get("env"), Mapping):
+        # The hooks are about to use the usual folders, and the server must agree with them.
+        entry["env"].pop("MEMSTRATA_HOME", None)
+
+
+def remove_server(document: Table, table: str) -> None:
+    servers: Any = document.get(table)
+    entry = servers.get(NAME) if isinstance(servers, Mapping) else None
+    if isinstance(entry, Mapping) and not _REMOTE_FIELDS & entry.keys():
+        del servers[NAME]
+        if not servers:
+            del document[table]

@@ -1,0 +1,28 @@
+"""`doctor`."""
+
+import click
+
+from memstrata.agents.hooks_check import check_hooks
+from memstrata.cli import support
+from memstrata.services import doctor as checking
+
+
+@click.command()
+@support.json_option
+@click.pass_context
+def doctor(running: click.Context, as_json: bool) -> None:
+    """Check the store, provenance, the index and the embedder, and call each installed hook.
+
+    It exits 1 if a check failed, and 0 if there are only warnings. Hooks are called on a scratch
+    stack.
+    """
+    ctx = support.context()
+    checks = [*checking.doctor(ctx), *check_hooks(ctx)]
+    healthy = all(check.status != "failed" for check in checks)
+    if as_json:
+        support.out_json({"ok": healthy, "checks": checks})
+    else:
+        width = max(len(check.name) for check in checks)
+        for check in checks:
+            support.out(f"{check.status:7}  {check.name:{width}}  {check.detail}")
+    running.exit(0 if healthy else 1)
