@@ -14,6 +14,7 @@ from hypothesis import settings
 
 from memstrata import Memstrata
 from memstrata.cli.main import root
+from tests.support.model_server import ModelServer
 
 REPOSITORY = Path(__file__).parent.parent
 
@@ -168,3 +169,10 @@ def git():
         return folder
 
     return run_git
+
+
+@pytest.fixture
+def model_server():
+    """A scripted language model on loopback."""
+    with ModelServer() as server:
+        yield server

@@ -20,12 +20,14 @@ if TYPE_CHECKING:
     from memstrata.domain.memory import Memory
     from memstrata.domain.ranking import Hit
     from memstrata.domain.suggestion import Suggestion
+    from memstrata.services.injection import Injector
 
 __all__ = [
     "Checkpoint",
     "ConflictError",
     "Hit",
     "InferenceRequiredError",
+    "Injector",
     "LimitError",
     "Memory",
     "Memstrata",
@@ -41,6 +43,7 @@ __all__ = [
 _LAZY = {
     "Checkpoint": "domain.checkpoint",
     "Hit": "domain.ranking",
+    "Injector": "services.injection",
     "Memory": "domain.memory",
     "Memstrata": "client",
     "Suggestion": "domain.suggestion",

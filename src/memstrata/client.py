@@ -7,19 +7,27 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 from memstrata.domain.times import Clock
 from memstrata.services import anxiety as health
 from memstrata.services import (
+    audit_trail,
     beliefs,
+    binding,
     checkpoints,
     contradictions,
     entries,
+    exporting,
     forgetting,
+    importing,
+    injection,
     long_term,
     outlook,
     profile,
     provenance,
     reading,
+    stacks,
+    suggestions,
 )
 from memstrata.services import ingest as ingesting
 from memstrata.services import load as loading
+from memstrata.services import promote as promoting
 from memstrata.services import reindex as reindexing
 from memstrata.services import search as searching
 from memstrata.services import status as counting
@@ -58,6 +66,16 @@ class LongTerm(_Group):
     restore = _bound(long_term.restore)
 
 
+class Suggestions(_Group):
+    """Proposed memories and changes, which wait to be accepted or dismissed."""
+
+    list = _bound(suggestions.list_suggestions)
+    show = _bound(suggestions.get)
+    accept = _bound(suggestions.accept)
+    dismiss = _bound(suggestions.dismiss)
+    expire = _bound(suggestions.expire)
+
+
 class Memstrata:
     """One stack of memories, seen from one workspace. An instance is safe across threads.
 
@@ -78,6 +96,7 @@ class Memstrata:
     ) -> None:
         self._ctx = open_context(stack_id, workspace, home, clock, owner=owner).acting_as(author)
         self.long_term = LongTerm(self._ctx)
+        self.suggestions = Suggestions(self._ctx)
 
     @property
     def stack_id(self) -> str:
@@ -107,6 +126,7 @@ class Memstrata:
     search = _bound(searching.search)
     load = _bound(loading.load)
     load_text = _bound(loading.load_text)
+    injector = _bound(injection.injector)
     checkpoint = _bound(checkpoints.save)
     checkpoint_load = _bound(checkpoints.current)
     checkpoint_clear = _bound(checkpoints.clear)
@@ -144,5 +164,17 @@ class Memstrata:
     forget_run = _bound(forgetting.run)
     forget_list = _bound(forgetting.forgotten)
 
+    promote = _bound(promoting.promote)
+    model_set = _bound(binding.set_model)
+    model_show = _bound(binding.show_model)
+    model_clear = _bound(binding.clear_model)
+
     anxiety = _bound(health.anxiety)
     reindex = _bound(reindexing.reindex)
+
+    export = _bound(exporting.export)
+    import_file = _bound(importing.import_file)
+    backup = _bound(stacks.backup)
+    stack_list = _bound(stacks.list_stacks)
+    stack_delete = _bound(stacks.delete)
+    audit = _bound(audit_trail.audit)

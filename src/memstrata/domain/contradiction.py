@@ -126,8 +126,15 @@ def _without_opposites(one: _Claim, other: _Claim) -> tuple[int, set[str], set[s
 
 @lru_cache(maxsize=4096)
 def _opposites_of(term: str) -> frozenset[str]:
-    prefixed = {prefix + term for prefix in _NEGATING_PREFIXES if len(term) > 3}
-    bare = {term.removeprefix(prefix) for prefix in _NEGATING_PREFIXES}
+    # The stemmer keeps the `e` of `safe` and drops that of `unsafe`.
+    stems = {term, term.removesuffix("e"), term + "e"}
+    prefixed = {prefix + stem for prefix in _NEGATING_PREFIXES for stem in stems if len(term) > 3}
+    bare = {
+        stem.removeprefix(prefix)
+        for prefix in _NEGATING_PREFIXES
+        for stem in stems
+        if stem.startswith(prefix)
+    }
     listed = _listed_opposites().get(term, set())
     return frozenset(prefixed | {rest for rest in bare if len(rest) > 3} | listed)
 

@@ -45,16 +45,19 @@ def suspected(ctx: Context, scope: str | None = None) -> list[Contradiction]:
     """Pairs of active beliefs that differ by a negation, a number or an opposite."""
     from memstrata.domain.contradiction import contradicting_pairs
 
-    beliefs = ctx.store.memories.find(Filter(view=ctx.view(scope), kinds=("belief",)))
-    return [
-        Contradiction(ctx.with_strength(beliefs[one]), ctx.with_strength(beliefs[other]), reason)
-        for one, other, reason in contradicting_pairs([belief.content for belief in beliefs])
-    ]
+    beliefs = _beliefs(ctx, scope)
+    pairs = contradicting_pairs([belief.content for belief in beliefs])
+    return [Contradiction(beliefs[one], beliefs[other], reason) for one, other, reason in pairs]
 
 
 def contradictions(ctx: Context, scope: str | None = None) -> list[Contradiction]:
     """Pairs of active beliefs that seem to disagree. A bound language model has the last word."""
-    return suspected(ctx, scope)
+    from memstrata.services import judging
+
+    beliefs = _beliefs(ctx, scope)
+    if (pairs := judging.contradicting(ctx, beliefs)) is None:
+        return suspected(ctx, scope)
+    return [Contradiction(beliefs[one], beliefs[other], reason) for one, other, reason in pairs]
 
 
 def suspicions_about(ctx: Context, memory: Memory) -> list[str]:
@@ -73,10 +76,21 @@ def suspicions_about(ctx: Context, memory: Memory) -> list[str]:
 
 def revise(ctx: Context, episode_id: str) -> list[Bearing]:
     """The beliefs that an episode supports or challenges, for the caller to act on."""
+    from memstrata.services import judging
+
     episode = resolve(ctx, episode_id, kinds=("episode",))
-    near = _beliefs_near(ctx, episode.text, semantic=True)
+    near = _beliefs(ctx, None)
+    if len(near) > _NEAREST_BELIEFS:
+        near = _beliefs_near(ctx, episode.text, semantic=True)
+    if (judged := judging.bearings(ctx, episode, near)) is not None:
+        return [Bearing(*verdict) for verdict in judged]
     found = (_bearing(episode, belief) for belief in near)
     return sorted(filter(None, found), key=lambda one: one.stance == "related")
+
+
+def _beliefs(ctx: Context, scope: str | None) -> list[Memory]:
+    found = ctx.store.memories.find(Filter(view=ctx.view(scope), kinds=("belief",)))
+    return [ctx.with_strength(belief) for belief in found]
 
 
 def _beliefs_near(ctx: Context, text: str, *, semantic: bool) -> list[Memory]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.view import Filter
-from memstrata.services import checkpoints, vectors
+from memstrata.services import checkpoints, suggestions, vectors
 from memstrata.services.context import Context
 
 
@@ -27,7 +27,7 @@ def status(ctx: Context) -> dict[str, Any]:
             "unprocessed_raw": memories.count(Filter(view=view, kinds=("raw",), processed=False)),
             "archived": memories.count(Filter(view=view, states=("archived",))),
             "in_other_projects": everywhere - sum(counts.values()),
-            "pending_suggestions": len(ctx.store.suggestions.find(view, statuses=("pending",))),
+            "pending_suggestions": len(suggestions.list_suggestions(ctx)),
             "checkpoint": checkpoints.current(ctx) is not None,
             "vectors": vectors.coverage(ctx).to_dict(),
         }

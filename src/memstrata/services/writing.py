@@ -59,6 +59,7 @@ def add(
     prefixes; without a `scope`, a derived memory goes where its sources are.
     """
     draft = validation.checked(replace(draft, author=ctx.author))
+    scope = scope and validation.choice(scope, "scope", ("project", "global"))
     sources = [resolve(ctx, source) for source in draft.derived_from]
     if sources:
         draft = replace(draft, derived_from=tuple(dict.fromkeys(source.id for source in sources)))
