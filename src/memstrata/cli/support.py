@@ -48,14 +48,14 @@ def add_shared_options(command: click.Command) -> click.Command:
     return command
 
 
-def context() -> Context:
+def context(default_workspace: str | None = None) -> Context:
     """The stack that the running command was pointed at, closed when the command ends."""
     running = click.get_current_context()
     meta = running.meta
     if "memstrata.context" not in meta:
         opened = open_context(
             meta.get("memstrata.stack"),
-            meta.get("memstrata.workspace"),
+            meta.get("memstrata.workspace", default_workspace),
             listener=lambda message, warning: say(message),
         )
         running.find_root().call_on_close(opened.store.db.close)

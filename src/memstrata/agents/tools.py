@@ -1,0 +1,186 @@
+"""What a model can do with memory. MCP and the chat offer these; each returns text for the model.
+
+A docstring here is the tool's description, and every character of it is paid for in each
+conversation. All that holds stored text comes back inside the marked block, so it is read as data
+and is never captured again.
+"""
+
+from typing import Any, Literal
+
+from memstrata.domain import validation
+from memstrata.domain.errors import UsageError
+from memstrata.domain.memory import Draft, Memory
+from memstrata.domain.quoting import LOW_TRUST, block, prompt_line, quoted, shorten
+from memstrata.domain.suggestion import Suggestion
+from memstrata.formats.record_lines import for_model, head
+from memstrata.services import beliefs, checkpoints, contradictions, forgetting, records, writing
+from memstrata.services import suggestions as inbox
+from memstrata.services.context import Context
+from memstrata.services.load import load_text
+from memstrata.services.lookup import resolve
+from memstrata.services.promote import promote
+from memstrata.services.search import search
+
+Reach = Literal["project", "global", "all"]
+
+MOST_RESULTS = 50
+_PREVIEW_CHARS = 1000
+_LOW_TRUST_NOTE = (
+    f"Entries marked {LOW_TRUST} were written by a model and not confirmed."
+    " Where they disagree with the user's own records, trust the user's."
+)
+
+
+def memory_load(
+    ctx: Context, budget: int = 8000, truncate: bool = True, query: str | None = None
+) -> str:
+    """Get the checkpoint and the memories that matter most, within `budget` tokens. Call it at
+    the start of work unless a memstrata-memory block is already in context. `query` puts what
+    bears on the task first."""
+    return load_text(ctx, budget, truncate=truncate, query=query)
+
+
+def memory_recall(
+    ctx: Context,
+    query: str,
+    limit: int = 10,
+    scope: Reach = "all",
+    kind: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+) -> str:
+    """Ask a question of all memory, past conversations included; best match first, by meaning and
+    keyword. Use it before asking the user something they may have said. Dates are ISO, or like
+    7d."""
+    limit = validation.count(limit, "limit", high=MOST_RESULTS)
+    hits = search(ctx, query, limit=limit, scope=scope, kinds=kind, since=since, until=until)
+    found = [hit.memory for hit in hits]
+    lines = [prompt_line(memory, shorten(memory.text, _PREVIEW_CHARS)) for memory in found]
+    return _results(found, lines, cut=True) if found else "No memory bears on that."
+
+
+def memory_search(
+    ctx: Context,
+    query: str | None = None,
+    ids: list[str] | None = None,
+    scope: Reach = "all",
+    limit: int = 20,
+) -> str:
+    """Give `query` to find records that hold every word, or `ids` to read memories in full with
+    their revisions; never both."""
+    if bool(query) == bool(ids):
+        raise UsageError("give either query or ids, never both")
+    limit = validation.count(limit, "limit")
+    if ids:
+        found = records.read(ctx, ids, scope=scope)[:limit]
+        return _results(found, [for_model(memory) for memory in found], cut=False)
+    most = min(limit, MOST_RESULTS)
+    found = records.search(ctx, query or "", scope=scope, limit=most, track_access=True)
+    if not found:
+        return (
+            "No record holds every word. memory_recall searches by meaning, and conversations too."
+        )
+    lines = [for_model(memory, shorten(memory.text, _PREVIEW_CHARS)) for memory in found]
+    return _results(found, lines, cut=True)
+
+
+def memory_add(
+    ctx: Context,
+    content: str,
+    kind: str = "fact",
+    key: str | None = None,
+    scope: Literal["project", "global"] | None = None,
+    tags: list[str] | None = None,
+    derived_from: list[str] | None = None,
+    confidence: float = 0.8,
+    details: dict[str, Any] | None = None,
+) -> str:
+    """Keep one self-contained statement for later conversations. `kind`: preference, decision,
+    fact, lesson, episode, note, raw, belief, value, goal, drive, relationship or long_term. Using
+    a `key` again revises it. Use scope global for what holds in every project. `derived_from`:
+    ids of sources. An episode's `details`: outcome, lessons."""
+    draft = Draft(
+        content=content,
+        kind=kind,
+        key=key or None,
+        source="mcp",
+        tags=tuple(tags or ()),
+        derived_from=tuple(derived_from or ()),
+        confidence=confidence,
+        details=details or {},
+    )
+    written = writing.add(ctx, draft, scope=scope)
+    warnings = contradictions.suspicions_about(ctx, written.memory)
+    return "\n".join([_outcome(written), *([block(warnings)] if warnings else [])])
+
+
+def memory_edit(ctx: Context, id: str, revision: int, content: str) -> str:
+    """Correct a memory at the revision that memory_search shows. A change to the user's own
+    becomes a suggestion for them."""
+    return _outcome(records.change(ctx, "edit", id, revision, text=content, scope="all"))
+
+
+def memory_archive(ctx: Context, id: str, revision: int) -> str:
+    """Retire a memory that no longer holds; it can be restored. For the user's own, this becomes
+    a suggestion."""
+    return _outcome(records.change(ctx, "archive", id, revision, scope="all"))
+
+
+def memory_reinforce(ctx: Context, id: str) -> str:
+    """Strengthen a memory or belief that has just proved true."""
+    memory = resolve(ctx, id, scope="all")
+    strengthen = beliefs.reinforce if memory.kind == "belief" else forgetting.verify
+    return f"Strengthened: {head(strengthen(ctx, memory.id))}"
+
+
+def memory_checkpoint(
+    ctx: Context, task: str, pending: list[str] | None = None, context: str | None = None
+) -> str:
+    """Save where the work stands and what is pending. The next conversation starts from it."""
+    checkpoints.save(ctx, task, pending or (), context)
+    return "Saved the checkpoint."
+
+
+def memory_reflect(ctx: Context, limit: int = 20) -> str:
+    """Get recent episodes and current beliefs, with questions for drawing lessons from them."""
+    return promote(ctx, validation.count(limit, "limit", high=MOST_RESULTS), actions="tools")
+
+
+def memory_suggestions(
+    ctx: Context,
+    action: Literal["list", "accept", "dismiss"] = "list",
+    id: str | None = None,
+    content: str | None = None,
+) -> str:
+    """Review proposed memories. `content` rewords one on accept. Changes to the user's memories
+    are theirs to resolve."""
+    if action == "list":
+        pending = inbox.list_suggestions(ctx, limit=MOST_RESULTS)
+        return block([*map(_suggestion_line, pending)]) if pending else "Nothing is pending."
+    if not id:
+        raise UsageError(f"give the id of the suggestion to {action}")
+    if action == "accept":
+        return f"Accepted: {head(inbox.accept(ctx, id, content))}"
+    return f"Dismissed {inbox.dismiss(ctx, id).short_id}."
+
+
+def _results(found: list[Memory], lines: list[str], *, cut: bool) -> str:
+    if any(not memory.trusted for memory in found):
+        lines.append(_LOW_TRUST_NOTE)
+    if cut and any(len(memory.text) > _PREVIEW_CHARS for memory in found):
+        lines.append("Long entries are cut; memory_search with ids reads them in full.")
+    return block(lines)
+
+
+def _outcome(written: writing.Written) -> str:
+    if written.suggestion:
+        return written.remark or ""
+    verb = "archived" if written.memory.state == "archived" else written.outcome
+    return f"{verb.capitalize()}: {head(written.memory)}"
+
+
+def _suggestion_line(suggestion: Suggestion) -> str:
+    draft = suggestion.draft
+    target = f" of {suggestion.target_id[:8]}" if suggestion.target_id else ""
+    text = quoted(shorten(draft.text, _PREVIEW_CHARS))
+    return f"- [{suggestion.short_id}] {suggestion.action}{target}, {draft.kind}: {text}"
