@@ -1,0 +1,81 @@
+"""The manual is run: `sh` and `python` blocks are examples, and `console` blocks are only shown."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+import memstrata
+from scripts.command_reference import reference
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RUNNERS = {"sh": ["bash", "-e", "-o", "pipefail", "-c"], "python": [sys.executable, "-c"]}
+
+
+def examples(page, language):
+    tokens = MarkdownIt().parse(page.read_text(encoding="utf-8"))
+    return "\n".join(t.content for t in tokens if t.type == "fence" and t.info == language)
+
+
+def run_with_memstrata(command):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = subprocess.run(
+        command,
+        env=os.environ | {"PATH": path},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=600,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.embedder
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize(
+    ("page", "language"),
+    [(page, language) for page in PAGES for language in RUNNERS if examples(page, language)],
+    ids=lambda value: getattr(value, "name", value),
+)
+def test_the_examples_of_a_page_run_from_top_to_bottom(page, language):
+    run_with_memstrata([*RUNNERS[language], examples(page, language)])
+
+
+@pytest.mark.embedder
+@pytest.mark.sqlite_only
+def test_the_demo_finds_its_answers(home):
+    printed = run_with_memstrata(["sh", ROOT / "examples" / "demo" / "run.sh"])
+    assert "billed twice" in printed
+    assert "office VPN" in printed
+    assert "9090" in printed.partition("<memstrata-memory>")[2]
+    assert not home.exists()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_command_reference_is_current():
+    current = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    assert current == reference(), "run `make reference`"
+
+
+def test_the_python_page_names_the_whole_public_surface(m):
+    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    names = [*memstrata.__all__, *(name for name in dir(m) if not name.startswith("_"))]
+    for group in (name for name in vars(m) if not name.startswith("_")):
+        names += [f"{group}.{name}" for name in dir(getattr(m, group)) if not name.startswith("_")]
+    assert [name for name in names if not re.search(rf"`{re.escape(name)}[`.(]", page)] == []
