@@ -1,0 +1,41 @@
+"""`maintain`."""
+
+import click
+
+from memstrata.cli.support import context, json_option, out, out_json, say
+from memstrata.domain.errors import MemstrataError
+from memstrata.services import maintenance
+
+_LABELS = {
+    "embedded": "Vectors made",
+    "created": "Long-term memories created",
+    "strengthened": "Long-term memories strengthened",
+    "archived": "Long-term memories archived",
+    "suggested": "Suggestions made",
+    "expired": "Suggestions expired",
+    "epochs_closed": "Epochs closed",
+    "summaries": "Summaries written",
+    "narratives": "Narratives written",
+}
+
+
+@click.command()
+@click.option("--if-due", is_flag=True, help="Only if the schedule calls for it; suits cron.")
+@json_option
+def maintain(if_due: bool, as_json: bool) -> None:
+    """Run all upkeep once, for every project in the stack.
+
+    It fills in vectors, consolidates, archives faded long-term memories, expires suggestions and
+    closes old epochs. A bound language model also writes summaries and the narrative.
+    """
+    report = maintenance.maintain(context(), if_due=if_due)
+    if as_json:
+        out_json(report)
+    elif report is None:
+        say("Maintenance is not due.")
+    else:
+        counts = report.to_dict()
+        done = [f"{label}: {counts[name]}" for name, label in _LABELS.items() if counts[name]]
+        out("\n".join(done) or "Nothing was changed.")
+    if report and report.problems:
+        raise MemstrataError("; ".join(report.problems))
