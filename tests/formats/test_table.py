@@ -28,6 +28,7 @@ def test_raw_rows_are_read_and_others_counted():
         "My notes\t\t\n\t\t\nkind\ttext\tlabels\tdate\tconfidence\n\nraw\tWater early, before nine"
         '\tgarden, daily\t13 May 2026\t50%\nbelief\tMulch saves water\nraw\t"Two\nlines"\t\t\t\t\n',
         "Memory\n" + CLEAN.replace("type,content", " Memory Type , content ") + ",,,,\n",
+        CLEAN.replace(",,,\n", ",-,N/A,\n") + "Total,,,,1.4\n",
         CLEAN + CLEAN.partition("\n")[0],
     ],
 )

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from memstrata import LimitError, NotFoundError, UsageError
 from memstrata.domain.kinds import KINDS
-from memstrata.services import exporting, importing
+from memstrata.services import epochs, exporting, importing
 from tests.exports import erase, exported, imported, texts
 
 
@@ -38,6 +38,7 @@ def full(m, ctx, clock, open_stack, git, tmp_path):
     erase(m, secret)
     m.checkpoint("Order valves", ["Get a quote"], "Bed four")
     ctx.store.memories.mark_processed([episode.id], "consolidation")
+    epochs.close_epoch(ctx, "The first weeks")
     other = git(tmp_path / "other", "init")
     git(other, "remote", "add", "origin", "https://example.com/team/other.git")
     open_stack(workspace=other).remember("In another project")
@@ -49,7 +50,7 @@ def test_export_import_export_gives_the_same_bytes(full, open_elsewhere, clock):
     document = json.loads(first)
     assert {memory["kind"] for memory in document["memories"]} == set(KINDS)
     assert {memory["state"] for memory in document["memories"]} == {"active", "archived", "erased"}
-    assert all(document[name] for name in ("projects", "suggestions", "checkpoints", "audit"))
+    assert all(document.values())
     clock.advance(days=40)
     copy = open_elsewhere()
     imported(copy, first)
@@ -68,6 +69,7 @@ def test_the_copy_behaves_like_the_original(full, open_elsewhere, clock):
             [memory.to_dict() for memory in stack.forget_list()],
             [version.content for version in stack.history(port.id)],
             stack.checkpoint_load(),
+            epochs.list_epochs(stack._ctx),
             stack.status()["pending_suggestions"],
         )
 
@@ -143,6 +145,9 @@ def test_export_and_import_hold_only_a_part_of_the_stack_at_a_time(
     assert peak < file.stat().st_size / 2
 
 
+EMPTY_EPOCH = {"topic": "epochs", "name": "a", "value": {}, "updated_at": "2026-01-01"}
+
+
 def changed(**fields):
     return lambda document: document["memories"][-1].update(fields)
 
@@ -167,6 +172,7 @@ def changed(**fields):
         (lambda d: changed(revisions=d["memories"][:1])(d), "earlier versions of it"),
         (lambda d: d["memories"].append(7), "item 3 of memories: it must be an object"),
         (lambda d: d["state"].append({"topic": "keys"}), "unknown topic 'keys'"),
+        (lambda d: d["state"].append(EMPTY_EPOCH), "item 1 of state: id must be"),
         (lambda d: d.update(version=2), "upgrade memstrata"),
         (lambda d: d.pop("audit"), "no list of audit"),
     ],

@@ -137,6 +137,7 @@ def test_an_erasure_spreads_even_over_a_change(pair):
     here, there = pair
     here.remember("port 9090", key="port")
     erase(there, port(there))
+    assert merged(here, there, dry_run=True).items == [("erase", "port 9090")]
     assert merged(here, there).outcomes == {"erased": 1}
     assert "port 8080" not in exported(here)
     assert texts(here) == []

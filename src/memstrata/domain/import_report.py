@@ -52,7 +52,7 @@ class ImportReport:
     conflicts: list[Conflict] = field(default_factory=list)
     """Those that are still open. This stack's side of each was kept."""
     items: list[Item] = field(default_factory=list)
-    """In a dry run, the start of each memory that would be added or updated."""
+    """In a dry run, the start of each memory that would be written; kind `erase` if erased."""
 
     @property
     def found(self) -> int:

@@ -50,6 +50,11 @@ class StateValue(NamedTuple):
     value: Any
     updated_at: datetime
 
+    @property
+    def owner(self) -> str | None:
+        """An epoch is one person's; what is known of a file of notes is not."""
+        return self.value["owner"] if self.topic == "epochs" else None
+
 
 Part = KeyedProject | Dossier | Suggestion | Checkpoint | StateValue | AuditEntry
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, get_args
 from memstrata.domain import limits, validation
 from memstrata.domain.audit import AuditEntry
 from memstrata.domain.checkpoint import Checkpoint
+from memstrata.domain.epoch import Epoch
 from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import kind_name
 from memstrata.domain.memory import Author, Draft, Memory, State, Trace, Verification
@@ -114,8 +115,8 @@ def _fields(data: object, checks: dict[str, Check[Any]], what: str = "it") -> di
 
 
 def _trace(data: object, what: str) -> Trace:
-    checks = {"level": validation.number, "since": _time, "boosted_at": _optional(_time)}
-    return Trace(**_fields(data, checks, what))
+    times: dict[str, Check[Any]] = {"since": _time, "boosted_at": _optional(_time)}
+    return Trace(**_fields(data, {"level": validation.number, **times}, what))
 
 
 _DRAFT: dict[str, Check[Any]] = {
@@ -147,7 +148,21 @@ _MEMORY: dict[str, Check[Any]] = _DRAFT | {
     "last_accessed": _optional(_time),
     "processed": flag,
 }
-_WORDLESS = {"content": "", "key": None, "speaker": None, "tags": (), "details": {}}
+_WORDLESS: dict[str, Any] = {
+    "content": "",
+    "tags": (),
+    "details": {},
+    **dict.fromkeys(("key", "speaker", "ref")),
+}
+
+
+_EPOCH: dict[str, Check[Any]] = {
+    "id": identifier,
+    "number": _ordinal,
+    "owner": validation.label,
+    **dict.fromkeys(("project", "summary_id"), _optional(identifier)),
+    **dict.fromkeys(("started_at", "ended_at"), _time),
+}
 
 
 def _memory(data: object, what: str = "it") -> Memory:
@@ -215,10 +230,16 @@ def _state(data: object) -> StateValue:
     checks: dict[str, Check[Any]] = {
         "topic": _one_of(TOPICS),
         "name": _name,
-        "value": lambda value, what: _json(record(value, what), what),
+        "value": record,
         "updated_at": _time,
     }
-    return StateValue(**_fields(data, checks))
+    state = StateValue(**_fields(data, checks))
+    if state.topic == "epochs":
+        return state._replace(value=Epoch(**_fields(state.value, _EPOCH)).to_dict())
+    digests = {
+        _redacted(ref, "a ref"): identifier(one, "a digest") for ref, one in state.value.items()
+    }
+    return state._replace(value=digests)
 
 
 def _audit(data: object) -> AuditEntry:

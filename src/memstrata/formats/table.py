@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from memstrata.domain import limits, validation
 from memstrata.domain.errors import UsageError
+from memstrata.domain.kinds import KINDS
+from memstrata.domain.matching import fold
 from memstrata.domain.memory import Draft, digest
 from memstrata.domain.quoting import one_line
 from memstrata.domain.redaction import redact
@@ -28,6 +30,8 @@ _KNOWN = {name for names in _NAMES.values() for name in names}
 # The first is in no file: under a single column, a comma is part of the text.
 _SEPARATORS = "\0,;\t|"
 _ROWS_ABOVE_HEADER = 50
+_DEFAULTS = Draft(content="")
+_BLANKS = ("", "-", "n/a")
 
 
 class Table(NamedTuple):
@@ -97,7 +101,7 @@ def _fields(names: list[str], cells: list[str]) -> dict[str, str]:
         raise UsageError("it has more cells than there are columns; put its text in quotes")
     given: dict[str, str] = {}
     for name, cell in zip(names, cells, strict=False):
-        if cell.strip():
+        if cell.strip().lower() not in _BLANKS:
             given.setdefault(name, cell.strip())
     return {
         field: value
@@ -107,15 +111,16 @@ def _fields(names: list[str], cells: list[str]) -> dict[str, str]:
 
 
 def _read_row(row: dict[str, str], table: Table) -> None:
-    kind = row.get("kind", "raw").lower()
-    numbers = {name: _share(row[name], name) for name in ("confidence",) if name in row}
+    kind = fold(row.get("kind", "raw")).rstrip(".")
+    if "content" not in row and kind not in KINDS:
+        # A row of totals, or a footer.
+        return
+    confidence = _share(row.get("confidence"), "confidence", _DEFAULTS.confidence)
     if kind != "raw":
         table.skipped.append(one_line(redact(kind), 30))
         return
     if not redact(row.get("content", "")).strip():
         return
-    if "importance" in row:
-        numbers["importance"] = _share(row["importance"], "importance")
     date = read_date(row["date"]) if "date" in row else None
     draft = Draft(
         content=row["content"],
@@ -124,14 +129,17 @@ def _read_row(row: dict[str, str], table: Table) -> None:
         occurred_at=date,
         speaker=row.get("speaker"),
         ref=f"row:{digest(' '.join((redact(row['content']), str(date), row.get('speaker', ''))))}",
-        **numbers,  # type: ignore[arg-type]
+        importance=_share(row.get("importance"), "importance", _DEFAULTS.importance),
+        confidence=confidence,
     )
     table.drafts.append(validation.checked(draft))
 
 
-def _share(cell: str, what: str) -> float:
+def _share(cell: str | None, what: str, default: float) -> float:
     """A number from 0 to 1, which has no thousands: a comma can only be the decimal mark."""
+    if cell is None:
+        return default
     value: object = one_line(cell, 30)
     with suppress(ValueError):
-        value = float(cell.removesuffix("%").replace(",", ".")) / (100 if "%" in cell else 1)
+        value = float(fold(cell).removesuffix("%").replace(",", ".")) / (100 if "%" in cell else 1)
     return validation.number(value, what)

@@ -61,7 +61,7 @@ def _write(ctx: Context, stream: IO[str], owner: str | None) -> dict[str, int]:
             "memories": _visible(ctx, contents.dossiers(), owner),
             "suggestions": (one for one in contents.suggestions() if owner in (None, one.owner)),
             "checkpoints": (one for one in store.checkpoints.all() if owner in (None, one.owner)),
-            "state": contents.state(),
+            "state": (one for one in contents.state() if not owner or one.owner in (None, owner)),
             "audit": (one for one in trail if not one.operation.startswith(LOCAL_OPERATIONS)),
         }
         return write_export(stream, owner, sections)

@@ -70,7 +70,7 @@ def import_file(
             if dry_run:
                 raise _Undo
             if report.found:
-                ctx.audit("import.completed", format=report.format, **report.outcomes)
+                ctx.audit("import.completed", format=report.format, outcomes=report.outcomes)
     return report
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from memstrata.domain import portable
+from memstrata.domain import matching, portable
 from memstrata.domain.chains import check_chains
 from memstrata.domain.errors import UsageError
 from memstrata.domain.import_report import Conflict, ImportReport, Item, Outcome
@@ -13,7 +13,7 @@ from memstrata.domain.quoting import one_line
 from memstrata.domain.view import Filter, View
 from memstrata.services import writing
 from memstrata.services.context import Context
-from memstrata.services.erasure import erase
+from memstrata.services.erasure import erase_all
 from memstrata.store.contents import Contents
 
 Answers = Mapping[str, str | None]
@@ -46,7 +46,8 @@ class Merge:
         self._met: set[str] = set()
         self._stand_ins: dict[str, str | None] = {}
         self._waiting: list[Dossier] = []
-        self._erased_texts: list[str] = []
+        self._doomed: list[Memory] = []
+        self._erased_phrases: set[str] = set()
         self._erased_ids: set[str] = set()
 
     def take(self, theirs: Dossier) -> None:
@@ -59,13 +60,18 @@ class Merge:
             self._waiting.append(theirs)
 
     def finish(self) -> None:
-        """Settle the memories that waited for a key, and check every chain of provenance."""
+        """Erase, settle the memories that waited for a key, and check every chain of provenance."""
+        if self._doomed:
+            erase_all(self._ctx, self._doomed)
+            if not self._report.dry_run:
+                self._ctx.notice("To remove erased text from the disk: memstrata memory purge")
         for theirs in self._waiting:
             self._place(theirs, last_try=True)
         for absent in self._stand_ins:
             for memory in self._store.memories.derived_from(absent):
                 sources = self.relinked(memory.derived_from, memory.id)
                 self._store.memories.update(memory, replace(memory, derived_from=sources))
+                self._store.memories.mark_processed(sources)
         links = self._contents.links()
         cited = {source for sources in links.values() for source in sources}
         check_chains(links, self._store.memories.seqs(cited))
@@ -76,8 +82,8 @@ class Merge:
         return tuple(dict.fromkeys(one for one in here if one and one != own))
 
     def recalls_erased(self, text: str, ids: Iterable[str | None] = ()) -> bool:
-        """Whether something from the file quotes or is about a memory that was erased here."""
-        quotes = any(erased in text for erased in self._erased_texts)
+        """Whether `text` quotes what was erased here, or `ids` name it or its conversation."""
+        quotes = bool(self._erased_phrases) and matching.repeats(text, self._erased_phrases)
         return quotes or not self._erased_ids.isdisjoint(ids)
 
     def is_marked(self, draft: Draft, owner: str, project: str | None) -> bool:
@@ -95,8 +101,8 @@ class Merge:
             (stored is None or stored.content != memory.content)
             and self.is_marked(memory, memory.owner, memory.project)
         ):
-            self._erased_ids.add(memory.id)
-            self._erased_texts += {version.content for version in theirs.versions}
+            self._erased_ids.update(filter(None, (memory.id, memory.conversation)))
+            self._erased_phrases |= matching.phrases(theirs.versions)
             self._leave_out(memory, stored, "withheld")
         elif self._answers.get(memory.id, "") is None:
             self._leave_out(memory, stored, "declined")
@@ -114,7 +120,8 @@ class Merge:
             self._contents.add_steps(memory.id, theirs.steps)
             self._ctx.audit("import.added", memory.id, kind=memory.kind)
         elif stored.state != "erased":
-            erase(self._ctx, stored)
+            self._doomed.append(stored)
+            self._preview("erase", stored)
         self._store.markers.add(memory.id, theirs.fingerprints)
         self._count("unchanged" if stored and stored.state == "erased" else "erased")
 
@@ -157,7 +164,9 @@ class Merge:
                 return True
         if self._carries_use:
             head = portable.with_use_of(portable.with_use_of(head, ours.memory), theirs.memory)
-        self._keep(earlier)
+        if earlier:
+            self._store.revisions.keep(ours.memory)
+        self._keep(earlier[1:])
         if head != ours.memory:
             self._store.memories.update(ours.memory, head)
         self._contents.add_steps(head.id, theirs.steps)
@@ -214,8 +223,11 @@ class Merge:
         if text := self._answers.get(memory.id):
             memory = writing.change(self._ctx, memory, "memory.revised", content=text).memory
         self._count(outcome)
+        self._preview(memory.kind, memory)
+
+    def _preview(self, label: str, memory: Memory) -> None:
         if self._report.dry_run:
-            self._report.items.append(Item(memory.kind, one_line(memory.text)))
+            self._report.items.append(Item(label, one_line(memory.text)))
 
     def _count(self, outcome: Outcome) -> None:
         self._report.outcomes[outcome] += 1

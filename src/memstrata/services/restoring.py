@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from memstrata.domain.audit import AuditEntry
 from memstrata.domain.checkpoint import Checkpoint
+from memstrata.domain.epoch import Epoch
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Memory, digest
 from memstrata.domain.portable import LOCAL_OPERATIONS, Dossier, KeyedProject, Part, StateValue
@@ -18,7 +19,7 @@ from memstrata.services.context import Context
 from memstrata.services.merging import Merge
 from memstrata.store.contents import Contents
 
-Owned = TypeVar("Owned", Memory, Suggestion, Checkpoint)
+Owned = TypeVar("Owned", Memory, Suggestion, Checkpoint, Epoch)
 
 
 class Restore:
@@ -108,7 +109,7 @@ class Restore:
         if ours and (ours.status != "pending" or theirs.status == "pending"):
             return
         about = (theirs.target_id, theirs.memory_id, *draft.derived_from)
-        erased = merge.recalls_erased(f"{draft.text} {theirs.reason}", about)
+        erased = merge.recalls_erased(f"{draft.text} {theirs.reason or ''}", about)
         if erased or merge.is_marked(draft, theirs.owner, theirs.project):
             return
         target, written = (
@@ -125,10 +126,12 @@ class Restore:
         held = self._store.checkpoints.of(theirs.owner, theirs.worktree)
         ours = next((one for one in held if one.conversation == theirs.conversation), None)
         newer = ours is None or theirs.saved_at > ours.saved_at
-        if newer and not self._merge.recalls_erased(theirs.text):
+        if newer and not self._merge.recalls_erased(theirs.text, [theirs.conversation]):
             self._store.checkpoints.save(theirs)
 
     def _state_value(self, theirs: StateValue) -> None:
+        if theirs.topic == "epochs":
+            theirs = theirs._replace(value=self._moved(Epoch.from_dict(theirs.value)).to_dict())
         ours = self._state.get((theirs.topic, theirs.name))
         if ours is None or theirs.updated_at > ours.updated_at:
             self._store.state.set(*theirs)

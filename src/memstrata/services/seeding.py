@@ -102,7 +102,7 @@ def _keyed(memories: list[Memory]) -> Iterator[Memory]:
     """Kernle lets two values share a name. The first gets the key, and neither is lost."""
     taken = set()
     for memory in memories:
-        name = memory.details.get("name") if memory.kind == "value" else memory.content
+        name = memory.details.get("name", "") if memory.kind == "value" else memory.content
         named = name and memory.kind in ("value", "drive", "relationship")
         key = key_for(memory.kind, name) if named else None
         yield memory if key in taken else replace(memory, key=key)
