@@ -1,0 +1,67 @@
+"""`key`: who may call `serve`."""
+
+from typing import Any
+
+import click
+
+from memstrata.cli.support import context, json_option, out, out_json, say
+from memstrata.services import keys
+
+
+@click.group()
+def key() -> None:
+    """Create, list and revoke the API keys of a stack."""
+
+
+@key.command()
+@click.argument("owner", required=False)
+@click.option("--read-only", is_flag=True, help="It can read, and change nothing.")
+@click.option("--for-model", is_flag=True, help="Everything written with it is a model's.")
+@click.option("--note", help="What it is for, to tell it apart in the list.")
+@json_option
+def create(as_json: bool, **options: Any) -> None:
+    """Print a new key for OWNER, by default you. It is shown only this once."""
+    made = keys.create(context(), **options)
+    if as_json:
+        out_json(made)
+    else:
+        say(f"Created {_line(made.key)}\nCopy the key now: it cannot be shown again.")
+        out(made.secret)
+
+
+@key.command("list")
+@json_option
+def list_keys(as_json: bool) -> None:
+    """List the keys, without their secrets."""
+    found = keys.list_keys(context())
+    if as_json:
+        out_json(found)
+    elif found:
+        out("\n".join(map(_line, found)))
+    else:
+        say("There are no keys. Make one with: memstrata key create")
+
+
+@key.command()
+@click.argument("key_id", metavar="ID")
+@json_option
+def revoke(key_id: str, as_json: bool) -> None:
+    """Stop a key from working, at once and on every server. ID may be the key itself."""
+    revoked = keys.revoke(context(), key_id)
+    if as_json:
+        out_json(revoked)
+    else:
+        out(_line(revoked))
+
+
+def _line(key: keys.Key) -> str:
+    parts = (
+        key.id,
+        (key.created_at or "")[:10],
+        key.owner,
+        "read-only" if key.read_only else "read-write",
+        key.author == "model" and "for a model",
+        key.note,
+        key.revoked_at and f"(revoked {key.revoked_at[:10]})",
+    )
+    return "  ".join(part for part in parts if part)

@@ -1,0 +1,168 @@
+"""What callers send. These models give the shapes; the services judge the values."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from memstrata.domain import limits
+from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS, MIN_BUDGET
+from memstrata.domain.kinds import KINDS, RECORD_KINDS
+from memstrata.domain.memory import Author, Scope
+from memstrata.domain.view import Reach
+
+T = TypeVar("T")
+
+MOST_MESSAGES = 10_000
+
+if TYPE_CHECKING:
+    Kind = RecordKind = str
+else:
+    Kind, RecordKind = Literal[tuple(KINDS)], Literal[RECORD_KINDS]
+
+Several = Annotated[list[T], Field(max_length=limits.LIST_ITEMS, fail_fast=True)]
+Text = Annotated[str, Field(min_length=1)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Limit = Annotated[int, Field(ge=1, le=limits.LIST_ITEMS)]
+Revision = Annotated[
+    int, Field(ge=1, description="The revision that the caller last saw; a stale one is a 409.")
+]
+When = Annotated[str, Field(description="An ISO 8601 date or time, or an age such as `7d`.")]
+
+
+class Body(BaseModel):
+    """A misspelt field is an error, since ignoring it would lose what it said."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
+
+    def given(self, *left_out: str) -> dict[str, Any]:
+        """The fields that have a value, as keyword arguments for a service."""
+        return {name: one for name, one in self if one is not None and name not in left_out}
+
+
+class Authored(Body):
+    author: Author | None = None
+    """With `model`, the write cannot overwrite what the user wrote or confirmed."""
+
+
+class NewText(Authored):
+    content: Text
+    scope: Scope | None = None
+    """By default the project, if one is named."""
+    tags: Several[Text] = []
+    importance: Fraction = 0.5
+    source: Text = "manual"
+    derived_from: Several[Text] = []
+
+
+class NewRecord(NewText):
+    kind: RecordKind = "fact"
+    key: Text | None = None
+    """A scope has one active memory for each key."""
+    confidence: Fraction | None = None
+    protected: bool = False
+
+
+class NewMemory(NewRecord):
+    kind: Kind = "fact"
+    details: dict[str, Any] = {}
+    """The kind's own fields, such as an episode's `outcome` and `lessons`."""
+    occurred_at: When | None = None
+    taken_key: Literal["conflict", "revise"] = "conflict"
+    """Whether a taken key is a 409, or revises the memory that holds it."""
+
+
+class Change(Authored):
+    revision: Revision | None = None
+
+
+class Edit(Authored):
+    revision: Revision
+    content: Text | None = None
+    tags: Several[Text] | None = None
+
+
+class Target(Body):
+    id: Text
+    revision: Revision | None = None
+
+
+class Bulk(Authored):
+    action: Literal["confirm", "protect", "unprotect", "archive", "restore", "forget"]
+    memories: Several[Target]
+
+
+class Ids(Body):
+    ids: Annotated[Several[Text], Field(min_length=1)]
+
+
+class LongTermSearch(Body):
+    query: Text
+    limit: Limit = 10
+    scope: Reach = "all"
+    tags: Several[Text] = []
+    min_strength: Fraction | None = None
+
+
+class Search(LongTermSearch):
+    kinds: Several[Kind] = []
+    since: When | None = None
+    until: When | None = None
+    track_access: bool = True
+    """Whether being found strengthens a memory. With a read-only key it never does."""
+
+
+class Load(Body):
+    budget: int = Field(DEFAULT_BUDGET, ge=MIN_BUDGET)
+    """In tokens; clamped to 50,000."""
+    query: str | None = None
+    truncate: bool = True
+    max_item_chars: int = Field(MAX_ITEM_CHARS, ge=4)
+    track_access: bool = True
+
+
+class Message(Body):
+    """One turn of a conversation. It needs `text` or `content`; other fields are ignored."""
+
+    model_config = ConfigDict(extra="allow")
+
+    text: str | None = None
+    content: str | list[Any] | None = None
+    id: str | int | None = None
+    """The sender's own id, by which a message that is sent again is known."""
+    conversation: str | int | None = None
+    speaker: str | None = None
+    role: str | None = None
+    time: str | int | float | None = None
+
+
+class Ingest(Authored):
+    messages: Annotated[list[Message], Field(max_length=MOST_MESSAGES, fail_fast=True)]
+    scope: Scope | None = None
+    embed: bool = True
+    """Whether to make their vectors before replying. Keywords find them either way."""
+
+
+class NewCheckpoint(Authored):
+    task: Text
+    pending: Several[Text] = []
+    context: str | None = None
+
+
+class Boost(Body):
+    amount: Fraction = 0.2
+    reason: str | None = None
+
+
+class Consolidate(Body):
+    since: When | None = None
+    dry_run: bool = False
+
+
+class Accept(Body):
+    content: Text | None = None
+    kind: Kind | None = None
+    key: Text | None = None
+    tags: Several[Text] | None = None
+    importance: Fraction | None = None
+    confidence: Fraction | None = None
+    scope: Scope | None = None

@@ -1,0 +1,42 @@
+// One line of the list.
+
+import { h } from "./dom.js";
+import { badges, clip, day, linkTo, meter, percent, words } from "./parts.js";
+
+const SHOWN_CHARACTERS = 320;
+const LEAD_IN = 60;
+
+export function row(memory, { checked, oncheck }) {
+  const strength = `Strength ${percent(memory.strength)}`;
+  const why = memory.reasons?.slice(0, 2).map((reason) => words(reason.signal)).join(" + ");
+  return h(
+    "li.row",
+    { "data-id": memory.id },
+    h("input", { type: "checkbox", checked, onclick: oncheck, tabindex: -1, "aria-label": `Select ${clip(memory.content, 60)}` }),
+    h(
+      "a",
+      { href: linkTo(memory.id), tabindex: -1 },
+      h("p.text", {}, memory.speaker && h("strong", {}, `${memory.speaker}: `), excerpt(memory.content, memory.matched ?? [])),
+      h(
+        "p.line",
+        {},
+        badges(memory),
+        h("span", {}, day(memory.occurred_at), memory.scope === "global" && " · global"),
+        h("span.why.push", {}, why),
+        meter(memory.strength, memory.strength >= 0.5 ? "good" : "warn", strength),
+      ),
+    ),
+  );
+}
+
+/** The text from just before its first match, with the matches marked. `stems` begin words. */
+function excerpt(text, stems) {
+  if (!stems.length) return clip(text, SHOWN_CHARACTERS);
+  // A stem such as "retri" stands for "retry" too.
+  const escaped = stems.map((stem) => stem.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/(?<=..)i$/, "[iy]"));
+  const match = new RegExp(`((?<![a-z])(?:${escaped.join("|")})[a-z]*)`, "iu");
+  const first = text.search(match);
+  const start = first > 2 * LEAD_IN ? first - LEAD_IN : 0;
+  const parts = clip(text.slice(start), SHOWN_CHARACTERS).split(match);
+  return [start > 0 && "…", parts.map((part, at) => (at % 2 ? h("mark", {}, part) : part))];
+}

@@ -1,0 +1,291 @@
+"""What callers get. A reply holds only the fields that its model names."""
+
+from datetime import date, datetime
+from typing import Any, Literal
+
+from fastapi import Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from memstrata.domain import ranking, signals
+from memstrata.domain.memory import Author, Scope, Verification
+from memstrata.domain.strength import Tier
+from memstrata.domain.suggestion import Action, Status
+from memstrata.server.bodies import Kind
+from memstrata.server.errors import Problem
+from memstrata.services.writing import Written
+
+_OTHER_SIGNALS = {
+    "strength": "It has not faded.",
+    "recency": "It is recent.",
+    "correction": "It corrects an older hit.",
+}
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Said(Reply):
+    id: str
+    kind: Kind
+    content: str
+    scope: Scope
+    project: str | None
+    key: str | None
+    author: Author
+    owner: str
+    source: str
+    tags: list[str]
+    importance: float
+    confidence: float
+    derived_from: list[str]
+    details: dict[str, Any]
+    created_at: datetime
+
+
+class Memory(Said):
+    verification: Verification
+    revision: int
+    state: Literal["active", "archived"]
+    protected: bool
+    strength: float
+    access_count: int
+    last_accessed: datetime | None
+    updated_at: datetime
+    occurred_at: datetime
+    processed: bool
+    conversation: str | None
+    position: int | None
+    speaker: str | None
+    ref: str | None
+
+
+class Suggestion(Said):
+    action: Action
+    status: Status
+    proposer: str
+    reason: str | None
+    target_id: str | None
+    target_revision: int | None
+    memory_id: str | None
+    resolved_at: datetime | None
+
+
+class Page(Reply):
+    next_offset: int | None
+    """The `offset` of the next page; null on the last."""
+
+
+class MemoryPage(Page):
+    items: list[Memory]
+
+
+class SuggestionPage(Page):
+    items: list[Suggestion]
+
+
+class Reason(Reply):
+    signal: str
+    share: float
+    meaning: str
+
+
+class Hit(Memory):
+    score: float
+    """The sum of the reasons' shares. Scores compare within one search only."""
+    reasons: list[Reason]
+    matched: list[str]
+    """The stems of the query's words that it holds."""
+
+
+class Link(Reply):
+    id: str
+    depth: int
+    cited_by: str | None
+    memory: Memory | None
+    """Null for a source that was erased, or is private to someone else."""
+
+
+class Provenance(Reply):
+    chain: list[Link]
+    """The memory, then its sources, depth first."""
+    derived: list[Memory]
+
+
+class Point(Reply):
+    at: datetime
+    strength: float
+
+
+class Outlook(Reply):
+    as_of: datetime
+    strength: float
+    tier: Tier
+    reasons: list[str]
+    next_tier: Tier | None
+    next_tier_at: datetime | None
+    curve: list[Point]
+
+
+class Outcome(Reply):
+    id: str
+    memory: Memory | None
+    """As it now stands; null if it is erased or was not found."""
+    error: Problem | None
+
+
+class LoadedCheckpoint(Reply):
+    content: str
+    date: date
+    low_trust: bool = False
+
+
+class LoadedMemory(LoadedCheckpoint):
+    id: str
+    kind: Kind
+    scope: Scope
+    source: str
+    key: str | None = None
+    truncated: bool = False
+
+
+class Spending(Reply):
+    budget_used: int
+    budget_total: int
+    excluded_count: int
+
+
+class Loaded(Reply):
+    checkpoint: LoadedCheckpoint | None
+    last_activity: LoadedCheckpoint | None
+    memories: list[LoadedMemory]
+    meta: Spending = Field(alias="_meta")
+
+
+class BlockLine(Reply):
+    id: str
+    kind: Kind
+    line: str
+    tokens: float
+
+
+class Block(Reply):
+    text: str
+    """Ready for a prompt. The budget covers this, and not the rest of the reply."""
+    tokens: int
+    budget: int
+    shown: list[BlockLine]
+    excluded: int
+
+
+class Checkpoint(Reply):
+    task: str
+    pending: list[str]
+    context: str | None
+    author: Author
+    automatic: bool
+    saved_at: datetime
+
+
+class Cleared(Reply):
+    cleared: int
+
+
+class Ingested(Reply):
+    added: int
+    revised: int
+    unchanged: int
+    skipped: int
+    erased: int
+    embedded: int
+
+
+class Project(Reply):
+    id: str
+    name: str
+    current: bool
+
+
+class Vectors(Reply):
+    model: str | None
+    embedded: int
+    missing: int
+    stale: int
+
+
+class StackStatus(Reply):
+    stack: str
+    total: int
+    counts: dict[str, int]
+    active_goals: int
+    unprocessed_raw: int
+    archived: int
+    in_other_projects: int
+    pending_suggestions: int
+    checkpoint: bool
+    vectors: Vectors
+
+
+class Dimension(Reply):
+    name: str
+    score: int
+    weight: float
+    detail: str
+    remedy: str
+
+
+class Health(Reply):
+    score: int
+    """How much needs attention, from 0 to 100."""
+    level: str
+    dimensions: list[Dimension]
+
+
+class Distilled(Reply):
+    action: Literal["created", "strengthened", "suggested"]
+    id: str | None
+    """The long-term memory or the suggestion; null for one that a dry run would make."""
+    content: str
+    importance: float
+    sources: list[str]
+
+
+class Consolidation(Reply):
+    created: int
+    strengthened: int
+    suggested: int
+    dry_run: bool
+    changes: list[Distilled]
+    problems: list[str]
+
+
+SUGGESTED: dict[int | str, dict[str, Any]] = {
+    202: {
+        "model": Memory,
+        "description": "A model asked to change the user's memory. It is returned unchanged, and"
+        " `Location` names the suggestion that waits for the user.",
+    }
+}
+ADDED = SUGGESTED | {200: {"model": Memory, "description": "A memory was reinforced or revised."}}
+
+
+def written(result: Written, response: Response) -> dict[str, Any]:
+    """The memory, with a status that says what became of the write."""
+    response.status_code = {"created": 201, "suggested": 202}.get(result.outcome, 200)
+    if result.suggestion:
+        response.headers["Location"] = f"/v1/suggestions/{result.suggestion.id}"
+    return result.memory.to_dict()
+
+
+def hit(found: ranking.Hit) -> dict[str, Any]:
+    reasons = [
+        {"signal": name, "share": share, "meaning": _meaning(name)}
+        for name, share in sorted(found.shares.items(), key=lambda pair: -pair[1])
+    ]
+    return found.to_dict() | {"reasons": reasons, "matched": found.evidence.matched}
+
+
+def _meaning(signal: str) -> str:
+    """The first sentence of the signal's docstring."""
+    described = getattr(signals, signal).__doc__ if hasattr(signals, signal) else None
+    return (described or _OTHER_SIGNALS.get(signal, signal)).split(".")[0]

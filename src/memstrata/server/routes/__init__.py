@@ -1,0 +1,1 @@
+"""The REST routes. Each takes the caller's context, calls a service and shapes the reply."""

@@ -1,0 +1,74 @@
+"""Editing, confirming, protecting, archiving and forgetting, one at a time or in bulk."""
+
+from typing import Annotated, get_args
+
+from fastapi import APIRouter, Query, Response
+
+from memstrata.server import bodies, errors, replies
+from memstrata.server.callers import Reader, Writer
+from memstrata.services import curating, erasure
+
+router = APIRouter(tags=["memories"])
+
+_DESCRIPTIONS: dict[curating.Action, str] = {
+    "confirm": "Vouch for a model's memory, so that it is trusted as the user's own.",
+    "protect": "Return it to full strength, and keep it from fading.",
+    "unprotect": "Let it fade again.",
+    "archive": "Keep it out of loading and search until it is restored.",
+    "restore": "Bring back an archived memory.",
+}
+
+
+@router.patch("/memories/{id}", response_model=replies.Memory, responses=replies.SUGGESTED)
+def edit_memory(ctx: Writer, id: str, body: bodies.Edit, response: Response) -> object:
+    """Change its content or tags. The old revision is kept."""
+    written = curating.edit(ctx.acting_as(body.author), id, **body.given("author"))
+    return replies.written(written, response)
+
+
+def _route(action: curating.Action) -> None:
+    @router.post(
+        f"/memories/{{id}}/{action}",
+        name=f"{action}_memory",
+        description=_DESCRIPTIONS[action],
+        response_model=replies.Memory,
+        responses=replies.SUGGESTED if action == "archive" else None,
+    )
+    def act(ctx: Writer, id: str, response: Response, body: bodies.Change | None = None) -> object:
+        body = body or bodies.Change()
+        written = curating.act(ctx.acting_as(body.author), action, id, body.revision)
+        return replies.written(written, response)
+
+
+for _action in get_args(curating.Action):
+    _route(_action)
+
+
+@router.delete("/memories/{id}", status_code=204)
+def forget_memory(
+    ctx: Writer, id: str, revision: Annotated[int | None, Query(ge=1)] = None
+) -> None:
+    """Erase it for good. The bytes stay until `memstrata memory purge` runs on the server."""
+    curating.forget(ctx, id, revision)
+
+
+@router.post("/related", response_model=list[replies.Memory])
+def list_related(ctx: Reader, body: bodies.Ids) -> object:
+    """What to consider forgetting with these memories: copies, derived memories and sources."""
+    return [memory.to_dict() for memory in erasure.related(ctx, body.ids).others]
+
+
+@router.post("/bulk", response_model=list[replies.Outcome])
+def change_many(ctx: Writer, body: bodies.Bulk) -> object:
+    """One action on many memories. Each has its own outcome: one conflict stops no other."""
+    targets = [(target.id, target.revision) for target in body.memories]
+    return [
+        {
+            "id": memory_id,
+            "memory": memory and memory.to_dict(),
+            "error": error and errors.problem_of(error),
+        }
+        for memory_id, memory, error in curating.act_on_each(
+            ctx.acting_as(body.author), body.action, targets
+        )
+    ]

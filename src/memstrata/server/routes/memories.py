@@ -1,0 +1,112 @@
+"""Adding memories and records, and reading them."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+
+from memstrata.domain.kinds import RECORD_KINDS
+from memstrata.domain.memory import Draft
+from memstrata.domain.times import parse_time
+from memstrata.domain.view import Reach
+from memstrata.server import bodies, replies
+from memstrata.server.callers import Reader, Writer
+from memstrata.server.paging import Paging
+from memstrata.services import outlook, provenance, reading, records, writing
+
+router = APIRouter(tags=["memories"])
+
+State = Literal["active", "archived"]
+
+
+@router.get("/memories", response_model=replies.MemoryPage)
+def list_memories(
+    ctx: Reader,
+    paging: Paging,
+    kind: Annotated[list[bodies.Kind] | None, Query()] = None,
+    tag: Annotated[list[bodies.Text] | None, Query()] = None,
+    scope: Reach = "all",
+    state: State = "active",
+    since: bodies.When | None = None,
+    until: bodies.When | None = None,
+) -> object:
+    """Memories of any kind, newest first."""
+    found = reading.list_memories(
+        ctx,
+        kind or (),
+        scope=scope,
+        state=state,
+        tags=tag or (),
+        since=since,
+        until=until,
+        limit=paging.limit + 1,
+        offset=paging.offset,
+    )
+    return paging.page(found)
+
+
+@router.post("/memories", status_code=201, response_model=replies.Memory, responses=replies.ADDED)
+def add_memory(ctx: Writer, body: bodies.NewMemory, response: Response) -> object:
+    """Keep a memory of any kind. Saying the same again reinforces the one that says it."""
+    draft = Draft(
+        **body.given("author", "scope", "taken_key", "occurred_at"),
+        occurred_at=parse_time(body.occurred_at, now=ctx.now()) if body.occurred_at else None,
+    )
+    acting = ctx.acting_as(body.author)
+    written = writing.add(acting, draft, scope=body.scope, taken_key=body.taken_key)
+    return replies.written(written, response)
+
+
+@router.get("/records", response_model=replies.MemoryPage)
+def list_records(
+    ctx: Reader,
+    paging: Paging,
+    words: Annotated[str | None, Query(description="Each must be in the content or key.")] = None,
+    scope: Reach = "all",
+    archived: Annotated[bool, Query(description="Whether to include archived ones.")] = False,
+) -> object:
+    """Preferences, decisions, facts and lessons: newest first, or with `words` best first."""
+    most, offset = paging.limit + 1, paging.offset
+    if words:
+        found = records.search(ctx, words, scope=scope, archived=archived, limit=offset + most)
+        return paging.page(found[offset:])
+    states = ("active", "archived") if archived else ("active",)
+    return paging.page(
+        reading.list_memories(
+            ctx, RECORD_KINDS, scope=scope, state=states, limit=most, offset=offset
+        )
+    )
+
+
+@router.post("/records", status_code=201, response_model=replies.Memory, responses=replies.ADDED)
+def add_record(ctx: Writer, body: bodies.NewRecord, response: Response) -> object:
+    """Add a record; a taken key is a 409. It is read and changed like any other memory."""
+    return add_memory(ctx, bodies.NewMemory(**body.given()), response)
+
+
+@router.get("/memories/{id}", response_model=replies.Memory)
+def get_memory(ctx: Reader, id: str) -> object:
+    """One memory, by any unique prefix of its id. Looking does not strengthen it."""
+    return reading.show(ctx, id).to_dict()
+
+
+@router.get("/memories/{id}/history", response_model=list[replies.Memory])
+def get_history(ctx: Reader, id: str) -> object:
+    """Every revision, oldest first."""
+    return [memory.to_dict() for memory in reading.history(ctx, id)]
+
+
+@router.get("/memories/{id}/provenance", response_model=replies.Provenance)
+def get_provenance(ctx: Reader, id: str) -> object:
+    """Where it came from, and what was derived from it."""
+    chain = [
+        link._asdict() | {"memory": link.memory and link.memory.to_dict()}
+        for link in provenance.why(ctx, id)
+    ]
+    derived = provenance.derived(ctx, reading.show(ctx, id))
+    return {"chain": chain, "derived": [memory.to_dict() for memory in derived]}
+
+
+@router.get("/memories/{id}/strength", response_model=replies.Outlook)
+def get_strength(ctx: Reader, id: str) -> object:
+    """Its strength, the reasons for it, and the curve that it follows if it is not used."""
+    return outlook.explain_strength(ctx, id).to_dict() | {"as_of": ctx.now()}

@@ -1,0 +1,75 @@
+"""What an agent does in a conversation: load, search, ingest and leave a checkpoint."""
+
+from fastapi import APIRouter
+
+from memstrata.domain.budget import QUARTERS, tokens
+from memstrata.domain.layouts import TextLayout
+from memstrata.domain.quoting import prompt_line
+from memstrata.server import bodies, replies
+from memstrata.server.callers import Reader, Writer
+from memstrata.services import checkpoints
+from memstrata.services import ingest as ingesting
+from memstrata.services import load as loading
+from memstrata.services import search as searching
+
+router = APIRouter(tags=["recall"])
+
+
+@router.post("/search", response_model=list[replies.Hit])
+def search(ctx: Reader, body: bodies.Search) -> object:
+    """The memories and messages that bear on a query, best first, each with its reasons."""
+    return [replies.hit(found) for found in searching.search(ctx, **body.given())]
+
+
+@router.post("/load", response_model=replies.Loaded, response_model_exclude_unset=True)
+def load(ctx: Reader, body: bodies.Load) -> object:
+    """What an agent should start from, as data. The whole reply fits the budget."""
+    return loading.load(ctx, **body.given())
+
+
+@router.post("/load/text", response_model=replies.Block)
+def load_text(ctx: Reader, body: bodies.Load) -> object:
+    """What an agent should start from, as a block for its prompt, with what each line costs."""
+    layout = TextLayout()
+    chosen = loading.choose(ctx, layout, **body.given())
+    text = layout.render(chosen)
+    shown = [
+        replies.BlockLine(
+            id=item.memory.id,
+            kind=item.memory.kind,
+            line=prompt_line(*item),
+            tokens=layout.memory_cost(*item) / QUARTERS,
+        )
+        for item in chosen.shown
+    ]
+    return replies.Block(
+        text=text, tokens=tokens(text), budget=chosen.budget, shown=shown, excluded=chosen.excluded
+    )
+
+
+@router.post("/ingest", response_model=replies.Ingested)
+def ingest(ctx: Writer, body: bodies.Ingest) -> object:
+    """Store conversation messages. Sending them again adds only what is new."""
+    # Always dicts: the service would take a string for a path on this machine.
+    messages = [message.model_dump(exclude_unset=True) for message in body.messages]
+    acting = ctx.acting_as(body.author)
+    return ingesting.ingest(acting, messages, embed=body.embed, scope=body.scope).to_dict()
+
+
+@router.get("/checkpoint", response_model=replies.Checkpoint | None)
+def get_checkpoint(ctx: Reader) -> object:
+    """The caller's checkpoint in this project, or null."""
+    found = checkpoints.current(ctx)
+    return found and found.to_dict()
+
+
+@router.put("/checkpoint", response_model=replies.Checkpoint)
+def save_checkpoint(ctx: Writer, body: bodies.NewCheckpoint) -> object:
+    """Save where the work stands, for `load` to show first."""
+    return checkpoints.save(ctx, **body.given()).to_dict()
+
+
+@router.delete("/checkpoint", response_model=replies.Cleared)
+def clear_checkpoint(ctx: Writer) -> object:
+    """Remove the caller's checkpoints in this project."""
+    return {"cleared": checkpoints.clear(ctx)}

@@ -1,0 +1,45 @@
+"""What models propose, waiting for the user's word."""
+
+from typing import Literal
+
+from fastapi import APIRouter
+
+from memstrata.domain.suggestion import Status
+from memstrata.domain.view import Reach
+from memstrata.server import bodies, replies
+from memstrata.server.callers import Reader, Writer
+from memstrata.server.paging import Paging
+from memstrata.services import suggestions
+
+router = APIRouter(prefix="/suggestions", tags=["suggestions"])
+
+
+@router.get("", response_model=replies.SuggestionPage)
+def list_suggestions(
+    ctx: Reader,
+    paging: Paging,
+    status: Literal[Status, "all"] = "pending",
+    kind: bodies.Kind | None = None,
+    scope: Reach = "all",
+) -> object:
+    """The caller's suggestions, oldest first."""
+    found = suggestions.list_suggestions(ctx, status, kind=kind, scope=scope)
+    return paging.page(found[paging.offset :])
+
+
+@router.get("/{id}", response_model=replies.Suggestion)
+def get_suggestion(ctx: Reader, id: str) -> object:
+    """One suggestion, by any unique prefix of its id."""
+    return suggestions.get(ctx, id).to_dict()
+
+
+@router.post("/{id}/accept", response_model=replies.Memory)
+def accept_suggestion(ctx: Writer, id: str, body: bodies.Accept | None = None) -> object:
+    """Carry it out, with any edits. It is a 409 if its target has changed since."""
+    return suggestions.accept(ctx, id, **(body.given() if body else {})).to_dict()
+
+
+@router.post("/{id}/dismiss", response_model=replies.Suggestion)
+def dismiss_suggestion(ctx: Writer, id: str) -> object:
+    """Turn it down for good: the same thing is not suggested again."""
+    return suggestions.dismiss(ctx, id).to_dict()
