@@ -15,8 +15,10 @@ from hypothesis import settings
 from memstrata import Memstrata
 from memstrata.cli.main import root
 from tests.support.model_server import ModelServer
+from tests.support.postgres import Cluster, find_programs
 
 REPOSITORY = Path(__file__).parent.parent
+POSTGRES = find_programs()
 
 # The embedding model is downloaded once, into the checkout.
 os.environ.setdefault("HF_HOME", str(REPOSITORY / ".cache" / "huggingface"))
@@ -40,6 +42,39 @@ class Clock:
         self.now += timedelta(**span)
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--database",
+        choices=["sqlite", "postgres"],
+        default="sqlite",
+        help="the database that the suite runs on",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("database") == "postgres":
+        left_out = [item for item in items if item.get_closest_marker("sqlite_only")]
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if not item.get_closest_marker("sqlite_only")]
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A throwaway PostgreSQL server on loopback."""
+    if POSTGRES is None:
+        missing = "no PostgreSQL with pgvector: put its programs on PATH, or in POSTGRES_BIN"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(missing)
+    with Cluster(POSTGRES) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def database_url(postgres):
+    """The URL of a new, empty PostgreSQL database."""
+    with postgres.database() as url:
+        yield url
+
+
 @pytest.fixture(autouse=True)
 def workspace(request, tmp_path, monkeypatch):
     """The current folder. Vectors are off unless the test is marked `embedder`."""
@@ -53,6 +88,8 @@ def workspace(request, tmp_path, monkeypatch):
     monkeypatch.setenv("MEMSTRATA_DEBUG", "1")
     if not request.node.get_closest_marker("embedder"):
         monkeypatch.setenv("MEMSTRATA_EMBEDDER", "none")
+    if request.config.getoption("database") == "postgres":
+        monkeypatch.setenv("MEMSTRATA_DATABASE_URL", request.getfixturevalue("database_url"))
     monkeypatch.chdir(tmp_path / "work")
     return tmp_path / "work"
 
@@ -95,10 +132,10 @@ def open_stack(clock):
 
 @pytest.fixture
 def open_elsewhere(open_stack, tmp_path):
-    """Like `open_stack`, but each call gives a new installation that shares no data."""
+    """Like `open_stack`, but each call gives a new SQLite installation that shares no data."""
     numbers = count()
     return lambda *args, **options: open_stack(
-        *args, home=tmp_path / f"elsewhere{next(numbers)}", **options
+        *args, home=tmp_path / f"elsewhere{next(numbers)}", database_url="", **options
     )
 
 

@@ -81,6 +81,7 @@ class Memstrata:
 
     `stack_id` defaults to `MEMSTRATA_STACK` or `default`, `workspace` to the current folder, and
     `home` to `MEMSTRATA_HOME` or the platform's user folders. `clock` returns an aware datetime.
+    `database_url` picks PostgreSQL, as `MEMSTRATA_DATABASE_URL` does, and an empty one SQLite.
     With `author="model"`, every write is a model's. Notices go to the `memstrata` logger.
     """
 
@@ -93,8 +94,12 @@ class Memstrata:
         *,
         owner: str | None = None,
         author: str | None = None,
+        database_url: str | None = None,
     ) -> None:
-        self._ctx = open_context(stack_id, workspace, home, clock, owner=owner).acting_as(author)
+        opened = open_context(
+            stack_id, workspace, home, clock, owner=owner, database_url=database_url
+        )
+        self._ctx = opened.acting_as(author)
         self.long_term = LongTerm(self._ctx)
         self.suggestions = Suggestions(self._ctx)
 

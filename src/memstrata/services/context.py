@@ -47,6 +47,8 @@ class Context:
 
     stack: str
     store: Repository
+    database_url: str = field(repr=False)
+    """Empty for SQLite."""
     folders: Folders
     settings: Settings
     workspace: Path | Place

@@ -8,7 +8,7 @@ from memstrata.domain.errors import UsageError
 from memstrata.domain.times import Clock, system_clock
 from memstrata.services.context import Context, Listener, log
 from memstrata.settings import DEFAULT_STACK, Settings, StrPath, find_folders
-from memstrata.store.repository import open_repository
+from memstrata.store.backends import open_repository
 
 WAIT_FOR_WRITERS = 60.0
 
@@ -20,10 +20,16 @@ def open_context(
     clock: Clock | None = None,
     *,
     owner: str | None = None,
+    database_url: str | None = None,
     listener: Listener = log,
     wait: float = WAIT_FOR_WRITERS,
 ) -> Context:
-    """Arguments win over the environment. `wait` is the seconds to wait for another writer."""
+    """Arguments win over the environment, and an empty `database_url` means SQLite.
+
+    `wait` is the seconds to wait for another writer.
+    """
+    if database_url is None:
+        database_url = os.environ.get("MEMSTRATA_DATABASE_URL", "")
     if stack is None:
         stack = os.environ.get("MEMSTRATA_STACK") or DEFAULT_STACK
     stack = validation.stack_name(stack)
@@ -31,7 +37,8 @@ def open_context(
     settings = Settings(folders.config_file, stack)
     return Context(
         stack=stack,
-        store=open_repository(stack, folders.stacks, wait),
+        store=open_repository(stack, folders.stacks, database_url, wait),
+        database_url=database_url,
         folders=folders,
         settings=settings,
         workspace=_folder(workspace),

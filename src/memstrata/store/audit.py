@@ -1,7 +1,7 @@
 """The audit trail."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 
 from memstrata.domain.audit import AuditEntry
@@ -21,16 +21,6 @@ class Audit:
             f"INSERT INTO memory_audit ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)",
             (to_micros(entry.at), *entry[1:-1], to_json(entry.details)),
         )
-
-    def drop_reasons(self, memory_id: str, texts: Sequence[str] = ()) -> None:
-        """Remove the reasons given for a memory, and any others that hold one of `texts`."""
-        sql = "SELECT seq, memory_id, details FROM memory_audit WHERE details LIKE ?"
-        for seq, about, stored in self._db.rows(sql, ('%"reason":%',)):
-            details = json.loads(stored)
-            reason = str(details.pop("reason", ""))
-            if about == memory_id or any(text in reason for text in texts):
-                sql = "UPDATE memory_audit SET details = ? WHERE seq = ?"
-                self._db.execute(sql, (to_json(details), seq))
 
     def each(
         self,

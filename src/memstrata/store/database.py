@@ -55,6 +55,10 @@ class Database(ABC):
         """Whether anything was ever written to this stack."""
 
     @abstractmethod
+    def scrub(self) -> None:
+        """Rewrite the stack's storage without what was deleted from it, or raise `StoreError`."""
+
+    @abstractmethod
     def close(self) -> None: ...
 
     @contextmanager

@@ -1,7 +1,5 @@
 """The one repository: every part of a stack, over whichever database holds it."""
 
-from pathlib import Path
-
 from memstrata.store.audit import Audit
 from memstrata.store.checkpoints import Checkpoints
 from memstrata.store.database import Database
@@ -10,8 +8,6 @@ from memstrata.store.markers import Markers
 from memstrata.store.memories import Memories
 from memstrata.store.projects import Projects
 from memstrata.store.revisions import Revisions
-from memstrata.store.sqlite import SUFFIX, SqliteDatabase
-from memstrata.store.sqlite_index import SqliteIndex
 from memstrata.store.state import State
 from memstrata.store.suggestions import Suggestions
 
@@ -30,9 +26,3 @@ class Repository:
         self.state = State(db)
         self.write = db.write
         self.snapshot = db.snapshot
-
-
-def open_repository(stack: str, folder: Path, wait: float) -> Repository:
-    """Nothing is read or created until the first query."""
-    db = SqliteDatabase(folder / f"{stack}{SUFFIX}", wait)
-    return Repository(db, SqliteIndex(db))

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import TracebackType
 
 from memstrata.domain.errors import StoreBusyError, StoreError
-from memstrata.store import schema, sqlite_index
+from memstrata.store import schema, sqlite_index, sqlite_scrub
 from memstrata.store.database import Database
 
 SUFFIX = ".db"
@@ -29,6 +29,14 @@ _CAUSES = {
     sqlite3.SQLITE_FULL: "cannot grow; free some disk space and try again",
     sqlite3.SQLITE_IOERR: "cannot be read or written; check the disk and its free space",
 }
+
+
+def empty_stack() -> sqlite3.Connection:
+    """What a stack that does not exist is read from, so that reading creates nothing."""
+    connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    for step in MIGRATIONS:
+        step(connection)
+    return connection
 
 
 def _code(error: sqlite3.Error) -> int:
@@ -77,6 +85,9 @@ class SqliteDatabase(Database):
         for _, connection in idle:
             connection.close()
 
+    def scrub(self) -> None:
+        sqlite_scrub.scrub(self.location)
+
     def _reported(self) -> _Reporter:
         return self._reporter
 
@@ -85,7 +96,7 @@ class SqliteDatabase(Database):
         inode = self._inode()
         if inode is None and write:
             inode = self._create_file()
-        connection = self._take_idle(inode) or self._connect(on_disk=inode is not None)
+        connection = self._take_idle(inode) or (empty_stack() if inode is None else self._connect())
         try:
             yield connection
         finally:
@@ -123,10 +134,9 @@ class SqliteDatabase(Database):
                 raise StoreError(f"cannot create {self.path}: {error.strerror}") from None
         return self._inode()
 
-    def _connect(self, *, on_disk: bool) -> sqlite3.Connection:
-        """A stack that does not exist reads as an empty one, and leaves no file behind."""
+    def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            self.path if on_disk else ":memory:",
+            self.path,
             timeout=self._wait,
             isolation_level=None,
             check_same_thread=False,
