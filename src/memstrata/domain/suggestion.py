@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any, Literal, get_args
 
 from memstrata.domain import validation
+from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import SHORT_ID, Draft
 from memstrata.domain.snapshot import dump_draft
 from memstrata.domain.times import iso
@@ -12,6 +13,11 @@ from memstrata.domain.times import iso
 Action = Literal["create", "edit", "archive"]
 Status = Literal["pending", "accepted", "dismissed", "expired", "lint_rejected"]
 STATUSES: tuple[Status, ...] = get_args(Status)
+EDITABLE = (
+    *("content", "kind", "key", "tags", "importance", "confidence", "protected"),
+    *("occurred_at", "derived_from", "details"),
+)
+"""The fields of a memory that accepting an edit sets."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,20 @@ class Suggestion:
         if self.status != "pending" or now < deadline:
             return self
         return replace(self, status="expired", resolved_at=deadline)
+
+    def other_changes(self, target: Draft) -> list[str]:
+        """What an edit would change that its text does not show."""
+        old, new = (
+            {name: data[name] for name in EDITABLE} | dict(data["details"])
+            for data in map(dump_draft, (target, self.draft))
+        )
+        shown = {name for name, one in KINDS[self.draft.kind].details.items() if one.label}
+        return [
+            f"{name} from {old.get(name)} to {new.get(name)}"
+            for name in old | new
+            if name not in {"content", "details", "derived_from", *shown}
+            and old.get(name) != new.get(name)
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -40,9 +40,9 @@ class LanguageModel:
 
     def room(self, instructions: str, form: type) -> int:
         """The tokens of material that `ask` can take with these instructions."""
-        from memstrata.models.structured import shape_of
+        from memstrata.models.structured import Shape
 
-        return self.prompt_tokens - tokens(instructions) - tokens(shape_of(form).instruction)
+        return self.prompt_tokens - tokens(instructions) - tokens(Shape(form).instruction)
 
     def ask(self, instructions: str, material: str, form: type[T]) -> T:
         """The model's answer as a `form`, which is a dataclass or a pydantic model.
@@ -50,11 +50,11 @@ class LanguageModel:
         `ReplyError` means that this answer is of no use; any other `ModelError`, that the model
         cannot be reached. Never call it inside a write.
         """
-        from memstrata.models.structured import shape_of
+        from memstrata.models.structured import Shape
 
         if tokens(material) > self.room(instructions, form):
             raise ContextError(f"the request is too long for a context of {self.context} tokens")
-        shape = shape_of(form)
+        shape = Shape(form)
         messages = [
             Message("system", instructions),
             Message("user", f"{material}\n\n{shape.instruction}"),

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
@@ -54,14 +53,9 @@ class Shape(Generic[T]):
         return {names[0]: value} if isinstance(value, list) and len(names) == 1 else value
 
 
-@cache
-def shape_of(form: type[T]) -> Shape[T]:
-    return Shape(form)
-
-
 def _values(text: str) -> tuple[list[object], bool]:
     """The outermost JSON values in `text`, longest first, and whether one broke off."""
-    decoder = json.JSONDecoder(strict=False)
+    decoder = json.JSONDecoder(strict=False, object_hook=_without_nulls)
     found: list[tuple[int, object]] = []
     done = 0
     for start in islice(_openings(text), _MOST_OPENINGS):
@@ -74,6 +68,11 @@ def _values(text: str) -> tuple[list[object], bool]:
             return [], True
         found.append((done - start, value))
     return [value for _, value in sorted(found, key=lambda pair: -pair[0])], False
+
+
+def _without_nulls(fields: dict[str, object]) -> dict[str, object]:
+    """Models write null for a field that they mean to leave out."""
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _openings(text: str) -> Iterator[int]:

@@ -82,15 +82,19 @@ class Lint:
         self._view = View(ctx.owner, project)
         self._known: dict[tuple[str, ...], set[str]] = {}
 
-    def fault(self, draft: Draft) -> Fault | None:
-        """A duplicate is stored, archived, erased, waiting for review, or was dismissed."""
+    def fault(self, draft: Draft, target: Memory | None = None) -> Fault | None:
+        """A duplicate is stored, archived, erased, waiting for review, or was reviewed.
+
+        With a `target`, the draft is that memory's next revision, and has only to differ from it.
+        """
         if fault := fault_of(draft.content):
             return fault
         ctx = self._ctx
         earlier = earlier_suggestions(ctx, draft, self._view.project)
+        settled = ("pending", "dismissed") if target else ("pending", "dismissed", "accepted")
         if (
-            any(one.status in ("pending", "dismissed") for one in earlier)
-            or essence(draft) in self._stored(draft.kind)
+            any(one.status in settled for one in earlier)
+            or (draft.text == target.text if target else essence(draft) in self._stored(draft.kind))
             or ctx.store.markers.among([digest(draft.content)], self._view)
         ):
             return "duplicate"

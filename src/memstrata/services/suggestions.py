@@ -4,9 +4,9 @@ The user may resolve any of theirs, and what they accept is confirmed. A model m
 that leave the user's own memories alone, and what it accepts stays unconfirmed.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from memstrata.domain import strength, validation
 from memstrata.domain.errors import ConflictError, NotFoundError, UsageError
@@ -14,7 +14,7 @@ from memstrata.domain.kinds import KINDS, LOADED_KINDS, kind_name
 from memstrata.domain.lint import fault_of
 from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.quoting import one_line
-from memstrata.domain.suggestion import STATUSES, Review, Status, Suggestion
+from memstrata.domain.suggestion import EDITABLE, STATUSES, Review, Status, Suggestion
 from memstrata.domain.view import Filter, View
 from memstrata.services import writing
 from memstrata.services.context import Context
@@ -22,10 +22,7 @@ from memstrata.services.identity import project_for_write
 from memstrata.services.lookup import id_prefix
 from memstrata.services.proposing import review_settings
 
-_EDITABLE = (
-    *("content", "kind", "key", "tags", "importance", "confidence", "protected"),
-    *("occurred_at", "derived_from", "details"),
-)
+T = TypeVar("T")
 
 
 def list_suggestions(
@@ -111,6 +108,15 @@ def dismiss(ctx: Context, suggestion_id: str) -> Suggestion:
     with ctx.store.write():
         suggestion, _ = _open(ctx, suggestion_id, "dismiss")
         return _resolve(ctx, suggestion, "dismissed")
+
+
+def resolve_all(
+    ctx: Context, resolve: Callable[..., T], suggestion_ids: Iterable[str], **edits: Any
+) -> list[T]:
+    """`accept` or `dismiss` several suggestions: all of them, or after an error none."""
+    with ctx.store.write():
+        distinct = dict.fromkeys(get(ctx, one).id for one in suggestion_ids)
+        return [resolve(ctx, one, **edits) for one in distinct]
 
 
 def expire(ctx: Context, days: float | None = None) -> list[Suggestion]:
@@ -218,7 +224,7 @@ def _apply(ctx: Context, suggestion: Suggestion, draft: Draft, target: Memory | 
 
 
 def _rewrite(ctx: Context, memory: Memory, draft: Draft) -> Memory:
-    changes = {name: getattr(draft, name) for name in _EDITABLE} | _trust(ctx)
+    changes = {name: getattr(draft, name) for name in EDITABLE} | _trust(ctx)
     reworded = draft.text != memory.text
     if reworded:
         changes["author"] = draft.author

@@ -1,0 +1,171 @@
+"""The `suggestions` commands."""
+
+import sys
+from typing import Any
+
+import click
+
+from memstrata.cli.support import (
+    context,
+    json_option,
+    out,
+    out_json,
+    out_memory,
+    reach_options,
+    say,
+    scope_options,
+    summary,
+    text_from,
+)
+from memstrata.domain.errors import UsageError
+from memstrata.domain.quoting import one_line
+from memstrata.domain.suggestion import STATUSES, Suggestion
+from memstrata.services import extraction
+from memstrata.services import suggestions as review
+
+_NEXT = "Next: memstrata suggestions show|accept|dismiss ID"
+
+
+@click.group()
+def suggestions() -> None:
+    """Review proposed memories and changes. What you accept is confirmed."""
+
+
+@suggestions.command("list")
+@click.option("--status", default="pending", help=f"One of: {', '.join(STATUSES)}, all.")
+@click.option("--kind", help="Only suggestions of this kind.")
+@click.option("--limit", "-n", type=int, help="At most this many.")
+@reach_options
+@json_option
+def list_suggestions(as_json: bool, **options: Any) -> None:
+    """List suggestions, oldest first; by default those that wait for review."""
+    _print(review.list_suggestions(context(), **options), as_json, "No suggestions.")
+
+
+@suggestions.command()
+@click.argument("suggestion_id", metavar="ID")
+@json_option
+def show(suggestion_id: str, as_json: bool) -> None:
+    """Print a suggestion in full, with what it would change and what it rests on."""
+    suggestion = review.get(context(), suggestion_id)
+    if as_json:
+        out_json(suggestion)
+        return
+    target, sources = review.related(context(), suggestion)
+    draft = suggestion.draft
+    rows = [
+        ("Suggestion", f"{suggestion.id} ({suggestion.status})"),
+        ("Action", f"{suggestion.action} {draft.kind} {target.short_id if target else ''}".strip()),
+        ("Scope", f"project {suggestion.project}" if suggestion.project else "global"),
+        ("Proposed", f"{suggestion.created_at:%Y-%m-%d %H:%M} UTC by {suggestion.proposer}"),
+        ("Reason", suggestion.reason),
+        ("Key", draft.key),
+        ("Tags", ", ".join(draft.tags)),
+        ("Now", target.text if target and target.text != draft.text else None),
+        ("Text", draft.text),
+        *(("Change", change) for change in (suggestion.other_changes(target) if target else ())),
+        *(("Source", summary(source)) for source in sources),
+        ("Memory", suggestion.memory_id),
+    ]
+    for name, value in rows:
+        if value:
+            out(f"{name + ':':<12}" + value.replace("\n", "\n" + " " * 12))
+
+
+@suggestions.command()
+@click.argument("suggestion_ids", metavar="ID...", nargs=-1, required=True)
+@click.option("--content", "--text", help="Accept it in these words; - reads standard input.")
+@click.option("--edit", "in_editor", is_flag=True, help="Change the words in your editor first.")
+@click.option("--kind", help="Accept it as this kind.")
+@click.option("--key", help="Give it this key.")
+@click.option("--tag", "-t", "tags", multiple=True, help="A tag; may be repeated.")
+@click.option("--importance", type=float, help="From 0 to 1.")
+@click.option("--confidence", type=float, help="From 0 to 1.")
+@scope_options
+@json_option
+def accept(
+    suggestion_ids: tuple[str, ...],
+    content: str | None,
+    in_editor: bool,
+    tags: tuple[str, ...],
+    as_json: bool,
+    **edits: Any,
+) -> None:
+    """Carry out suggestions, with any edits. If one of several cannot be, none is."""
+    if len(suggestion_ids) > 1 and (content is not None or in_editor or edits["key"]):
+        raise UsageError("--content, --edit and --key take one suggestion at a time")
+    content = None if content is None else text_from([content])
+    if in_editor:
+        content = _from_editor(content or review.get(context(), suggestion_ids[0]).draft.content)
+    edits |= {"content": content, "tags": tags or None}
+    memories = review.resolve_all(context(), review.accept, suggestion_ids, **edits)
+    if as_json and len(suggestion_ids) > 1:
+        out_json(memories)
+        return
+    for memory in memories:
+        out_memory(memory, as_json)
+
+
+@suggestions.command()
+@click.argument("suggestion_ids", metavar="ID...", nargs=-1, required=True)
+@json_option
+def dismiss(suggestion_ids: tuple[str, ...], as_json: bool) -> None:
+    """Turn suggestions down for good."""
+    dismissed = review.resolve_all(context(), review.dismiss, suggestion_ids)
+    if as_json:
+        out_json(dismissed if len(suggestion_ids) > 1 else dismissed[0])
+    else:
+        out("\n".join(map(line, dismissed)))
+
+
+@suggestions.command()
+@click.option("--days", type=float, help="Those that have waited this long.  [default: 7]")
+@json_option
+def expire(days: float | None, as_json: bool) -> None:
+    """Close the suggestions that have waited too long."""
+    _print(review.expire(context(), days), as_json, "No suggestion has waited that long.")
+
+
+@suggestions.command()
+@click.argument("raw_ids", metavar="[RAW_ID]...", nargs=-1)
+@click.option("--since", metavar="DATE", help="Only text captured since then.")
+@click.option("--limit", "-n", type=int, help="At most this many, the latest first.")
+@reach_options
+@json_option
+def extract(raw_ids: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Suggest the decisions, preferences and lessons that captured text states outright.
+
+    It needs no model, and never suggests the same thing twice.
+    """
+    found = extraction.extract_suggestions(context(), raw_ids, **options)
+    _print(found, as_json, "Nothing new to suggest.")
+
+
+def line(suggestion: Suggestion) -> str:
+    """A suggestion on one line."""
+    notes = [f"{suggestion.action}s {suggestion.target_id[:8]}"] if suggestion.target_id else []
+    notes += ["global"] if suggestion.project is None else []
+    notes += [suggestion.status] if suggestion.status != "pending" else []
+    tail = f"  ({', '.join(notes)})" if notes else ""
+    draft, date = suggestion.draft, suggestion.created_at.date()
+    return f"{suggestion.short_id}  {date}  {draft.kind}  {one_line(draft.text)}{tail}"
+
+
+def _print(found: list[Suggestion], as_json: bool, empty: str) -> None:
+    if as_json:
+        out_json(found)
+    elif not found:
+        say(empty)
+    else:
+        out("\n".join(map(line, found)))
+        if any(one.status == "pending" for one in found):
+            say(_NEXT)
+
+
+def _from_editor(text: str) -> str:
+    if not sys.stdin.isatty():
+        raise UsageError("there is no terminal for an editor; give the new words with --content")
+    edited = click.edit(text)
+    if edited is None:
+        raise UsageError("the editor was closed without saving; nothing was accepted")
+    return edited
