@@ -3,7 +3,7 @@
 import io
 import json
 
-from memstrata.services import erasure, exporting, importing
+from memstrata.services import erasure
 
 WHEN = "2026-01-15T10:00:00+00:00"
 
@@ -64,13 +64,13 @@ def kernle_export():
 
 def exported(stack, **options):
     text = io.StringIO()
-    exporting.export(stack._ctx, text, **options)
+    stack.export(text, **options)
     return text.getvalue()
 
 
 def imported(stack, document, **options):
     text = document if isinstance(document, str) else json.dumps(document)
-    return importing.import_file(stack._ctx, io.BytesIO(text.encode()), **options)
+    return stack.import_file(io.BytesIO(text.encode()), **options)
 
 
 def merged(stack, other, **options):

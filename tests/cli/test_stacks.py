@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from memstrata.domain.view import Filter
+from memstrata.services.following import backlog_folder
 from tests.exports import exported, texts
 
 
@@ -42,6 +43,14 @@ def test_a_name_that_is_no_stack_removes_nothing(cli, home, name, code):
     cli("stack", "delete", name, "--force", code=code)
     assert sorted(home.rglob("*")) == before
     assert names(cli) == ["default"]
+
+
+def test_words_that_wait_to_be_captured_go_with_their_stack(m, ctx, cli):
+    m.remember("Before")
+    backlog_folder(ctx).mkdir(parents=True)
+    (backlog_folder(ctx) / "waiting.json").write_text("{}")
+    cli("-s", "other", "stack", "delete", "default", "--force")
+    assert not backlog_folder(ctx).exists()
 
 
 def test_a_stack_deleted_while_open_starts_afresh(m, cli):

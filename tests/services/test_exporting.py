@@ -1,6 +1,8 @@
 import io
 import json
+import random
 import tracemalloc
+from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -8,8 +10,8 @@ from hypothesis import strategies as st
 
 from memstrata import LimitError, NotFoundError, UsageError
 from memstrata.domain.kinds import KINDS
-from memstrata.services import epochs, exporting, importing
-from tests.exports import erase, exported, imported, texts
+from memstrata.services import epochs
+from tests.exports import erase, exported, imported, kernle_export, texts
 
 
 @pytest.fixture
@@ -124,12 +126,12 @@ def test_any_text_and_number_survive(open_elsewhere, text, importance):
 def test_an_export_that_a_tool_sorted_and_recoded_reads_the_same(full, open_elsewhere, encoding):
     text = json.dumps(json.loads(exported(full)), sort_keys=True, indent=2).replace("\n", "\r\n")
     copy = open_elsewhere()
-    importing.import_file(copy._ctx, io.BytesIO(text.encode(encoding)))
+    copy.import_file(io.BytesIO(text.encode(encoding)))
     assert json.loads(exported(copy)) == json.loads(text)
 
 
 def test_export_and_import_hold_only_a_part_of_the_stack_at_a_time(
-    m, ctx, open_elsewhere, tmp_path, monkeypatch
+    m, open_elsewhere, tmp_path, monkeypatch
 ):
     for number in range(120):
         m.raw(f"{number} {'.' * 100_000}")
@@ -137,8 +139,8 @@ def test_export_and_import_hold_only_a_part_of_the_stack_at_a_time(
     file, copy = tmp_path / "all.json", open_elsewhere()
     imported(copy, exported(copy))
     tracemalloc.start()
-    exporting.export(ctx, file)
-    report = importing.import_file(copy._ctx, file)
+    m.export(file)
+    report = copy.import_file(file)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert report.counts == {"raw": 120}
@@ -202,6 +204,47 @@ def test_a_record_past_a_limit_is_refused(m, item):
         imported(m, exported(m).replace('"memories": [', f'"memories": [{item}'))
 
 
+JUNK = [
+    None,
+    True,
+    -1,
+    0,
+    1.5,
+    10**30,
+    "",
+    " ",
+    "\0",
+    "\ud800",
+    "9999-12-31",
+    [],
+    [[]],
+    {},
+    {"a": {}},
+]
+
+
+def slots(value):
+    inner = value.items() if isinstance(value, dict) else enumerate(value)
+    for name, item in inner:
+        yield value, name
+        if isinstance(item, dict | list):
+            yield from slots(item)
+
+
+@pytest.mark.parametrize("ours", [True, False])
+def test_junk_in_any_field_is_refused_or_leaves_a_working_stack(full, open_elsewhere, ours):
+    text, chance = exported(full) if ours else json.dumps(kernle_export()), random.Random(1)
+    for _ in range(30):
+        document, copy = json.loads(text), open_elsewhere()
+        holder, name = chance.choice(list(slots(document)))
+        holder[name] = chance.choice(JUNK)
+        with suppress(UsageError):
+            imported(copy, document)
+        copy.load()
+        imported(copy, exported(copy), merge=True, dry_run=True)
+        copy.close()
+
+
 def test_secrets_in_an_export_are_redacted(m, open_elsewhere):
     m.remember("First SLOT", key="k")
     m.remember("Second SLOT", key="k")
@@ -236,10 +279,10 @@ def test_what_is_private_to_others_stays_out_and_the_rest_imports(open_stack, op
         exported(open_stack(owner="ben", author="model"), all_owners=True)
 
 
-def test_a_mistyped_stack_does_not_empty_an_earlier_export(m, ctx, open_stack, tmp_path):
+def test_a_mistyped_stack_does_not_empty_an_earlier_export(m, open_stack, tmp_path):
     m.remember("Kept")
-    exporting.export(ctx, tmp_path / "all.json")
+    m.export(tmp_path / "all.json")
     with pytest.raises(NotFoundError):
-        exporting.export(open_stack("typo")._ctx, tmp_path / "all.json")
+        open_stack("typo").export(tmp_path / "all.json")
     assert "Kept" in (tmp_path / "all.json").read_text()
     assert (tmp_path / "all.json").stat().st_mode & 0o077 == 0

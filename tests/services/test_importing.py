@@ -5,15 +5,14 @@ from datetime import UTC, datetime
 import pytest
 
 from memstrata import LimitError, UsageError
-from memstrata.services.importing import import_file
 from tests.exports import erase, exported, imported, kernle_export, texts, uuid
 
 
 @pytest.fixture
-def seed(ctx, workspace):
+def seed(m, workspace):
     def write_and_import(text, name="MEMORY.md", encoding="utf-8", **options):
         (workspace / name).write_text(textwrap.dedent(text), encoding, newline="")
-        return import_file(ctx, workspace / name, **options)
+        return m.import_file(workspace / name, **options)
 
     return write_and_import
 

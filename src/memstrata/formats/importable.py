@@ -144,13 +144,14 @@ def _other_json(source: Input, owner: str, now: datetime) -> Importable:
 
 def _document(source: Input) -> Any:
     """The file's one value, or None if it has one on each line."""
+    text = _text(source)
     try:
-        return json.loads(_text(source))
+        return json.loads(text)
     except RecursionError:
         raise LimitError(
             f"{source.name} is nested over the limit of {limits.NESTING} levels"
         ) from None
-    except json.JSONDecodeError as error:
-        if error.msg == "Extra data":
+    except ValueError as error:
+        if isinstance(error, json.JSONDecodeError) and error.msg == "Extra data":
             return None
         raise UsageError(f"{source.name} is not valid JSON ({error}); mend it") from None

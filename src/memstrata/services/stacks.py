@@ -1,6 +1,6 @@
 """Listing, backing up and deleting stacks."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -47,10 +47,20 @@ def deletable(ctx: Context, name: str) -> Stack:
 
 def delete(ctx: Context, name: str) -> Stack:
     """Delete a stack for good, and return what it held."""
+    import shutil
+
+    from memstrata.services.following import backlog_folder
+
     stack = deletable(ctx, name)
     if stack.current:
         ctx.store.db.close()
     _stacks(ctx).delete(name)
+    # Words that wait to be captured would come back in the next stack of this name.
+    if (backlog := backlog_folder(replace(ctx, stack=name))).exists():
+        try:
+            shutil.rmtree(backlog)
+        except OSError as error:
+            raise StoreError(f"cannot delete {error.filename}: {error.strerror}") from None
     return stack
 
 
