@@ -34,7 +34,8 @@ class Place(NamedTuple):
 def normalise_remote(url: str) -> str | None:
     """`host/path` for every way to spell a remote, without credentials. None for a local path."""
     spellings = (
-        r"(?!file:)[a-z][a-z0-9+.-]*://(?:[^/]*@)?(?P<host>[^/]+?)(?::\d*)?/(?P<path>[^?#]*).*",
+        r"(?!file:)[a-z][a-z0-9+.-]*://(?:[^/]*@)?(?P<host>[^/]+?)(?::\d*)?"
+        r"(?P<path>/[^?#]*|)(?:[?#].*)?",
         r"(?:[^/]*@)?(?P<host>[^/:]{2,}):(?!//)(?P<path>.*)",
     )
     for spelling in spellings:

@@ -25,8 +25,28 @@ def locate(folder: Path, machine: str) -> Place:
                 f"remote:{name}" if (name := normalise_remote(url)) else key(_local(root, url))
                 for url in _remote_urls(common)
             )
-            return Place(_text(root.name), key(worktree), (key(root),), tuple(remotes), in_git=True)
+            return Place(_name(root), key(worktree), (key(root),), tuple(remotes), in_git=True)
     return Place(_text(folder.name), key(folder), tuple(map(key, upward)))
+
+
+def folder_of(key: str, machine: str) -> Path | None:
+    """The folder that a key names, if it is a path on this machine."""
+    path = key.removeprefix(f"path:{machine}:")
+    return None if path == key else Path(path)
+
+
+def inode(folder: Path | None) -> int | None:
+    """What a folder keeps when it is renamed. None if it is not there."""
+    try:
+        return folder.stat().st_ino if folder else None
+    except OSError:
+        return None
+
+
+def _name(root: Path) -> str:
+    """A bare repository is `api.git`, or a hidden folder inside `api`."""
+    hidden_and_bare = root.name.startswith(".") and (root / "HEAD").exists()
+    return _text(root.parent.name if hidden_and_bare else root.name.removesuffix(".git"))
 
 
 def _text(path: Path | str) -> str:

@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
-from memstrata.domain import matching, validation
+from memstrata.domain import matching
 from memstrata.domain.errors import StoreError, UsageError
 from memstrata.domain.memory import Memory, digest, new_id
 from memstrata.domain.view import Filter, View
-from memstrata.services import provenance
+from memstrata.services import echoes, provenance
 from memstrata.services.context import Context
 from memstrata.services.lookup import resolve
 from memstrata.store import sqlite_scrub, texts
 
 _UNPURGED = "unpurged"
+_LOGS = ("hooks.log", "hooks.log.1")
+"""They are not meant to hold memory text, but an error's message may quote some."""
 
 
 @dataclass(frozen=True)
@@ -96,9 +98,7 @@ def erase_all(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:
         versions = [*ctx.store.revisions.of(memory.id), memory]
         said.append((memory, matching.phrases(versions)))
         erased.append(_blank(ctx, memory, versions))
-    _drop_suggestions(ctx, said)
-    _blank_checkpoints(ctx, said)
-    _drop_reasons(ctx, said)
+    echoes.remove(ctx, said)
     return erased
 
 
@@ -124,8 +124,8 @@ def purge(ctx: Context, scope: str | None = None) -> int:
     try:
         ctx.store.index.compact()
         sqlite_scrub.scrub(ctx.store.db.location)
-        for log in ctx.folders.data.rglob("*.log*"):
-            log.write_bytes(b"")
+        for log in _LOGS:
+            (ctx.folders.data / log).unlink(missing_ok=True)
     except (StoreError, OSError) as error:
         raise StoreError(
             f"the purge could not finish, so forgotten text may still be on disk: {error}."
@@ -139,7 +139,7 @@ def purge(ctx: Context, scope: str | None = None) -> int:
 
 
 def _resolved(ctx: Context, ids: str | Iterable[str], scope: str | None) -> list[Memory]:
-    given = validation.several(ids, "ids") if not isinstance(ids, list) else ids
+    given = [ids] if isinstance(ids, str) else list(ids or ())
     if not given:
         raise UsageError("give the id of a memory to forget")
     found = (resolve(ctx, one, scope=scope or "everywhere") for one in given)
@@ -193,51 +193,3 @@ def _blank(ctx: Context, memory: Memory, versions: Sequence[Memory]) -> Memory:
     ctx.store.state.set(_UNPURGED, memory.id, True, ctx.now())
     ctx.audit("memory.erased", memory.id, kind=memory.kind, revision=marker.revision)
     return marker
-
-
-Said = Sequence[tuple[Memory, set[str]]]
-"""Erased memories as they were, each with the phrases of all its revisions."""
-
-
-def _known_to(owner: str, said: Said) -> set[str]:
-    """Someone who could not see a memory did not get their words from it."""
-    view = View(owner, None, "everywhere")
-    return {phrase for memory, phrases in said if view.sees(memory) for phrase in phrases}
-
-
-def _drop_suggestions(ctx: Context, said: Said) -> None:
-    ids = {memory.id for memory, _ in said}
-    suggestions = ctx.store.suggestions.find()
-    known = {owner: _known_to(owner, said) for owner in {one.owner for one in suggestions}}
-    for one in suggestions:
-        draft = one.draft
-        text = "\n".join([draft.text, draft.key or "", one.reason or "", *draft.tags])
-        linked = ids.intersection([one.target_id, one.memory_id, *draft.derived_from])
-        if linked or matching.repeats(text, known[one.owner]):
-            ctx.store.suggestions.delete(one.id)
-
-
-def _blank_checkpoints(ctx: Context, said: Said) -> None:
-    conversations = {(memory.owner, memory.conversation) for memory, _ in said}
-    for checkpoint in ctx.store.checkpoints.all():
-        # An automatic one holds only the start of a message, which no phrase would find.
-        if checkpoint.automatic and (checkpoint.owner, checkpoint.conversation) in conversations:
-            ctx.store.checkpoints.delete(checkpoint)
-            continue
-        known = _known_to(checkpoint.owner, said)
-        blanked = replace(
-            checkpoint,
-            task=matching.without(checkpoint.task, known),
-            pending=tuple(matching.without(item, known) for item in checkpoint.pending),
-            context=checkpoint.context and matching.without(checkpoint.context, known),
-        )
-        if blanked != checkpoint:
-            ctx.store.checkpoints.save(blanked)
-
-
-def _drop_reasons(ctx: Context, said: Said) -> None:
-    ids = {memory.id for memory, _ in said}
-    known = _known_to(ctx.owner, said)
-    texts.drop_reasons(
-        ctx.store.db, lambda about, reason: about in ids or matching.repeats(reason, known)
-    )

@@ -1,19 +1,25 @@
 """Which project a place belongs to, and registering it on its first write."""
 
 import os
+import shlex
+from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memstrata.domain import validation
 from memstrata.domain.errors import StoreError
 from memstrata.domain.memory import digest, new_id
 from memstrata.domain.project import Place, Project, ProjectKey
+from memstrata.formats.workspace import folder_of, inode
 from memstrata.settings import DEFAULT_STACK, Folders
 
 if TYPE_CHECKING:
     from memstrata.services.context import Context
 
 PROJECT_ID_LENGTH = 12
+_FOLDERS = "folders"
+"""The inode of each registered folder, by its key. Inodes are reused, so they only give hints."""
 
 
 def machine_id(folders: Folders) -> str:
@@ -36,12 +42,39 @@ def current_project(ctx: "Context") -> str | None:
         # A read must work on a store that takes no writes; the next write records the keys.
         with suppress(StoreError), ctx.store.write():
             _attach(ctx, found, missing)
+    if found is None:
+        hint_at_former_project(ctx, None)
     return found
+
+
+def known_project(ctx: "Context") -> str | None:
+    """The place's project, with nothing recorded and no hint given."""
+    return _look_up(ctx)[0]
+
+
+def hint_at_former_project(ctx: "Context", current: str | None) -> None:
+    """Give the command that brings back the memories that this folder seems to have had."""
+    if isinstance(ctx.workspace, Place) or not ctx.place.keys:
+        return
+    for key, was, top in _former_keys(ctx, registered=current is not None):
+        if key.project != current:
+            remedy = f"merge {current} {key.project}" if current else f"relink {key.project}"
+            remedy += f" --workspace {shlex.quote(str(top))}" if top and not current else ""
+            ctx.warn(f"Project {key.project} {was}. If this is it: memstrata memory {remedy}")
+
+
+def missing_folders(ctx: "Context") -> dict[ProjectKey, Path]:
+    """The registered folders of this machine that are no longer there."""
+    machine = machine_id(ctx.folders)
+    folders = {key: folder_of(name, machine) for name, key in ctx.store.projects.keys().items()}
+    return {key: folder for key, folder in folders.items() if folder and inode(folder) is None}
 
 
 def project_for_write(ctx: "Context", scope: str | None) -> str | None:
     """Where a new memory goes, inside the caller's write: a project's id, or None for global."""
-    default = "project" if ctx.stack == DEFAULT_STACK else "global"
+    # A remote caller who names a project means it, whatever the stack.
+    named = isinstance(ctx.workspace, Place)
+    default = "project" if (ctx.place.keys if named else ctx.stack == DEFAULT_STACK) else "global"
     if validation.choice(scope or default, "scope", ("project", "global")) == "global":
         return None
     if not ctx.place.keys:
@@ -86,9 +119,38 @@ def _own_keys(place: Place) -> list[tuple[str, str | None]]:
 
 
 def _attach(ctx: "Context", project_id: str, keys: list[tuple[str, str | None]]) -> None:
+    machine = machine_id(ctx.folders)
     for key, remote in keys:
         ctx.store.projects.attach(ProjectKey(key, project_id, remote))
+        if number := inode(folder_of(key, machine)):
+            ctx.store.state.set(_FOLDERS, key, number, ctx.now())
+    # Checkpoints belong to a worktree's path, so they have to follow a folder that has moved.
+    for gone in missing_folders(ctx):
+        if gone.project == project_id:
+            ctx.store.projects.move_checkpoints(gone.key, ctx.place.keys[0])
     ctx.audit("project.linked", project=project_id)
+
+
+def _former_keys(
+    ctx: "Context", *, registered: bool
+) -> Iterator[tuple[ProjectKey, str, Path | None]]:
+    """Keys that may have been this folder's, each with what became of it.
+
+    The third part is the folder above this one, if it is that one which seems to have moved.
+    """
+    place, machine = ctx.place, machine_id(ctx.folders)
+    if not registered and (replaced := ctx.store.projects.keys(place.keys[:1])):
+        key = replaced[place.keys[0]]
+        yield key, f"was in this folder with another remote ({key.remote})", None
+    here = [folder for name in place.keys if (folder := folder_of(name, machine))]
+    by_inode = {number: folder for folder in here if (number := inode(folder))}
+    inodes = ctx.store.state.all(_FOLDERS)
+    for key, folder in missing_folders(ctx).items():
+        # Once the folder has a project of its own, a mere likeness would nag for ever.
+        alike = not registered and (folder.name == place.name or folder.parent == here[0].parent)
+        moved = by_inode.get(inodes.get(key.key, 0))
+        if key.remote is None and (alike or moved):
+            yield key, f"was in {folder}, which is gone", None if moved == here[0] else moved
 
 
 def _look_up(ctx: "Context") -> tuple[str | None, list[tuple[str, str | None]]]:

@@ -9,7 +9,7 @@ from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import RECORD_KINDS, kind_name
 from memstrata.domain.memory import Draft, Memory, State
 from memstrata.domain.view import Filter
-from memstrata.services import access, writing
+from memstrata.services import access, identity, writing
 from memstrata.services.context import Context
 from memstrata.services.entries import reported
 from memstrata.services.lookup import expect_revision, resolve
@@ -27,6 +27,7 @@ _OPERATIONS: Mapping[Action, str] = {
 
 def list_records(ctx: Context, *, scope: str | None = None, archived: bool = False) -> list[Memory]:
     """The project's records, then global ones; in each, the user's first, then the newest."""
+    identity.hint_at_former_project(ctx, ctx.project())
     found = ctx.store.memories.find(_records(ctx, scope, archived))
     return [ctx.with_strength(memory) for memory in sorted(found, key=_order)]
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from memstrata.domain.project import Project, ProjectKey
 from memstrata.domain.times import from_micros, to_micros
 from memstrata.store.database import Database, marks
+from memstrata.store.memory_rows import to_json
 
 
 class Projects:
@@ -37,6 +38,44 @@ class Projects:
         sql = f"SELECT key, project, remote FROM project_keys {only} ORDER BY key"
         return {row[0]: ProjectKey(*row) for row in self._db.rows(sql, names or ())}
 
+    def move_checkpoints(self, old: str, new: str) -> None:
+        """Hand one worktree's checkpoints to another, except where that has its own."""
+        self._db.execute(
+            "UPDATE checkpoints SET worktree = ? WHERE worktree = ? AND NOT EXISTS (SELECT 1 FROM"
+            " checkpoints c WHERE c.worktree = ? AND c.owner = checkpoints.owner"
+            " AND c.conversation = checkpoints.conversation)",
+            (new, old, new),
+        )
+
+    def shared_keys(self, one: str, other: str) -> list[tuple[str, str]]:
+        """The ids of the pairs of active memories that hold the same key in two projects."""
+        return self._db.rows(
+            "SELECT a.id, b.id FROM memories a JOIN memories b ON b.key = a.key"
+            " WHERE a.project = ? AND a.state = 'active' AND a.key IS NOT NULL"
+            " AND b.project = ? AND b.state = 'active' AND b.key IS NOT NULL ORDER BY a.key",
+            (one, other),
+        )
+
+    def absorb(self, into: str, gone: str) -> None:
+        """Give all that one project has to another and delete it, inside the caller's write."""
+        # Quotes in a memory's own text are escaped, so this can match only the field.
+        self._db.execute(
+            "UPDATE revisions SET snapshot = replace(snapshot, ?, ?) WHERE snapshot LIKE ?",
+            (_field(gone), _field(into), f"%{_field(gone)}%"),
+        )
+        self._db.execute(
+            "UPDATE state SET value = replace(value, ?, ?) WHERE value LIKE ?",
+            (_field(gone), _field(into), f"%{_field(gone)}%"),
+        )
+        for table in ("memories", "suggestions", "checkpoints", "project_keys"):
+            self._db.execute(f"UPDATE {table} SET project = ? WHERE project = ?", (into, gone))
+        self._db.execute("DELETE FROM projects WHERE id = ?", (gone,))
+
     def _select(self, tail: str, *params: str) -> list[Project]:
         rows = self._db.rows(f"SELECT id, name, created_at FROM projects {tail}", params)
         return [Project(project_id, name, from_micros(at)) for project_id, name, at in rows]
+
+
+def _field(project_id: str) -> str:
+    """A project as stored JSON spells it."""
+    return to_json({"project": project_id})[1:-1]
