@@ -17,7 +17,7 @@ BATCH = 500
 
 
 class Connection(Protocol):
-    """One connection in autocommit mode, taking SQL with `?` placeholders."""
+    """One connection in autocommit mode. It takes `?` placeholders, and `BEGIN` for a snapshot."""
 
     def execute(self, sql: str, params: Any = ..., /) -> Any: ...
     def executemany(self, sql: str, params: Any, /) -> Any: ...
@@ -37,7 +37,6 @@ class Database(ABC):
     """Names the database in messages; it never holds a password."""
     begin_write: tuple[str, ...]
     """Statements that start a transaction and shut out other writers to the stack."""
-    begin_snapshot: tuple[str, ...]
 
     def __init__(self) -> None:
         self._open = _Open()
@@ -88,7 +87,7 @@ class Database(ABC):
         if self._open.connection is not None:
             yield
             return
-        with self._transaction(self.begin_snapshot, write=False):
+        with self._transaction(("BEGIN",), write=False):
             yield
 
     @contextmanager

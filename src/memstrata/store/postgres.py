@@ -40,6 +40,8 @@ Driver = psycopg.Connection[Any]
 @lru_cache(maxsize=1024)
 def _for_driver(statement: str) -> bytes:
     """Our SQL never holds a `?` other than as a placeholder."""
+    if statement == "BEGIN":
+        return b"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
     return statement.replace("%", "%%").replace("?", "%s").encode()
 
 
@@ -62,8 +64,6 @@ class _Session:
 
 class PostgresDatabase(Database):
     """Writers to one stack take turns, as in SQLite, so the services need no other locking."""
-
-    begin_snapshot = ("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",)
 
     def __init__(self, server: Server, stack: str, wait: float) -> None:
         """`wait` is how many seconds to wait for another writer."""
@@ -201,6 +201,6 @@ class _Preparation:
     def __call__(self, driver: Driver) -> None:
         driver.adapters.register_loader("numeric", FloatLoader)
         driver.execute(
-            "SELECT set_config(name, value, false) FROM unnest(%s::text[], %s::text[]) s(name, value)",
+            "SELECT set_config(k, v, false) FROM unnest(%s::text[], %s::text[]) s(k, v)",
             (list(self._settings), list(self._settings.values())),
         )

@@ -18,7 +18,7 @@ SCHEMA: tuple[str, ...] = (
         words TEXT[] COLLATE "C" GENERATED ALWAYS AS (string_to_array(terms, ' ')) STORED
     )""",
     "CREATE INDEX search_entries_by_model ON search_entries (model, seq)",
-    "CREATE INDEX search_entries_by_word ON search_entries USING gin (words) WITH (fastupdate = off)",
+    "CREATE INDEX search_words ON search_entries USING gin (words) WITH (fastupdate = off)",
     # A half-precision float holds each byte of `vector` exactly.
     """CREATE TABLE search_vectors (
         seq BIGINT PRIMARY KEY,

@@ -66,7 +66,6 @@ class _Reporter:
 
 class SqliteDatabase(Database):
     begin_write = ("BEGIN IMMEDIATE",)
-    begin_snapshot = ("BEGIN",)
 
     def __init__(self, path: Path, wait: float) -> None:
         """`wait` is how many seconds to wait for another writer."""
