@@ -11,17 +11,26 @@ from memstrata.services import (
     beliefs,
     binding,
     checkpoints,
+    consolidation,
     contradictions,
     entries,
+    epochs,
+    erasure,
     exporting,
+    extraction,
     forgetting,
     importing,
     injection,
     long_term,
+    maintenance,
     outlook,
+    pipeline,
     profile,
+    projects,
     provenance,
     reading,
+    record_files,
+    records,
     stacks,
     suggestions,
 )
@@ -56,6 +65,37 @@ class _Group:
         self._ctx = ctx
 
 
+class Records(_Group):
+    """Preferences, decisions, facts and lessons. A call that takes an id works on any memory."""
+
+    list = _bound(records.list_records)
+    search = _bound(records.search)
+    show = _bound(records.show)
+    read = _bound(records.read)
+    add = _bound(records.add)
+    edit = _bound(records.edit)
+    archive = _bound(records.archive)
+    restore = _bound(records.restore)
+    confirm = _bound(records.confirm)
+    related = _bound(erasure.related)
+    forget = _bound(erasure.forget)
+    purge = _bound(erasure.purge)
+    export = _bound(record_files.export_markdown)
+    import_markdown = _bound(record_files.import_markdown)
+
+
+class Projects(_Group):
+    """The projects of a stack, and which one this workspace belongs to."""
+
+    current = _bound(projects.current)
+    list = _bound(projects.list_projects)
+    get = _bound(projects.get)
+    new = _bound(projects.new)
+    relink = _bound(projects.relink)
+    split = _bound(projects.split)
+    merge = _bound(projects.merge)
+
+
 class LongTerm(_Group):
     """Distilled knowledge, which decays unless it is retrieved."""
 
@@ -64,6 +104,7 @@ class LongTerm(_Group):
     search = _bound(long_term.search)
     boost = _bound(long_term.boost)
     restore = _bound(long_term.restore)
+    consolidate = _bound(consolidation.consolidate)
 
 
 class Suggestions(_Group):
@@ -74,6 +115,7 @@ class Suggestions(_Group):
     accept = _bound(suggestions.accept)
     dismiss = _bound(suggestions.dismiss)
     expire = _bound(suggestions.expire)
+    extract = _bound(extraction.extract_suggestions)
 
 
 class Memstrata:
@@ -100,6 +142,8 @@ class Memstrata:
             stack_id, workspace, home, clock, owner=owner, database_url=database_url
         )
         self._ctx = opened.acting_as(author)
+        self.records = Records(self._ctx)
+        self.projects = Projects(self._ctx)
         self.long_term = LongTerm(self._ctx)
         self.suggestions = Suggestions(self._ctx)
 
@@ -169,11 +213,26 @@ class Memstrata:
     forget_run = _bound(forgetting.run)
     forget_list = _bound(forgetting.forgotten)
 
+    process = _bound(pipeline.process)
+    process_status = _bound(pipeline.process_status)
+    extract_suggestions = _bound(extraction.extract_suggestions)
+    detect_significance = _bound(extraction.detect_significance)
     promote = _bound(promoting.promote)
     model_set = _bound(binding.set_model)
     model_show = _bound(binding.show_model)
     model_clear = _bound(binding.clear_model)
 
+    epoch_list = _bound(epochs.list_epochs)
+    epoch_close = _bound(epochs.close_epoch)
+    epoch_memories = _bound(epochs.epoch_memories)
+    summary_write = _bound(epochs.write_summary)
+    summary_list = _bound(epochs.summaries)
+    summary_show = _bound(epochs.summary)
+    narrative_write = _bound(epochs.write_narrative)
+    narrative_show = _bound(epochs.narrative)
+
+    maintain = _bound(maintenance.maintain)
+    maintaining = _bound(maintenance.in_background)
     anxiety = _bound(health.anxiety)
     reindex = _bound(reindexing.reindex)
 

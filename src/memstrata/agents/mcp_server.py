@@ -15,6 +15,7 @@ from mcp.types import ToolAnnotations
 from memstrata.agents import tools
 from memstrata.domain.errors import MemstrataError
 from memstrata.services.context import Context
+from memstrata.services.maintenance import in_background
 
 ContextForRequest = Callable[[Request[Any, Any], bool], Context]
 """Gives the caller's context. It is told whether the call writes, and may refuse."""
@@ -76,7 +77,7 @@ def serve_stdio(ctx: Context) -> None:
     async def lifespan(server: MCPServer[None]) -> AsyncIterator[None]:
         # The SDK has moved the protocol off descriptor 1 by now. Python's own buffer is diverted
         # too, or what a library left in it would be flushed to the client at exit.
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), in_background(ctx):
             yield
 
     build_server(lambda request, writes: ctx, lifespan=lifespan).run()

@@ -16,34 +16,30 @@ class Measure(NamedTuple):
 
 MEASURES = {
     "context_pressure": Measure(
-        0.20, 8_000, 40_000, "tokens compete for a place in load", "memstrata forget run"
+        0.20, 8_000, 40_000, "tokens competing for a place in load", "memstrata forget run"
     ),
     "unsaved_work": Measure(
         0.25,
         3,
         25,
-        "memories were written since the last checkpoint",
+        "written since the last checkpoint",
         "memstrata checkpoint save TASK",
     ),
     "consolidation_debt": Measure(
-        0.20, 5, 40, "episodes have not been learned from", "memstrata long-term consolidate"
+        0.20, 5, 40, "of the episodes not yet learned from", "memstrata long-term consolidate"
     ),
     "ageing_raw": Measure(
         0.10,
         0,
         10,
-        "raw entries are unprocessed after a day",
+        "of the raw entries unprocessed after a day",
         "memstrata note TEXT --derived-from ID",
     ),
     "uncertain_beliefs": Measure(
-        0.08, 0, 5, "beliefs have a confidence under 50%", "memstrata belief supersede ID STATEMENT"
+        0.08, 0, 5, "with a confidence under 50%", "memstrata belief supersede ID STATEMENT"
     ),
-    "conflicting_beliefs": Measure(
-        0.10, 0, 3, "pairs of beliefs seem to disagree", "memstrata forget execute ID"
-    ),
-    "fading_beliefs": Measure(
-        0.07, 0, 5, "beliefs are too weak to be loaded", "memstrata belief reinforce ID"
-    ),
+    "conflicting_beliefs": Measure(0.10, 0, 3, "suspected", "memstrata forget execute ID"),
+    "fading_beliefs": Measure(0.07, 0, 5, "too weak to be loaded", "memstrata belief reinforce ID"),
 }
 _LEVELS = ((30, "calm"), (50, "aware"), (70, "elevated"), (85, "high"), (100, "critical"))
 
