@@ -33,6 +33,7 @@ BEGIN, END = KEY_LINE.format("BEGIN"), KEY_LINE.format("END")
         ("Authorization: Basic @", "YW5hOnN3b3JkZmlzaA=="),
         ("use @ here", "sk-" + "ant-api03-" + RANDOM),
         ("密钥是@。", "ghp" + "_" + RANDOM),
+        ("our key @.", "msk" + "_my.stack_" + "0a" * 24),
         ("(@)", "AKIA" + "Q7ZT4LM9XW2BV8KD"),
         ("@", "xox" + "b-1234-" + RANDOM),
         ("jwt @ ok", f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}"),

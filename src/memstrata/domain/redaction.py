@@ -19,6 +19,7 @@ _PRIVATE_KEY = (
 _HAS_DIGIT = r"(?=[\w.~+/-]{0,64}?\d)"
 
 _TOKEN_SHAPES = {
+    "msk_": r"msk_[\w.-]{1,48}_[0-9a-f]{48,}",  # memstrata's own API keys
     "sk-": rf"sk-{_HAS_DIGIT}(?=[\w-]{{0,64}}?[A-Za-z0-9]{{12}})[\w-]{{20,}}",
     "k_live_": r"[sr]k_live_\w{16,}",
     "k_test_": r"[sr]k_test_\w{16,}",
