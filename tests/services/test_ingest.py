@@ -8,10 +8,9 @@ import pytest
 
 from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
-from memstrata.domain.memory import digest
 from memstrata.domain.times import iso
 from memstrata.domain.view import Filter
-from memstrata.services import writing
+from memstrata.services import erasure, writing
 from memstrata.services.ingest import ingest
 from tests.transcripts import jsonl
 
@@ -30,8 +29,7 @@ def said(number, text, conversation="c1"):
 
 def erase(ctx, memory):
     with ctx.store.write():
-        writing.revise(ctx, memory, "memory.erased", state="erased", ref=None)
-        ctx.store.markers.add(memory.id, [memory.origin, digest(memory.content)])
+        erasure.erase(ctx, memory)
 
 
 def test_a_message_keeps_its_five_fields(m, ctx):
