@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memstrata.domain.memory import Draft
 from memstrata.domain.query import Query
 from memstrata.domain.strength import Vitals
-from memstrata.domain.terms import memory_terms, stop_terms
+from memstrata.domain.terms import SPEAKER_MARK, memory_terms, stop_terms
 from memstrata.domain.traits import traits_of
 
 CONTEXT_REACH = 2
@@ -28,7 +28,7 @@ class Profile(NamedTuple):
 
 def profile_of(memory: Draft) -> Profile:
     terms = memory_terms(memory)
-    distinct = set(terms)
+    distinct = {term for term in terms if not term.startswith(SPEAKER_MARK)}
     return Profile(traits_of(memory.text, distinct), len(distinct - stop_terms()), " ".join(terms))
 
 

@@ -1,46 +1,69 @@
-"""Which search results take back or replace which others."""
+"""Which search results must come before which others, because one replaces the other."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from memstrata.domain import traits
+from memstrata.domain import signals, traits
 from memstrata.domain.candidates import Candidate
+from memstrata.domain.query import Query
 from memstrata.domain.terms import SPEAKER_MARK, stop_terms
 
-_SAME_TOPIC = 0.4
-"""The share of the shorter text's terms that an announced correction must have in common."""
-_SAME_STATEMENT = 0.6
-"""The share of the longer text's terms that an unannounced one must."""
+# A correction that says it is one needs less in common with its target than one that does not.
+_TOPIC_WORDS, _TOPIC_GAP = 0.4, 0.25
+_STATEMENT_WORDS, _STATEMENT_GAP = 0.6, 0.1
 
 
-def corrections(found: Sequence[Candidate]) -> Iterator[tuple[Candidate, Candidate]]:
-    """Each (newer, older) pair in which the newer corrects the older, the earliest first."""
-    in_time = sorted(found, key=lambda one: (one.entry.occurred_at, one.entry.seq))
-    stop = stop_terms()
-    speakers = {one: one.entry.terms.partition(SPEAKER_MARK)[2] for one in found}
-    words = {one: set(one.entry.terms.partition(SPEAKER_MARK)[0].split()) - stop for one in found}
-    for at, newer in enumerate(in_time):
-        announced = newer.entry.traits & traits.REVISES
-        for older in in_time[:at]:
-            shared = len(words[newer] & words[older])
-            if announced:
-                follows = older in (newer.neighbour(-1), newer.neighbour(-2))
-                corrects = (follows and speakers[newer] == speakers[older]) or (
-                    shared >= _SAME_TOPIC * min(len(words[newer]), len(words[older]))
-                    and 2 * len(newer.matches) >= len(older.matches)
-                )
-            else:
-                corrects = (
-                    shared >= _SAME_STATEMENT * len(words[newer])
-                    and shared >= _SAME_STATEMENT * len(words[older])
-                    and newer.matches.keys() >= older.matches.keys() != set()
-                    and newer.strength >= older.strength
-                )
-            if corrects and _may_correct(newer, older):
+class _Said(NamedTuple):
+    found: Candidate
+    words: set[str]
+    """Without figures, which are what a correction most often changes."""
+    speaker: str
+    named: float
+
+
+def precedence(query: Query, results: Sequence[Candidate]) -> Iterator[tuple[Candidate, Candidate]]:
+    """Pairs whose first goes before its second: a correction before what it corrects, unless a
+    model is correcting the user's own record. The earliest come first, so the last word wins."""
+    in_time = sorted(results, key=lambda found: (found.entry.occurred_at, found.entry.seq))
+    said = list(map(_said, in_time, signals.speaker(query, in_time)))
+    for at, new in enumerate(said):
+        if new.found.entry.traits & traits.ENDS_ASKING:
+            continue
+        corrects = _takes_back if new.found.entry.traits & traits.REVISES else _restates
+        for old in said[:at]:
+            if new.named < old.named or not corrects(new, old):
+                continue
+            newer, older = new.found, old.found
+            if newer.entry.trusted or not older.entry.trusted or older.thread:
                 yield newer, older
+            elif older.matches.keys() >= newer.matches.keys():
+                yield older, newer
 
 
-def _may_correct(newer: Candidate, older: Candidate) -> bool:
-    """A question corrects nothing, and a model's word does not overrule the user's record."""
-    if newer.entry.traits & traits.ENDS_ASKING:
-        return False
-    return newer.entry.trusted or not older.entry.trusted or bool(older.thread)
+def _said(found: Candidate, named: float) -> _Said:
+    terms, _, speaker = found.entry.terms.partition(SPEAKER_MARK)
+    words = {term for term in terms.split() if not term[0].isdigit()} - stop_terms()
+    return _Said(found, words, speaker, named)
+
+
+def _takes_back(new: _Said, old: _Said) -> bool:
+    if new.speaker == old.speaker and old.found in map(new.found.neighbour, (-1, -2)):
+        return True
+    shared = len(new.words & old.words)
+    return (
+        shared >= max(1, _TOPIC_WORDS * min(len(new.words), len(old.words)))
+        and 2 * len(new.found.matches) >= len(old.found.matches)
+        and (shared > 1 or new.found.meaning >= old.found.meaning - _TOPIC_GAP)
+    )
+
+
+def _restates(new: _Said, old: _Said) -> bool:
+    shared = len(new.words & old.words)
+    return (
+        shared > 0
+        and shared >= _STATEMENT_WORDS * max(len(new.words), len(old.words))
+        and new.speaker == old.speaker
+        and new.found.matches.keys() >= old.found.matches.keys()
+        and new.found.meaning >= old.found.meaning - _STATEMENT_GAP
+        and new.found.strength >= old.found.strength - _STATEMENT_GAP
+    )

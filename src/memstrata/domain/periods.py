@@ -85,7 +85,13 @@ def _before(parts: dict[str, str], today: date) -> tuple[date, date]:
         nearest, furthest = middle - unit // 2, middle + unit // 2
     else:
         unit = _UNIT_DAYS[parts["unit"]]
-        into = {1: 1, 7: today.isoweekday(), 30: today.day, 365: today.timetuple().tm_yday}[unit]
-        spans = {"this": (0, into - 1), "last": (into, into + unit - 1), "past": (0, unit)}
+        into = _days_into(unit, today)
+        whole = _days_into(unit, today - timedelta(days=into))
+        spans = {"this": (0, into - 1), "last": (into, into + whole - 1), "past": (0, unit)}
         nearest, furthest = spans[parts["which"]]
     return today - timedelta(days=furthest), today - timedelta(days=nearest)
+
+
+def _days_into(unit: int, day: date) -> int:
+    """Which day of its week, month or year `day` is, counting from 1."""
+    return {1: 1, 7: day.isoweekday(), 30: day.day, 365: day.timetuple().tm_yday}[unit]

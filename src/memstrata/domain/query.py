@@ -17,7 +17,7 @@ MOST_TERMS = 24
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Query:
     topic: str
-    """The text without its speakers' names, which would pull a vector towards greetings."""
+    """The text as put to the speakers it names, whose names would pull a vector to greetings."""
     frequencies: Mapping[str, int]
     """How many memories hold each of the topic's terms."""
     weights: Mapping[str, float]
@@ -66,7 +66,7 @@ def read_query(text: str, frequencies: Mapping[str, int], size: int, now: dateti
         speakers, term_set(english.SPEECH_VERBS), term_set(english.HAPPENING_VERBS), stop_terms()
     )
     return Query(
-        topic=_without(text, speakers) if topical != terms else text,
+        topic=_addressed(text, speakers) if topical != terms else text,
         frequencies={term: frequencies[term] for term in topical},
         weights={term: rarity(frequencies[term], size) for term in held},
         needles=tuple((term, f" {term} ") for term in held),
@@ -87,9 +87,11 @@ def _limited_terms(text: str) -> list[str]:
     return terms if len(terms) <= MOST_WORDS else terms[:half] + terms[-half:]
 
 
-def _without(text: str, speakers: tuple[str, ...]) -> str:
-    def is_name(word: str) -> bool:
-        terms = text_terms(word)
-        return bool(terms) and all(term in speakers for term in terms)
+def _addressed(text: str, speakers: tuple[str, ...]) -> str:
+    def reworded(match: re.Match[str]) -> str:
+        terms = text_terms(match[0])
+        if not terms or any(term not in speakers for term in terms):
+            return match[0]
+        return "your" if match[1] else "you"
 
-    return " ".join(word for word in text.split() if not is_name(word))
+    return re.sub(r"\w+(['’]s\b)?", reworded, text)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from memstrata.domain import signals
 from memstrata.domain.candidates import Candidate
-from memstrata.domain.corrections import corrections
+from memstrata.domain.corrections import precedence
 from memstrata.domain.memory import Memory
 from memstrata.domain.query import Query
 from memstrata.domain.signals import Pool, Signal
@@ -16,34 +16,34 @@ Weights = Mapping[Signal, float]
 
 # Log odds, from `benchmarks/fit_ranker.py`.
 WITH_VECTORS: Weights = {
-    signals.keywords: 1.0,
-    signals.meaning: 3.5,
-    signals.exchange: 1.5,
-    signals.passage: 1.5,
-    signals.subject: 3.0,
-    signals.reply_keywords: 0.5,
-    signals.reply_meaning: 2.0,
-    signals.speaker: 2.7,
-    signals.date: 5.0,
-    signals.tells_when: 2.5,
-    signals.substance: 2.0,
-    signals.specifics: 0.5,
-    signals.statement: 0.4,
-    signals.first_mention: 0.8,
+    signals.keywords: 0.67,
+    signals.meaning: 3.80,
+    signals.exchange: 1.52,
+    signals.passage: 1.52,
+    signals.subject: 5.17,
+    signals.reply_keywords: 0.97,
+    signals.reply_meaning: 1.27,
+    signals.speaker: 2.50,
+    signals.date: 3.45,
+    signals.tells_when: 2.43,
+    signals.substance: 1.14,
+    signals.specifics: 0.85,
+    signals.statement: 0.71,
+    signals.first_mention: 1.02,
 }
 KEYWORDS_ONLY: Weights = {
-    signals.keywords: 2.0,
-    signals.exchange: 1.5,
-    signals.passage: 1.5,
-    signals.conversation: 2.0,
-    signals.reply_keywords: 1.0,
-    signals.speaker: 2.7,
-    signals.date: 5.0,
-    signals.tells_when: 2.5,
-    signals.substance: 2.0,
-    signals.specifics: 0.5,
-    signals.statement: 0.4,
-    signals.first_mention: 0.8,
+    signals.keywords: 1.61,
+    signals.exchange: 1.81,
+    signals.passage: 1.81,
+    signals.conversation: 1.57,
+    signals.reply_keywords: 1.87,
+    signals.speaker: 2.61,
+    signals.date: 3.82,
+    signals.tells_when: 2.47,
+    signals.substance: 0.54,
+    signals.specifics: 0.87,
+    signals.statement: 0.66,
+    signals.first_mention: 0.85,
 }
 # Set by hand, and small: they order what is about equally relevant.
 NUDGES: Weights = {signals.strength: 0.8, signals.trust: 0.3, signals.recency: 0.2}
@@ -121,14 +121,15 @@ def rank(query: Query, pool: Pool, limit: int, weights: Weights) -> list[Ranked]
         distinct.setdefault(found.entry.identity or found.entry.seq, found)
     best = list(distinct.values())[: max(limit, _CORRECTIONS_AMONG)]
     lifts: dict[Candidate, float] = {}
-    # A query that names a time asks what held then, not what holds now.
-    for newer, older in corrections(best[:_CORRECTIONS_AMONG]) if query.period is None else ():
-        if (lift := scores[older] + _JUST_ABOVE - scores[newer]) > 0:
-            scores[newer] += lift
-            lifts[newer] = lifts.get(newer, 0) + lift
+    # A query that names a past time asks what held then, not what holds now.
+    about_now = query.period is None or query.period.end >= query.now
+    for first, second in precedence(query, best[:_CORRECTIONS_AMONG]) if about_now else ():
+        if (lift := scores[second] + _JUST_ABOVE - scores[first]) > 0:
+            scores[first] += lift
+            lifts[first] = lifts.get(first, 0) + lift
 
     def shares(found: Candidate) -> dict[str, float]:
-        names = [*(signal.__name__ for signal in weighted), "correction"]
+        names = [*(signal.__name__ for signal in weighted), "precedence"]
         parts = [*map(mul, values[found], factors), lifts.get(found, 0)]
         return {name: part for name, part in zip(names, parts, strict=True) if part}
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numkong
@@ -40,6 +40,13 @@ class Embedder:
 
     def embed_query(self, query: str) -> bytes:
         return self._embed(self._settings.query_prefix + query)
+
+    def start_query(self, query: str) -> Future[bytes]:
+        """Embed on another thread, so that the caller can search by keywords meanwhile."""
+        thread = ThreadPoolExecutor(1)
+        vector = thread.submit(self.embed_query, query)
+        thread.shutdown(wait=False)
+        return vector
 
     def embed_texts(self, texts: Sequence[str]) -> list[bytes]:
         """One text to a thread beats padded batches, and a text always gets the same vector."""

@@ -14,6 +14,7 @@ NO_MODEL = "none"
 _TOKENIZER = "tokenizer.json"
 _NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _SAMPLES = 16
+_PROBE_SECONDS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +61,12 @@ def is_folder(model: str) -> bool:
 
 
 def download(model: str) -> ModelFiles:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import HTTPError, RemoteEntryNotFoundError
 
     try:
+        # A download retries for half a minute, which every search would wait for when offline.
+        get_hf_file_metadata(hf_hub_url(model, _TOKENIZER), timeout=_PROBE_SECONDS)
         tokenizer = Path(hf_hub_download(model, _TOKENIZER))
         for name in _NETWORKS:
             try:

@@ -86,13 +86,16 @@ def gather(
     """The query as understood, and the relevant candidates for it."""
     index = ctx.store.index
     query = read_query(text, index.frequencies(lookups(text)), index.size(), ctx.now())
-    pool = _Pool(ctx, query, embedder, limit, least)
+    # A query of punctuation alone would get a vector, but has no meaning.
+    embedding = embedder.start_query(query.topic) if embedder and query.frequencies else None
+    pool = _Pool(ctx, query, embedder.tag if embedder else UNEMBEDDED, limit, least)
     names = {SPEAKER_MARK + name: _SPEAKER_WEIGHT for name in query.speakers}
     sources: list[Source] = [partial(index.matching, {**query.weights, **names})]
-    if embedder and pool.vector:
-        sources.append(partial(index.nearest, embedder.tag, pool.vector))
-    for source in sources:
-        pool.seed(source, wanted)
+    pool.seed(sources[0], wanted)
+    if embedder and embedding:
+        pool.compare = partial(embedder.similarities, embedding.result())
+        sources.append(partial(index.nearest, embedder.tag, embedding.result()))
+        pool.seed(sources[1], wanted)
     if query.period:
         start, end = query.period.start, query.period.end + _TOLD_WITHIN * (not query.only_period)
         then = replace(
@@ -108,14 +111,12 @@ def gather(
 class _Pool:
     """The candidates so far: entries that are wanted and strong enough."""
 
-    def __init__(
-        self, ctx: Context, query: Query, embedder: "Embedder | None", limit: int, least: float
-    ) -> None:
+    def __init__(self, ctx: Context, query: Query, model: int, limit: int, least: float) -> None:
+        self.compare: Callable[[list[bytes]], list[float]] | None = None
+        """Gives the similarities of vectors to the query."""
         self._found: dict[int, Candidate] = {}
         self._index, self._decay, self._query = ctx.store.index, cache(ctx.decay), query
-        self._embedder, self._limit, self._least = embedder, limit, least
-        # A query of punctuation alone would get a vector, but has no meaning.
-        self.vector = embedder.embed_query(query.topic) if embedder and query.frequencies else None
+        self._model, self._limit, self._least = model, limit, least
 
     def seed(self, source: Source, wanted: Filter) -> None:
         """Take a source's best. Ask it for more while repeats or faded memories crowd it."""
@@ -136,24 +137,21 @@ class _Pool:
 
     def related(self) -> list[Candidate]:
         pool = list(self._found.values())
+        if self.compare:
+            vectors = {found: found.entry.vector for found in pool if found.entry.vector}
+            for found, similarity in zip(vectors, self.compare([*vectors.values()]), strict=True):
+                found.similarity = similarity
         relate(self._query, pool)
         return pool
 
     def _read(self, seqs: Iterable[int], wanted: Filter) -> dict[int, Candidate]:
-        model = self._embedder.tag if self._embedder else UNEMBEDDED
         now = self._query.now.timestamp()
+        unread = [seq for seq in seqs if seq not in self._found]
         new = {}
-        for entry in self._index.entries(
-            [seq for seq in seqs if seq not in self._found], wanted, model
-        ):
+        for entry in self._index.entries(unread, wanted, self._model):
             strength = curve_of(entry.vitals, self._decay(entry.project)).at(now)
             if strength >= self._least - _ROUNDING:
                 new[entry.seq] = Candidate(self._query, entry, strength)
-        if self._embedder and self.vector:
-            vectors = {found: found.entry.vector for found in new.values() if found.entry.vector}
-            similarities = self._embedder.similarities(self.vector, list(vectors.values()))
-            for found, similarity in zip(vectors, similarities, strict=True):
-                found.similarity = similarity
         return new
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from memstrata.domain.candidates import CONTEXT_REACH, Entry, Profile, profile_of
 from memstrata.domain.memory import Memory
 from memstrata.domain.view import Filter
-from memstrata.store.database import BATCH, Database, Row, batches, marks
+from memstrata.store.database import Database, Row, batches, marks
 from memstrata.store.filters import where
 
 UNEMBEDDED = 0
@@ -176,21 +176,6 @@ class SearchIndex(ABC):
             return stored.get(seq) == (tags.get(seq, UNEMBEDDED), *profile_of(memories[seq]))
 
         return [seq for seq in seqs if not agrees(seq)]
-
-    def _wanted_among(self, ranked: Iterable[int], wanted: Filter, limit: int) -> list[int]:
-        """The first `limit` of `ranked` that are wanted."""
-        condition, params = where(wanted)
-        kept: list[int] = []
-        for batch in batches(ranked, min(limit + limit // 4, BATCH)):
-            sql = (
-                "SELECT e.seq FROM search_entries e CROSS JOIN memories m"
-                f" WHERE e.seq IN ({marks(batch)}) AND m.seq = e.seq AND {condition}"
-            )
-            passed = {seq for (seq,) in self._db.rows(sql, [*batch, *params])}
-            kept += [seq for seq in batch if seq in passed]
-            if len(kept) >= limit:
-                break
-        return kept[:limit]
 
     def _each_batch(self, sql: str, values: Iterable[object]) -> list[Row]:
         """The rows of `sql`, whose `{}` stands for a list of `values` of any length."""

@@ -144,6 +144,16 @@ class SqliteIndex(SearchIndex):
 
         return VectorScan(self._db)
 
+    def _wanted_among(self, ranked: Sequence[int], wanted: Filter, limit: int) -> list[int]:
+        """The first `limit` of `ranked` that are wanted. The rest are never looked up."""
+        condition, params = where(wanted)
+        rows = self._db.rows(
+            "SELECT m.seq FROM json_each(?) ranked CROSS JOIN memories m"
+            f" WHERE m.seq = ranked.value AND {condition} LIMIT ?",
+            [json.dumps(ranked), *params, limit],
+        )
+        return [seq for (seq,) in rows]
+
     def _newest(self, query: str) -> list[int]:
         # One JSON value crosses into Python several times faster than a row for each entry.
         listed = self._db.value(f"SELECT json_group_array(rowid) FROM ({_NEWEST})", (query, COMMON))

@@ -1,0 +1,57 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def stored(cli):
+    cli("remember", "Deploys need the office VPN.", "--tag", "ops", "--date", "2026-01-05")
+    cli("remember", "Deploy on Tuesdays.", "--kind", "decision", "--global")
+
+
+def test_prints_a_line_for_each_hit_best_first(cli):
+    first, second = cli("search", "deploy", "vpn").stdout.splitlines()
+    assert "office VPN" in first
+    assert "Tuesdays" in second
+
+
+def test_json_is_memories_with_scores(cli):
+    [hit] = cli.json("search", "-", input="vpn")
+    assert hit["content"] == "Deploys need the office VPN."
+    assert hit["score"] > 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "kinds"),
+    [
+        (["--kind", "decision"], ["decision"]),
+        (["--global"], ["decision"]),
+        (["--project"], ["fact"]),
+        (["--tag", "ops"], ["fact"]),
+        (["--since", "2026-01-05", "--until", "2026-01-05"], ["fact"]),
+        (["--all-projects", "--min-strength", "1", "--kind", "fact", "--limit", "1"], ["fact"]),
+    ],
+)
+def test_flags_filter(cli, flags, kinds):
+    assert [hit["kind"] for hit in cli.json("search", "deploy", *flags)] == kinds
+
+
+def test_explain_shows_shares_that_add_up_to_the_score(cli):
+    text = cli("search", "vpn", "--explain").stdout
+    assert "keywords 0." in text
+    assert "matched: vpn" in text
+    [hit] = cli.json("search", "vpn", "--explain")
+    assert sum(hit["shares"].values()) == pytest.approx(hit["score"])
+
+
+def test_no_hit_is_not_an_error(cli):
+    result = cli("search", '"')
+    assert (result.stdout, result.stderr) == ("", "Nothing found.\n")
+    assert cli.json("search", "giraffe") == []
+
+
+def test_a_bad_date_is_a_usage_error(cli):
+    assert "not a date" in cli("search", "vpn", "--since", "soon", code=2).stderr
+
+
+def test_reindex_reports_its_counts(cli):
+    assert cli.json("reindex")["indexed"] == 2
+    assert "Indexed: 2." in cli("reindex").stdout
