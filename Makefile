@@ -18,6 +18,11 @@ demo: .venv/.installed
 
 test: .venv/.installed-dev
 	$(BIN)/python -m pytest -n auto $(ARGS)
+	@if $(BIN)/python tests/support/postgres.py; then \
+		$(BIN)/python -m pytest -n auto --database postgres $(ARGS); \
+	else \
+		echo "Left out: the run on PostgreSQL. Put it, with pgvector, on PATH or in POSTGRES_BIN."; \
+	fi
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
