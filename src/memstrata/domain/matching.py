@@ -32,7 +32,11 @@ def holds(folded: str, phrase: str) -> bool:
         end = at + len(phrase)
         if not _joined(folded, at) and not _joined(folded, end):
             return True
-        at = folded.find(phrase, at + 1)
+        # On to the next word: in a long run of one letter, every place would match again.
+        at += 1
+        while _joined(folded, at):
+            at += 1
+        at = folded.find(phrase, at)
     return False
 
 
