@@ -38,6 +38,7 @@ def test_delete_needs_force_without_a_terminal_and_takes_one_stack(cli):
 @pytest.mark.parametrize(("name", "code"), [("nothing", 1), ("../x", 2), ("*", 2), ("", 2)])
 def test_a_name_that_is_no_stack_removes_nothing(cli, home, name, code):
     cli("raw", "One")
+    home.mkdir(exist_ok=True)
     (home / "x.db").write_text("beside the stacks")
     before = sorted(home.rglob("*"))
     cli("stack", "delete", name, "--force", code=code)
@@ -121,6 +122,17 @@ def test_backups_are_consistent_while_another_writes(m, ctx, run, home, open_sta
         assert counts["raw"] == counts["note"] == len(list(store.audit.each(operation="raw")))
         assert store.index.is_sound()
     assert first.memories.count(Filter()) < second.memories.count(Filter())
+
+
+def test_a_backup_from_postgres_restores_into_sqlite(cli, database_url, monkeypatch):
+    monkeypatch.setenv("MEMSTRATA_DATABASE_URL", database_url)
+    cli("-s", "garden", "remember", "Beds face south")
+    copy = cli.json("-s", "garden", "backup", ".")["path"]
+    original = cli("-s", "garden", "export").stdout
+    monkeypatch.delenv("MEMSTRATA_DATABASE_URL")
+    assert copy.endswith(".json")
+    cli("import", copy)
+    assert cli("export").stdout == original
 
 
 @pytest.mark.sqlite_only

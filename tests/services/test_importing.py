@@ -49,6 +49,25 @@ def test_kernles_remarks_are_no_links_and_its_repeats_do_not_fold(m):
     assert m.show(uuid(11)).state == "archived"
 
 
+def test_the_words_of_kernles_pipeline_become_the_nearest_of_ours(m):
+    document = kernle_export()
+    document["goals"][0] |= {"priority": "critical", "source_type": "processing"}
+    for episode, outcome in zip(document["episodes"], ("neutral", "mixed"), strict=True):
+        episode["outcome_type"] = outcome
+    imported(m, document)
+    assert (m.show(uuid(6)).details["priority"], m.show(uuid(6)).author) == ("high", "model")
+    assert [m.show(uuid(n)).details.get("outcome_type") for n in (3, 2)] == [None, "partial"]
+
+
+def test_a_link_to_a_belief_that_kernle_retired_can_be_dropped(m):
+    document = kernle_export()
+    document["beliefs"][0]["derived_from"].append(f"belief:{uuid(99)}")
+    with pytest.raises(UsageError, match="--drop-missing-sources"):
+        imported(m, document)
+    imported(m, document, drop_missing_sources=True)
+    assert m.show(uuid(5)).derived_from == (uuid(2), uuid(4))
+
+
 def test_a_short_file_written_by_hand_needs_few_fields(m):
     raw = [{"id": 1, "content": "Low reading"}]
     notes = [{"id": 1, "content": "Probe is old", "derived_from": ["raw:1"]}, {"content": "No id"}]

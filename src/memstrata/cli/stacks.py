@@ -51,6 +51,7 @@ def backup(path: str, force: bool, as_json: bool) -> None:
     """Copy the stack to PATH, a file or a folder. It is safe while others write.
 
     The copy is a complete stack. To restore it, put it in the folder of stacks as NAME.db.
+    From PostgreSQL the copy is an export, which `import` restores.
     """
     ctx = support.context()
     copy = stacks.backup(ctx, path, overwrite=force)

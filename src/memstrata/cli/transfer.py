@@ -1,6 +1,7 @@
 """`import` and `export`."""
 
 import sys
+from typing import Any
 
 import click
 
@@ -50,18 +51,14 @@ def export(path: str | None, format: str, all_owners: bool, as_json: bool) -> No
     help="Settle the conflicts of a merge for this stack, or for the file.",
 )
 @click.option("--format", "-f", metavar="NAME", help="json, markdown or csv, whatever the name.")
+@click.option(
+    "--drop-missing-sources",
+    is_flag=True,
+    help="In Kernle's export, drop links to records that it left out.",
+)
 @support.scope_options
 @support.json_option
-def import_(
-    file: str,
-    dry_run: bool,
-    interactive: bool,
-    merge: bool,
-    prefer: str | None,
-    format: str | None,
-    scope: str | None,
-    as_json: bool,
-) -> None:
+def import_(file: str, interactive: bool, as_json: bool, **options: Any) -> None:
     """Seed an empty stack from FILE, or merge an export into a used one.
 
     JSON from memstrata or Kernle brings every kind of memory. Markdown and CSV bring raw entries
@@ -72,12 +69,8 @@ def import_(
     report = importing.import_file(
         support.context(),
         sys.stdin.buffer if file == "-" else file,
-        dry_run=dry_run,
-        merge=merge,
-        prefer=prefer,
         review=_Questions() if interactive else None,
-        scope=scope,
-        format=format,
+        **options,
     )
     if as_json:
         support.out_json(report)
@@ -87,7 +80,7 @@ def import_(
         kinds = ", ".join(f"{kind}: {count}" for kind, count in report.skipped.items())
         remedy = " `memstrata ingest` reads them all as raw." if report.format == "markdown" else ""
         support.say(f"Skipped as not raw: {one_line(kinds)}.{remedy}")
-    if report.conflicts and not dry_run:
+    if report.conflicts and not report.dry_run:
         raise ConflictError(
             f"{_some(len(report.conflicts), 'conflict', 'conflicts')} left open; the rest was"
             " merged. To settle, run it again with --prefer ours or --prefer theirs"

@@ -8,14 +8,18 @@ from memstrata.domain.errors import UsageError
 _SHOWN = 6
 
 
-def check_chains(sources: Mapping[str, Iterable[str]], known: Container[str]) -> None:
+def check_chains(
+    sources: Mapping[str, Iterable[str]],
+    known: Container[str],
+    remedy: str = "or take the link out of derived_from",
+) -> None:
     """Refuse the first record that cites an id which is not `known`, or that leads to itself."""
     for record, cited in sources.items():
         for source in cited:
             if source not in known:
                 raise UsageError(
                     f"broken provenance: {record} derives from {source}, which is missing; add"
-                    " that record, or take the link out of derived_from"
+                    f" that record, {remedy}"
                 )
     try:
         TopologicalSorter(sources).prepare()

@@ -3,7 +3,6 @@
 import json
 import re
 from contextlib import ExitStack
-from datetime import datetime
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -69,7 +68,7 @@ def one_input(file: Path | IO[bytes], resources: ExitStack) -> Input:
     return found[0]
 
 
-def read_importable(source: Input, format: str | None, owner: str, now: datetime) -> Importable:
+def read_importable(source: Input, format: str | None, reader: kernle.Reader) -> Importable:
     """`format` is one of `FORMATS`, or None to go by the name and then by the content."""
     with source.open() as stream:
         data = stream.read(limits.QUERY_BYTES)
@@ -89,7 +88,7 @@ def read_importable(source: Input, format: str | None, owner: str, now: datetime
     first = re.match(r'\s*\{\s*"(\w+)"', head)
     if first and first[1] in export_json.MEMBERS and (export := export_json.open_export(source)):
         return export
-    return _other_json(source, owner, now)
+    return _other_json(source, reader)
 
 
 def _text(source: Input) -> str:
@@ -120,7 +119,7 @@ def _notes(source: Input) -> Notes:
     return found
 
 
-def _other_json(source: Input, owner: str, now: datetime) -> Importable:
+def _other_json(source: Input, reader: kernle.Reader) -> Importable:
     document = _document(source)
     if isinstance(document, dict):
         if document.get("format") == export_json.FORMAT and (
@@ -129,7 +128,7 @@ def _other_json(source: Input, owner: str, now: datetime) -> Importable:
             return ours
         if document.keys() & kernle.LISTS.keys():
             try:
-                return Kernle(kernle.read_kernle(document, owner, now))
+                return Kernle(kernle.read_kernle(document, reader))
             except UsageError as error:
                 raise type(error)(f"{source.name}: {error}") from None
     known = recognise.recognise(Input(source.name, source.path, source.size, source.opener, False))

@@ -50,6 +50,11 @@ LISTS = {
 }
 _ANNOTATIONS = ("context:", "kernle:")
 """Entries of `derived_from` that are remarks, not links."""
+# Kernle's pipeline writes these besides the words that we share with it.
+_NEAREST: dict[str, dict[str, str | None]] = {
+    "outcome_type": {"mixed": "partial", "neutral": None},
+    "priority": {"critical": "high"},
+}
 _BY_A_MODEL = ("inference", "processing", "consolidation")
 
 
@@ -61,11 +66,19 @@ class _Item(NamedTuple):
     evidence: list[str]
 
 
-def read_kernle(document: dict[str, Any], owner: str, now: datetime) -> list[Memory]:
+class Reader(NamedTuple):
+    """Who imports the file, when, and on what terms."""
+
+    owner: str
+    now: datetime
+    drop_missing_sources: bool
+
+
+def read_kernle(document: dict[str, Any], reader: Reader) -> list[Memory]:
     """Global memories under Kernle's ids, with their chains checked. An error names its record."""
     items: dict[str, _Item] = {}
     names: dict[str, str] = {}
-    for item in _items(document, owner, now):
+    for item in _items(document, reader.owner, reader.now):
         if item.name in items:
             raise UsageError(f"{item.name} is in the file twice; give each record its own id")
         # Kernle keeps each kind in a table of its own, so two kinds may use one id.
@@ -77,13 +90,15 @@ def read_kernle(document: dict[str, Any], owner: str, now: datetime) -> list[Mem
         + [episode for episode in item.evidence if episode in items and episode != name]
         for name, item in items.items()
     }
-    check_chains(sources, items)
-    cited = {source for listed in sources.values() for source in listed}
+    if reader.drop_missing_sources:
+        sources = {name: [one for one in cited if one in items] for name, cited in sources.items()}
+    check_chains(sources, items, "or pass --drop-missing-sources if Kernle had retired it")
+    learned = {source for listed in sources.values() for source in listed}
     return [
         replace(
             memory,
             derived_from=tuple(dict.fromkeys(items[source].memory.id for source in sources[name])),
-            processed=memory.kind == "raw" and (memory.processed or name in cited),
+            processed=memory.kind == "raw" and (memory.processed or name in learned),
         )
         for name, (memory, *_) in items.items()
     ]
@@ -109,6 +124,11 @@ def _items(document: dict[str, Any], owner: str, now: datetime) -> Iterator[_Ite
                 named = f" (id {one_line(str(fields['id']), 64)})" if "id" in fields else ""
                 raise type(error)(f"{where}{named}: {error}") from None
             yield _Item(memory, f"{layout.kind}:{memory.id}", cites, evidence)
+
+
+def _detail(fields: dict[str, Any], name: str) -> object:
+    value = fields.get(name)
+    return _NEAREST.get(name, {}).get(value, value) if isinstance(value, str) else value
 
 
 def _ids(fields: dict[str, Any], name: str) -> list[str]:
@@ -138,7 +158,7 @@ def _memory(
             version="",
             kind=layout.kind,
             content=content,
-            details={ours: fields.get(theirs) for ours, theirs in layout.details.items()},
+            details={ours: _detail(fields, theirs) for ours, theirs in layout.details.items()},
             project=None,
             owner=owner,
             author="model" if fields.get("source_type") in _BY_A_MODEL else "user",

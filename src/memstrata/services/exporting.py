@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import IO
 
 from memstrata.domain import validation
-from memstrata.domain.errors import MemstrataError, NotFoundError
+from memstrata.domain.errors import MemstrataError, NotFoundError, UsageError
 from memstrata.domain.portable import LOCAL_OPERATIONS, Dossier, Part
 from memstrata.domain.view import Filter, View
 from memstrata.services.context import Context
-from memstrata.services.stacks import spare_stack_files
 from memstrata.settings import StrPath
 from memstrata.store.contents import Contents
+from memstrata.store.sqlite_stacks import SqliteStacks
 
 
 def export(
@@ -40,6 +40,12 @@ def export(
         return _write_file(ctx, path, owner, path)
     with replacing(path) as scratch:
         return _write_file(ctx, scratch, owner, path)
+
+
+def spare_stack_files(ctx: Context, target: Path) -> None:
+    """Refuse to write over a stack."""
+    if SqliteStacks(ctx.folders.stacks).holds(target):
+        raise UsageError(f"{target} belongs to a stack; choose another path")
 
 
 def _write_file(ctx: Context, file: Path, owner: str | None, name: Path) -> dict[str, int]:

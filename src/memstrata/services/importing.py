@@ -31,14 +31,16 @@ def import_file(
     review: Review | None = None,
     scope: str | None = None,
     format: str | None = None,
+    drop_missing_sources: bool = False,
 ) -> ImportReport:
     """Import our export or Kernle's with every kind, or Markdown or CSV as raw entries.
 
     All of it is applied, or none. A stack that has content is refused unless `merge` is set.
     A conflict then keeps this stack's side and is reported, unless `prefer` is `ours` or `theirs`.
     `review(item)` gives the text to import for each item, or None to leave it out.
+    `drop_missing_sources` takes a Kernle export whose links lead to records that it lacks.
     """
-    from memstrata.formats import importable
+    from memstrata.formats import importable, kernle
     from memstrata.services import seeding
 
     format = format and validation.choice(format, "format", importable.FORMATS)
@@ -53,7 +55,8 @@ def import_file(
         source = importable.one_input(given, resources)
         if not (merge or dry_run):
             _require_empty(ctx)
-        found = importable.read_importable(source, format, ctx.owner, ctx.now())
+        reader = kernle.Reader(ctx.owner, ctx.now(), drop_missing_sources)
+        found = importable.read_importable(source, format, reader)
         report = ImportReport(seeding.format_name(found), dry_run)
         _check_request(ctx, report.format, merge, scope)
         apply = seeding.prepare(ctx, found, seeding.Request(report, review, scope, prefer))

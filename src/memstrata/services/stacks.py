@@ -2,15 +2,20 @@
 
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from memstrata.domain import validation
 from memstrata.domain.errors import NotFoundError, StoreError, UsageError
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.view import Filter
 from memstrata.services.context import Context
+from memstrata.services.exporting import export, spare_stack_files
 from memstrata.settings import StrPath
+from memstrata.store.backends import open_stacks
 from memstrata.store.sqlite_stacks import SqliteStacks
+
+if TYPE_CHECKING:
+    from memstrata.store.postgres_stacks import PostgresStacks
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,31 +72,29 @@ def delete(ctx: Context, name: str) -> Stack:
 def backup(ctx: Context, path: StrPath, *, overwrite: bool = False) -> Path:
     """Copy the stack as of one moment, while others go on writing, and return the copy's path.
 
-    In a folder the copy is named after the stack and the time.
+    In a folder the copy is named after the stack and the time. From SQLite it is a database file,
+    and from PostgreSQL an export of every owner's memories.
     """
     from memstrata.formats.files import replacing
 
     if not ctx.store.db.exists():
         raise NotFoundError(f"nothing has been written to the stack {ctx.stack} yet")
-    target = Path(path).expanduser()
+    target, stacks = Path(path).expanduser(), _stacks(ctx)
     if target.is_dir() or str(path).endswith(("/", "\\")):
-        target /= f"{ctx.stack}-{ctx.now():%Y%m%dT%H%M%SZ}.db"
+        target /= f"{ctx.stack}-{ctx.now():%Y%m%dT%H%M%SZ}.{'json' if ctx.database_url else 'db'}"
     spare_stack_files(ctx, target)
     if target.exists() and not (overwrite and target.is_file()):
         raise UsageError(f"{target} exists; choose another name, or replace a file with --force")
-    with replacing(target) as scratch:
-        _stacks(ctx).copy(ctx.stack, scratch)
+    if isinstance(stacks, SqliteStacks):
+        with replacing(target) as scratch:
+            stacks.copy(ctx.stack, scratch)
+    else:
+        export(ctx, target, all_owners=True)
     return target
 
 
-def spare_stack_files(ctx: Context, target: Path) -> None:
-    """Refuse to write over a stack."""
-    if SqliteStacks(ctx.folders.stacks).holds(target):
-        raise UsageError(f"{target} belongs to a stack; choose another path")
-
-
-def _stacks(ctx: Context) -> SqliteStacks:
-    return SqliteStacks(ctx.folders.stacks)
+def _stacks(ctx: Context) -> "SqliteStacks | PostgresStacks":
+    return open_stacks(ctx.folders.stacks, ctx.database_url)
 
 
 def _described(ctx: Context, name: str) -> Stack:
