@@ -81,15 +81,14 @@ class Run:
         for theme in found:
             self._pulse()
             distilled = theme if theme.known_as else self._distiller.distil(theme)
-            if distilled is None:
-                waiting.update(memory.id for memory in theme.sources)
-            elif change := self._keep(distilled):
+            if distilled and (change := self._keep(distilled)):
                 yield change
+            else:
+                waiting.update(memory.id for memory in theme.sources)
         if not self._dry_run:
             with self._ctx.store.write():
                 self._ctx.store.memories.mark_processed(unread - waiting, _READ)
-                if not waiting:
-                    self._remember("episodes", self._fingerprint())
+                self._remember("episodes", self._fingerprint())
 
     def _from_captures(self) -> Iterator[Change]:
         suggestions = self._ctx.store.suggestions.find(self._view)
@@ -126,6 +125,8 @@ class Run:
         with self._ctx.store.snapshot() if self._dry_run else self._ctx.store.write():
             if not self._still_free(theme.sources):
                 return None
+            if not self._dry_run:
+                self._ctx.store.memories.mark_processed(ids, _USED)
             if holder := self._holder(theme):
                 memory = self._strengthened(holder, theme.sources)
                 return Change("strengthened", memory.id, memory.content, memory.importance, ids)
@@ -135,7 +136,6 @@ class Run:
             new = writing.new_memory(self._ctx, draft, self._project)
             if not self._dry_run:
                 writing.insert(self._ctx, new, "memory.consolidated", sources=len(ids))
-                self._ctx.store.memories.mark_processed(ids, _USED)
         memory_id = None if self._dry_run else new.id
         return Change("created", memory_id, draft.content, draft.importance, ids)
 
@@ -151,7 +151,6 @@ class Run:
         stronger = strength.renewed(replace(memory, **changes), ctx.now(), ctx.decay(self._project))
         if self._dry_run:
             return stronger
-        ctx.store.memories.mark_processed(ids, _USED)
         if memory.trusted:
             return writing.retrace(ctx, stronger, "memory.strengthened", sources=list(ids))
         logged: dict[str, object] = {"sources": list(ids)}

@@ -65,20 +65,23 @@ def in_background(ctx: Context) -> Iterator[None]:
     """Run maintenance on a thread, whenever it is due, for as long as the block lasts.
 
     A run that is cut short keeps what it has written and stays due, so the next process goes on.
+    Between runs, new memories get their vectors within a minute.
     """
     lease, ending, cancelled = Lease(ctx), threading.Event(), threading.Event()
 
     def pulse() -> None:
-        if cancelled.is_set():
-            raise InterruptedRunError
+        _unless_set(cancelled)
         lease.keep()
 
     def watch() -> None:
         while True:
             with _warning(ctx), suppress(InterruptedRunError):
-                report = schedule.is_due(ctx) and _under_lease(ctx, lease, pulse, only_if_due=True)
-                for problem in report.problems if report else ():
-                    ctx.warn(f"Maintenance: {problem}")
+                if schedule.is_due(ctx):
+                    report = _under_lease(ctx, lease, pulse, only_if_due=True)
+                    for problem in report.problems if report else ():
+                        ctx.warn(f"Maintenance: {problem}")
+                elif schedule.is_on(ctx):
+                    _embed_backlog(ctx, lambda: _unless_set(cancelled))
             if ending.wait(_POLL_SECONDS):
                 return
 
@@ -93,6 +96,19 @@ def in_background(ctx: Context) -> Iterator[None]:
         if worker.is_alive():
             # It may be waiting on the model, and giving up the lease may wait on another writer.
             _start(_warning(ctx)(lease.release)).join(_STOP_SECONDS)
+
+
+def _unless_set(cancelled: threading.Event) -> None:
+    if cancelled.is_set():
+        raise InterruptedRunError
+
+
+def _embed_backlog(ctx: Context, pulse: Callable[[], None]) -> int:
+    total = 0
+    while embedded := vectors.backfill(ctx, limit=_VECTORS_AT_ONCE):
+        total += embedded
+        pulse()
+    return total
 
 
 def _start(work: Callable[[], None]) -> threading.Thread:
@@ -164,9 +180,7 @@ class _Run:
 
     def _embed(self) -> None:
         with self._step():
-            while embedded := vectors.backfill(self._ctx, limit=_VECTORS_AT_ONCE):
-                self._report.embedded += embedded
-                self._pulse()
+            self._report.embedded += _embed_backlog(self._ctx, self._pulse)
 
     def _consolidate(self, line: Timeline) -> None:
         done = consolidation.in_scope(line.ctx, line.project, pulse=self._pulse)

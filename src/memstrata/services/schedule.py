@@ -36,11 +36,15 @@ def last_run(ctx: Context) -> datetime | None:
     return parse_time(stored) if stored else None
 
 
+def is_on(ctx: Context) -> bool:
+    """Whether there is a schedule, and a stack to keep by it."""
+    return bool(settings(ctx).interval_hours) and ctx.store.db.exists()
+
+
 def is_due(ctx: Context) -> bool:
-    hours = settings(ctx).interval_hours
-    if not hours or not ctx.store.db.exists():
+    if not is_on(ctx):
         return False
-    last = last_run(ctx)
+    last, hours = last_run(ctx), settings(ctx).interval_hours
     # A run dated far ahead came from a wrong clock, and must not put off all others.
     return last is None or abs(ctx.now() - last) >= timedelta(hours=hours)
 

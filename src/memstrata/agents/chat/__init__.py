@@ -1,0 +1,1 @@
+"""A conversation with the bound model, and the terminal that it is held in."""
