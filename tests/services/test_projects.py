@@ -156,6 +156,9 @@ def test_a_renamed_folder_is_told_how_to_relink(at, repository, tmp_path, caplog
     assert f"memstrata memory relink {project}" in caplog.text
     projects.relink(moved._ctx, project[:6])
     assert (seen(moved), moved.checkpoint_load().task) == (["kept"], "halfway")
+    caplog.clear()
+    at("neighbour").load()
+    assert caplog.text == ""
 
 
 def test_after_a_write_in_the_renamed_folder_the_hint_is_to_merge(at, tmp_path, caplog):

@@ -12,7 +12,7 @@ from memstrata.domain.view import Filter, View
 from memstrata.services import echoes, provenance
 from memstrata.services.context import Context
 from memstrata.services.lookup import resolve
-from memstrata.store import sqlite_scrub, texts
+from memstrata.store import texts
 
 _UNPURGED = "unpurged"
 _LOGS = ("hooks.log", "hooks.log.1")
@@ -123,7 +123,7 @@ def purge(ctx: Context, scope: str | None = None) -> int:
     waiting = ctx.store.state.all(_UNPURGED)
     try:
         ctx.store.index.compact()
-        sqlite_scrub.scrub(ctx.store.db.location)
+        ctx.store.db.scrub()
         for log in _LOGS:
             (ctx.folders.data / log).unlink(missing_ok=True)
     except (StoreError, OSError) as error:
@@ -135,6 +135,8 @@ def purge(ctx: Context, scope: str | None = None) -> int:
         for memory_id in waiting:
             ctx.store.state.delete(_UNPURGED, memory_id)
         ctx.audit("memory.purged", count=len(waiting))
+    if ctx.database_url:
+        ctx.warn("The server's write-ahead log, replicas and backups may still hold the text.")
     return count
 
 

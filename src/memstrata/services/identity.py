@@ -145,11 +145,14 @@ def _former_keys(
     here = [folder for name in place.keys if (folder := folder_of(name, machine))]
     by_inode = {number: folder for folder in here if (number := inode(folder))}
     inodes = ctx.store.state.all(_FOLDERS)
-    for key, folder in missing_folders(ctx).items():
+    missing = missing_folders(ctx)
+    # A project that has been relinked, or that has a remote, is not lost.
+    reachable = {key.project for key in ctx.store.projects.keys().values() if key not in missing}
+    for key, folder in missing.items():
         # Once the folder has a project of its own, a mere likeness would nag for ever.
         alike = not registered and (folder.name == place.name or folder.parent == here[0].parent)
         moved = by_inode.get(inodes.get(key.key, 0))
-        if key.remote is None and (alike or moved):
+        if (moved and key.remote is None) or (alike and key.project not in reachable):
             yield key, f"was in {folder}, which is gone", None if moved == here[0] else moved
 
 

@@ -94,22 +94,22 @@ def edit(
     ctx: Context, memory_id: str, text: str, *, revision: int, scope: str | None = None
 ) -> Memory:
     """Change the content. A `revision` that is not the current one is a conflict."""
-    return reported(ctx, change(ctx, "edit", memory_id, revision, text=text, scope=scope))
+    return _told(ctx, change(ctx, "edit", memory_id, revision, text=text, scope=scope))
 
 
 def archive(ctx: Context, memory_id: str, *, revision: int, scope: str | None = None) -> Memory:
     """Keep a memory out of loading and search until it is restored."""
-    return reported(ctx, change(ctx, "archive", memory_id, revision, scope=scope))
+    return _told(ctx, change(ctx, "archive", memory_id, revision, scope=scope))
 
 
 def restore(ctx: Context, memory_id: str, *, revision: int, scope: str | None = None) -> Memory:
     """Bring back an archived memory. It is a conflict if another has taken its key."""
-    return reported(ctx, change(ctx, "restore", memory_id, revision, scope=scope))
+    return _told(ctx, change(ctx, "restore", memory_id, revision, scope=scope))
 
 
 def confirm(ctx: Context, memory_id: str, *, revision: int, scope: str | None = None) -> Memory:
     """Vouch for a memory, so that it is trusted as the user's own. Its source and author stay."""
-    return reported(ctx, change(ctx, "confirm", memory_id, revision, scope=scope))
+    return _told(ctx, change(ctx, "confirm", memory_id, revision, scope=scope))
 
 
 def change(
@@ -131,6 +131,13 @@ def change(
         expect_revision(memory, revision)
         changes = _changes(ctx, action, memory, text)
         return writing.change(ctx, memory, _OPERATIONS[action], **changes)
+
+
+def _told(ctx: Context, written: writing.Written) -> Memory:
+    """The caller asked for a revision, so only another outcome is news."""
+    if written.outcome == "unchanged":
+        ctx.notice(f"{written.memory.short_id} is like that already; nothing was changed.")
+    return written.memory if written.outcome == "revised" else reported(ctx, written)
 
 
 def _changes(ctx: Context, action: Action, memory: Memory, text: str | None) -> dict[str, Any]:
