@@ -1,9 +1,9 @@
 """How well `long-term consolidate` finds themes with no language model, and how its time grows.
 
 `data/themes.jsonl` holds model-written, model-labelled episodes: recurring themes, some of them
-near misses of each other, among one-offs. The method and its thresholds were chosen on
-`data/themes-dev.jsonl`. A memory is true to one theme if every one of its sources has that label,
-and a theme is found if some memory is true to it.
+near misses of each other, among one-offs. It is held out: the method and its thresholds were chosen
+on `data/themes-dev*.jsonl`, before it was written. A memory is true to one theme if every one of
+its sources has that label, and a theme is found if some memory is true to it.
 """
 
 import argparse
@@ -18,6 +18,7 @@ from pathlib import Path
 from memstrata import Memstrata
 
 DATA = Path(__file__).parent / "data"
+SETS = (("dev", "themes-dev.jsonl"), ("dev", "themes-dev2.jsonl"), ("test", "themes.jsonl"))
 SIZES = (1_000, 10_000)
 
 
@@ -113,7 +114,7 @@ def main():
     parser.add_argument("--verbose", action="store_true", help="Print each memory and its labels.")
     options = parser.parse_args()
     parts = options.parts or ["dev", "test", "scale"]
-    for part, name in (("dev", "themes-dev.jsonl"), ("test", "themes.jsonl")):
+    for part, name in SETS:
         if part in parts:
             episodes = read(name)
             print(f"{name}, {len(episodes)} episodes (targets: 80% found, 90% true)")

@@ -5,7 +5,7 @@ only its mean. Only groups that are among each other's nearest are ever compared
 """
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,11 +22,13 @@ _BLOCK = 2048
 
 _LOOSER = 0.12
 """How much less similar a newcomer may be than the last to join."""
-_MOST_RAISE = 0.1
+_LEAST_RAISE, _MOST_RAISE = 0.04, 0.1
 
 _SAMPLE = 256
 _FEW = 10
 _MOST_LIFT = 0.1
+_FULL_LENGTH = 11
+_BREVITY = 0.15
 
 
 def lifts(vectors: Vectors, usual: float) -> Vectors:
@@ -45,10 +47,16 @@ def lifts(vectors: Vectors, usual: float) -> Vectors:
     return np.clip(weight * (typical - usual), 0, _MOST_LIFT).astype(np.float32)
 
 
+def brevity(lengths: Sequence[int]) -> Vectors:
+    """What to take off the similarities of texts with so few terms that one can make a likeness."""
+    shortfall = np.log(_FULL_LENGTH / np.maximum(lengths, 1))
+    return np.asarray(np.clip(_BREVITY * shortfall, 0, _MOST_LIFT), np.float32)
+
+
 def cluster(vectors: Vectors, threshold: float, lift: Vectors | None = None) -> list[Group]:
     """Every row in one group. Groups merge while their mean similarity reaches `threshold`.
 
-    A tight group asks a little more of newcomers, to keep out those that only share its subject.
+    A group asks more of newcomers the tighter it is, to keep out those that only share its subject.
     """
     groups = {row: [row] for row in range(len(vectors))}
     bars = [threshold] * len(vectors)
@@ -102,7 +110,7 @@ def _merge_neighbours(
         share = len(groups[other]) / (len(groups[one]) + len(groups[other]))
         means[one] += share * (means[other] - means[one])
         offsets[one] += share * (offsets[other] - offsets[one])
-        bars[one] = min(max(threshold, score - _LOOSER), threshold + _MOST_RAISE)
+        bars[one] = threshold + min(max(_LEAST_RAISE, score - _LOOSER - threshold), _MOST_RAISE)
         groups[one] += groups.pop(other)
         merged_into[other] = one
 

@@ -13,6 +13,7 @@ from memstrata.domain.lint import gist
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import shorten
 from memstrata.domain.significance import detect_significance
+from memstrata.domain.terms import query_terms
 
 LONGEST_STATEMENT = 500
 _MOST_TAGS = 10
@@ -23,7 +24,7 @@ _NUMBER = re.compile(r"\d+")
 class ConsolidationSettings:
     """The `[consolidation]` settings."""
 
-    similarity: float = 0.44
+    similarity: float = 0.43
     """The mean similarity at which episodes are on one theme."""
     min_episodes: int = 2
     capture_similarity: float = 0.65
@@ -54,6 +55,12 @@ def statements(memory: Memory) -> list[str]:
     outcome = memory.details.get("outcome")
     story = f"{memory.content.rstrip('.:')}: {outcome}" if outcome else memory.content
     return [shorten(text, LONGEST_STATEMENT) for text in lessons(memory) or [story]]
+
+
+def length(episode: Memory) -> int:
+    """How many different terms an episode is told in."""
+    told = [episode.content, episode.details.get("outcome", ""), *lessons(episode)]
+    return len(query_terms(" ".join(told)[: 2 * LONGEST_STATEMENT]))
 
 
 def worth_repeating(capture: Memory) -> bool:

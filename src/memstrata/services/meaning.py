@@ -24,6 +24,7 @@ _AT_ONCE = 64
 _WORD_DIMENSIONS = 512
 _TELLING_TERMS = 3
 _LESSON_WEIGHT = 1.3
+_OBJECTIVE_WEIGHT = 0.3
 _STOCK_PHRASE = 3
 """An outcome that this many episodes share word for word says nothing of any one of them."""
 
@@ -77,6 +78,7 @@ class Meaning:
             taught = lessons(memory)
             told = [outcome] if len(query_terms(outcome)) >= _TELLING_TERMS else []
             parts.append((row, ". ".join([memory.content, *told, *taught]), 1))
+            parts.append((row, memory.content, _OBJECTIVE_WEIGHT))
             parts += [(row, text, 1) for text in told if uses[gist(text)] < _STOCK_PHRASE]
             parts += [(row, lesson, _LESSON_WEIGHT / len(taught)) for lesson in taught]
         at, texts, weights = zip(*parts, strict=True)

@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from memstrata.domain import themes
-from memstrata.domain.clustering import Group, Vectors, cluster, lifts, nearest, unit
+from memstrata.domain.clustering import Group, Vectors, brevity, cluster, lifts, nearest, unit
 from memstrata.domain.contradiction import contradiction
 from memstrata.domain.memory import Memory
 from memstrata.domain.themes import ConsolidationSettings, Theme
@@ -76,6 +76,7 @@ def among_episodes(
 ) -> list[Theme]:
     """The themes that an `unread` episode is part of: new ones, and those that `known` hold."""
     sources = _Sources(meaning, episodes)
+    sources.lift += brevity([themes.length(episode) for episode in episodes])
     threshold = meaning.level(settings.similarity)
     joined = _joined_by_lesson(sources, cluster(sources.vectors, threshold, sources.lift))
     groups = [
