@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+import psycopg
 import pytest
 
 from memstrata import StoreError
@@ -145,3 +146,13 @@ def test_purge_takes_the_text_out_of_the_tables_files(m, postgres, database_url)
     assert files_with_the_text()
     m.records.purge()
     assert files_with_the_text() == []
+
+
+def test_purge_says_so_when_an_earlier_transaction_holds_the_rows(m, database_url, monkeypatch):
+    monkeypatch.setattr(backend, "PATIENCE_WITH_READERS", 0.2)
+    memory = m.remember("plumcanary42")
+    with psycopg.connect(database_url, autocommit=True) as reader:
+        reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+        m.records.forget(memory.id)
+        with pytest.raises(StoreError, match="could not finish"):
+            m.records.purge()

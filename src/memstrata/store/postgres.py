@@ -27,6 +27,7 @@ MIGRATIONS: list[schema.Migration] = [
     )
 ]
 
+PATIENCE_WITH_READERS = 10.0
 _POOL_SIZE = 10
 _PATIENCE = 1.0
 """Seconds to wait for the pool before asking the server whether it is there at all."""
@@ -90,6 +91,7 @@ class PostgresDatabase(Database):
     def scrub(self) -> None:
         """The server's log, replicas and backups are out of a client's reach."""
         with self._reported(), self._driver() as (driver, _):
+            self._outwait_readers(driver)
             found = driver.execute(
                 "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
             )
@@ -144,6 +146,19 @@ class PostgresDatabase(Database):
                         driver.rollback()
                 finally:
                     pool.putconn(driver)
+
+    def _outwait_readers(self, driver: Driver) -> None:
+        """VACUUM keeps, without a word, every row that an open transaction can still see."""
+        [(now,)] = driver.execute("SELECT pg_current_xact_id()::xid").fetchall()
+        deadline = time.monotonic() + PATIENCE_WITH_READERS
+        while driver.execute(
+            "SELECT 1 FROM pg_stat_activity WHERE datname = current_database()"
+            " AND pid <> pg_backend_pid() AND age(backend_xmin) >= age(%s::xid)",
+            (now,),
+        ).fetchall():
+            if time.monotonic() > deadline:
+                raise StoreBusyError(f"an earlier transaction is still open in {self.server.name}")
+            time.sleep(0.1)
 
     def _version(self, driver: Driver) -> int:
         query = sql.SQL("SELECT version FROM {}.format_version").format(self._schema)
