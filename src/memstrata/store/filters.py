@@ -48,8 +48,9 @@ def where(wanted: Filter) -> Condition:
         ),
     }
     parts += [(sql, [value]) for sql, value in optional.items() if value is not None]
-    has_tag = "EXISTS (SELECT 1 FROM tags t WHERE t.memory_id = m.id AND t.tag = ?)"
-    parts += [(has_tag, [tag.casefold()]) for tag in wanted.tags]
+    if tags := sorted({tag.casefold() for tag in wanted.tags}):
+        held = f"SELECT count(*) FROM tags t WHERE t.memory_id = m.id AND t.tag IN ({marks(tags)})"
+        parts.append((f"({held}) = ?", [*tags, len(tags)]))
     for column, present in (("conversation", wanted.messages), ("origin", wanted.ingested)):
         if present is not None:
             parts.append((f"m.{column} IS {'NOT NULL' if present else 'NULL'}", []))
