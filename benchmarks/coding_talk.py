@@ -14,8 +14,9 @@ from pathlib import Path
 
 WORDS = {
     "part": """notification centre, audit trail, onboarding wizard, report builder, session store,
-        file browser, permissions matrix, activity feed, export worker, settings page, tenant router,
-        mobile shell, metrics collector, template engine, plugin loader, comment thread, map widget,
+        file browser, permissions matrix, activity feed, export worker, settings page,
+        tenant router, mobile shell, metrics collector, template engine, plugin loader,
+        comment thread, map widget,
         survey editor, license server, chat panel, help desk, spreadsheet importer, team directory,
         changelog page, websocket hub, thumbnail pipeline, quota tracker, command palette,
         referral programme, status page, document viewer, approval workflow, tag picker""",
@@ -32,7 +33,8 @@ WORDS = {
     "tool": """Redis, Postgres, nginx, Docker, Vite, ESLint, mypy, Grafana, RabbitMQ, Storybook,
         Cypress, SQLAlchemy, FastAPI, React, Webpack, Prometheus, GitHub Actions, Kubernetes, gRPC,
         OpenTelemetry, Flask, Vue, Ansible, MinIO, pytest, GraphQL, Node, Nix, Bazel, Envoy""",
-    "verb": "load, parse, build, merge, flush, render, resolve, validate, sync, encode, fetch, apply",
+    "verb": """load, parse, build, merge, flush, render, resolve, validate, sync, encode, fetch,
+        apply""",
     "change": """add pagination to, write tests for, speed up, document, add metrics to, refactor,
         remove dead code from, add keyboard shortcuts to, tighten validation in, add caching to""",
     "team": "platform, design, support, data, security, mobile",
@@ -85,6 +87,27 @@ def fill(m, count, seed=1):
             m.ingest(messages[:900], embed=False)
             del messages[:900]
     m.ingest(messages, embed=False)
+
+
+def padded(text):
+    """`text` in the middle of a long answer about other things."""
+    rng = random.Random(text)
+    before, after = ([_spell(one, _topic(rng)) for one in rng.sample(ANSWERS, 4)] for _ in "ab")
+    return "\n\n".join([" ".join(before), text, " ".join(after)])
+
+
+def recurring(count, seed=2):
+    """Prompts on subjects that the background keeps returning to, with the words that they need."""
+    rng = random.Random(seed)
+    patterns = {
+        "the {} {} again": ("part", "fault"),
+        "A customer says the {} {}. Fix it.": ("part", "fault"),
+        "how does the {} handle its {}?": ("part", "thing"),
+        "what did we decide about the {}?": ("part",),
+    }
+    for pattern, names in list(patterns.items()) * (count // len(patterns)):
+        words = [_topic(rng)[name] for name in names]
+        yield pattern.format(*words), words
 
 
 def _messages(rng, count):

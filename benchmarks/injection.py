@@ -1,6 +1,6 @@
 """Is what the prompt hook adds useful, and is it quiet otherwise?
 
-    python -m benchmarks.injection [--part dev|held-out] [--size 10000] [--misses]
+    python -m benchmarks.injection [--part dev|held-out] [--size 10000] [--long-answers] [--misses]
 
 The prompts and their labels are model-written. Each group has five memories and its own prompts.
 A prompt is tried on its group alone, and then on all groups inside one project's background, each
@@ -21,10 +21,12 @@ DATA = Path(__file__).parent / "data"
 USEFUL, NOISY = 0.80, 0.05
 
 
-def read_groups(part):
+def read_groups(part, *, long_answers=False):
     groups = defaultdict(lambda: ([], []))
     for line in (DATA / f"injection-{part}.jsonl").read_text(encoding="utf-8").splitlines():
         item = json.loads(line)
+        if long_answers and item.get("speaker") == "assistant":
+            item["text"] = coding_talk.padded(item["text"])
         groups[item["group"]]["prompt" in item].append(item)
     return list(groups.values())
 
@@ -75,7 +77,7 @@ def report(size, results, misses):
     print(
         f"{size:>6} memories: {sum(useful)}/{len(useful)} ({sum(useful) / len(useful):.0%}) got"
         f" their memory, {sum(noisy)}/{len(noisy)} ({sum(noisy) / len(noisy):.1%}) of the others"
-        f" got anything; {sum(given) / len(given):.1f} memories an addition"
+        f" got anything; {sum(given) / max(1, len(given)):.1f} memories an addition"
     )
     for prompt, added, right in results if misses else ():
         if not right:
@@ -89,8 +91,11 @@ def main():
     parser.add_argument("--part", choices=("dev", "held-out"), default="held-out")
     parser.add_argument("--size", type=int, default=10_000)
     parser.add_argument("--misses", action="store_true", help="list the prompts that went wrong")
+    parser.add_argument(
+        "--long-answers", action="store_true", help="bury the agent's answers in long messages"
+    )
     options = parser.parse_args()
-    groups = read_groups(options.part)
+    groups = read_groups(options.part, long_answers=options.long_answers)
     with tempfile.TemporaryDirectory() as scratch:
         small = list(in_small_stores(groups, Path(scratch, "small")))
         large = list(in_a_large_store(groups, Path(scratch, "large"), options.size))

@@ -75,7 +75,7 @@ def _try_event(client: str, name: str, words: list[str], home: Path) -> float:
     moment, project = EVENTS[client][name], home / "project"
     project.mkdir(parents=True)
     event = _event(client, name, project)
-    ctx = open_context(DEFAULT_STACK, project, home)
+    ctx = open_context(DEFAULT_STACK, project, home, database_url="")
     with closing(ctx.store.db):
         entries.remember(ctx, _FACT)
         words = [*words, f"--home={home}", f"--stack={DEFAULT_STACK}", f"--workspace={project}"]

@@ -65,7 +65,7 @@ database db; configuration config; repository repo; environment env; production 
 dependency deps; documentation doc; authentication auth login; kubernetes k8s;
 postgres postgresql psql; mongodb mongo; javascript js; typescript ts; directory folder dir;
 application app; argument arg; parameter param; specification spec; administrator admin;
-performance perf; deploy ship; credential creds; certificate cert; timezone tz;
+performance perf; credential creds; certificate cert; timezone tz;
 internationalization i18n; accessibility a11y; vulnerability vuln cve; email mail; image picture;
 colour color; licence license; development dev; infrastructure infra; lint linter
 """

@@ -1,52 +1,102 @@
 """Whether a memory bears on a prompt enough to interrupt with it. No model is needed.
 
-Search puts the best first; this says whether the best is any good. A passage of the memory has to
-hold enough of what a sentence of the prompt is about, and that must be more than everyday words.
+Search puts the best first; this says whether the best is any good. Each passage of a memory is
+held against each sentence of the prompt, and a few signs add up to the odds that it is wanted.
 """
 
 import math
 import re
-from collections.abc import Mapping, Sequence
-from functools import cache
-from itertools import pairwise
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import pairwise, product
+from operator import mul
 from typing import NamedTuple
 
-import Stemmer
+from memstrata.domain.subjects import (
+    SLIGHT,
+    Terms,
+    sentences_of,
+    synonyms_of,
+    telling,
+    unified,
+    weight_of,
+)
 
-from memstrata.domain import everyday
-from memstrata.domain.english import STOP_WORDS
-from memstrata.domain.terms import text_terms
-
-PASSAGE = 400
-"""Characters. Words further apart than this are not about one thing."""
-
-_COMMON_WEIGHT = 0.3
-_PHRASE_WEIGHT = 0.5
 _PROMPT_ENDS = 1000
-_SENTENCE_BREAK = r"(?<=[.?!])\s+|\n+"
+_MEMORY_START = 6000
+"""Characters that are read of a prompt's two ends, and of a memory."""
+_PASSAGE_TERMS = 30
+"""Words further apart than this are not about one thing."""
+_LONG_TERMS = 40
+_LARGE_STORE = 10_000
+"""Past these, a memory's length and a store's size count no further."""
+
+_CODE = r"\w[_/.]\w|[a-z][A-Z]"
+_POINTING = r"(?i)\b(?:the|our) (\S+ ?\S*)"
+_SHARED_PAST = r"(?i)\b(?:we|our|again|still)\b"
 
 
-class Bar(NamedTuple):
-    """What a match must reach: its weight, and that weight's share of the sentence."""
+class Signs(NamedTuple):
+    """What speaks for and against one passage as an answer to one sentence."""
 
-    weight: float
+    constant: float
     share: float
+    """The shared words' part of the sentence's weight."""
+    elsewhere: float
+    """The heaviest word that is not shared. It excuses a low share."""
+    phrases: float
+    """Pairs of words that are side by side in both."""
+    focus: float
+    """How much of the passage's first sentence is shared words."""
+    in_code: float
+    """The part that the memory has only inside names and paths, and the prompt only outside."""
+    pointed_at: float
+    """Whether the prompt has `the` or `our` before a shared word, and so means a known thing."""
+    shared_past: float
+    rivals: float
+    """The logarithm of how many results have those words, which then single out nothing."""
+    partial_rivals: float
+    """The same, times the share that is lacking: a whole subject may well come up often."""
+    length: float
+    chance: float
+    """For a message, the logarithm of the store's size: chance meetings of words grow with it."""
 
 
-RECORD_BARS = (Bar(0.9, 0.4), Bar(1.8, 0.25), Bar(3.0, 0.0))
-MESSAGE_BARS = (Bar(1.8, 0.6), Bar(3.0, 0.4))
-"""Higher, since messages are many and nobody chose to keep them. Any one bar will do."""
+# Log odds, from `benchmarks/fit_gate.py`.
+ODDS = Signs(
+    constant=-5.0,
+    share=7.4,
+    elsewhere=3.5,
+    phrases=0.6,
+    focus=5.1,
+    in_code=-6.0,
+    pointed_at=1.2,
+    shared_past=1.5,
+    rivals=-2.2,
+    partial_rivals=-1.2,
+    length=-2.5,
+    chance=-0.3,
+)
 
 
 class Prompt(NamedTuple):
     words: str
     """What to search for: the words that count, and their synonyms."""
-    sentences: tuple[tuple[str, ...], ...]
-    """The terms that count, in order."""
+    sentences: tuple[Terms, ...]
+    in_code: frozenset[str]
+    pointed_at: frozenset[str]
+    shared_past: bool
+
+
+class Found(NamedTuple):
+    """One result of the search for a prompt's words."""
+
+    text: str
+    matched: Collection[str]
+    message: bool
 
 
 class Match(NamedTuple):
-    weight: float
+    odds: float
     start: int
     """Where the passage that matched begins."""
 
@@ -55,68 +105,92 @@ def read_prompt(text: str) -> Prompt:
     """A long prompt keeps its two ends: pasted material tends to sit in the middle."""
     if len(text) > 2 * _PROMPT_ENDS:
         text = f"{text[:_PROMPT_ENDS]}\n{text[-_PROMPT_ENDS:]}"
-    sentences = tuple(filter(None, map(_telling, re.split(_SENTENCE_BREAK, text))))
-    words = [word for word in text.split() if _telling(word)]
-    terms = {term for sentence in sentences for term in sentence}
-    words += [word for word, term in _synonyms()[0].items() if term in terms]
-    return Prompt(" ".join(words), sentences)
+    sentences = tuple(dict.fromkeys(terms for _, terms in sentences_of(text)))
+    words = [word for word in text.split() if telling(word)]
+    return Prompt(
+        " ".join([*words, *synonyms_of({term for terms in sentences for term in terms})]),
+        sentences,
+        in_code=_terms_of(words, in_code=True),
+        pointed_at=frozenset(telling(" ".join(re.findall(_POINTING, text)))),
+        shared_past=re.search(_SHARED_PAST, text) is not None,
+    )
 
 
-def has_subject(text: str) -> bool:
-    """Whether `text` asks for anything of its own, as `thanks` and `go on` do not."""
-    return any(read_prompt(text).sentences)
+def judge(
+    prompt: Prompt, results: Sequence[Found], frequencies: Mapping[str, int], size: int
+) -> list[Match | None]:
+    """For each result, the passage that bears most on the prompt, or None if none does."""
+    # Each further sentence is one more chance of a coincidence.
+    least = math.log(len(prompt.sentences))
+    matches = (
+        max((Match(sum(map(mul, signs, ODDS)), start) for start, signs in passages), default=None)
+        for passages in examine(prompt, results, frequencies, size)
+    )
+    return [match if match and match.odds > least else None for match in matches]
 
 
-def match(
-    prompt: Prompt, text: str, frequencies: Mapping[str, int], size: int, *, message: bool
-) -> Match | None:
-    """The passage of `text` that bears most on the prompt, if any does."""
-    bars = MESSAGE_BARS if message else RECORD_BARS
-    weights = {
-        term: _weight(term, frequencies.get(term, 0), size)
-        for sentence in prompt.sentences
-        for term in sentence
-    }
-    best = None
-    for start, terms in _passages(text):
-        phrases = set(pairwise(terms))
-        for sentence in prompt.sentences:
-            whole = sum(weights[term] for term in set(sentence))
-            held = sum(weights[term] for term in set(sentence).intersection(terms))
-            weight = held + _PHRASE_WEIGHT * len(phrases.intersection(pairwise(sentence)))
-            passes = any(weight >= bar.weight and held >= bar.share * whole for bar in bars)
-            if passes and (best is None or weight > best.weight):
-                best = Match(weight, start)
-    return best
+def examine(
+    prompt: Prompt, results: Sequence[Found], frequencies: Mapping[str, int], size: int
+) -> list[list[tuple[int, Signs]]]:
+    """For each result, where each of its passages starts, with its signs for each sentence."""
+    terms = {term for sentence in prompt.sentences for term in sentence}
+    weights = {term: weight_of(term, frequencies.get(term, 0), size) for term in terms}
+    matched = [terms.intersection(unified(found.matched)) for found in results]
+    chance = math.log10(min(max(size, 10), _LARGE_STORE) / 10)
+
+    def signs_of(found: Found, has: set[str]) -> Iterator[tuple[int, Signs]]:
+        # Many results fall here, before their text is read.
+        if not _may_do([weights[term] for term in has], found):
+            return
+        text = found.text[:_MEMORY_START]
+        sentences = sentences_of(text)
+        length = len({term for _, sentence in sentences for term in sentence})
+        plain = _terms_of(text.split(), in_code=False) | prompt.in_code
+        for (start, first, passage), asked in product(_passages(sentences, has), prompt.sentences):
+            held = {term: weights[term] for term in set(asked).intersection(passage)}
+            if not _may_do(held.values(), found):
+                continue
+            lacking = [weights[term] for term in set(asked) - held.keys()]
+            weight = sum(held.values())
+            share = weight / (weight + sum(lacking))
+            rivals = math.log(max(1, sum(held.keys() <= other for other in matched)))
+            signs = Signs(
+                constant=1,
+                share=share,
+                elsewhere=max(lacking, default=0),
+                phrases=min(2, len(set(pairwise(asked)) & set(pairwise(passage)))),
+                focus=sum(held.get(term, 0) for term in set(first)) / math.sqrt(len(first) + 2),
+                in_code=sum(held[term] for term in held.keys() - plain) / weight,
+                pointed_at=not prompt.pointed_at.isdisjoint(held),
+                shared_past=prompt.shared_past,
+                rivals=rivals,
+                partial_rivals=rivals * (1 - share),
+                length=math.log1p(min(length, _LONG_TERMS) / 10),
+                chance=chance * found.message,
+            )
+            yield start, signs
+
+    return [list(signs_of(*pair)) for pair in zip(results, matched, strict=True)]
 
 
-def _weight(term: str, frequency: int, size: int) -> float:
-    prior = _COMMON_WEIGHT if term in _stems(everyday.COMMON) or term.isdigit() else 1.0
-    return prior * min(1.0, math.log((size + 200) / (frequency + 1)) / math.log(100))
+def _terms_of(words: Sequence[str], *, in_code: bool) -> frozenset[str]:
+    is_code = re.compile(_CODE).search
+    return frozenset(telling(" ".join(word for word in words if bool(is_code(word)) == in_code)))
 
 
-def _passages(text: str) -> list[tuple[int, Sequence[str]]]:
-    return [
-        (start, _telling(text[start : start + PASSAGE]))
-        for start in range(0, max(1, len(text) - PASSAGE // 2), PASSAGE // 2)
-    ]
+def _may_do(weights: Collection[float], found: Found) -> bool:
+    """Everyday words are never enough for a message, and one alone is not for anything."""
+    return max(weights, default=0) > SLIGHT or (len(weights) > 1 and not found.message)
 
 
-def _telling(text: str) -> tuple[str, ...]:
-    empty, same = _stems(STOP_WORDS + everyday.FILLER), _synonyms()[1]
-    return tuple(same.get(term, term) for term in text_terms(text) if term not in empty)
-
-
-@cache
-def _stems(words: str) -> frozenset[str]:
-    # In one call: a hook would spend a tenth of its time taking these through `text_terms`.
-    return frozenset(Stemmer.Stemmer("english", 0).stemWords(words.split()))
-
-
-@cache
-def _synonyms() -> tuple[dict[str, str], dict[str, str]]:
-    """The term that stands for its group: by each word, and by each word's own term."""
-    stem = Stemmer.Stemmer("english", 0).stemWord
-    groups = map(str.split, everyday.SYNONYMS.split(";"))
-    by_word = {word: stem(group[0]) for group in groups for word in group}
-    return by_word, {stem(word): term for word, term in by_word.items()}
+def _passages(
+    sentences: Sequence[tuple[int, Terms]], wanted: set[str]
+) -> Iterator[tuple[int, Terms, Terms]]:
+    """Runs of whole sentences, one from each sentence that holds a wanted term."""
+    for at, (start, first) in enumerate(sentences):
+        if not wanted.isdisjoint(terms := first):
+            for _, more in sentences[at + 1 : at + _PASSAGE_TERMS]:
+                if len(terms) + len(more) > _PASSAGE_TERMS:
+                    break
+                terms += more
+            yield start, first, terms

@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 from memstrata.domain.errors import MemstrataError, StoreError, UsageError
 from memstrata.domain.memory import digest
-from memstrata.domain.prompt_gate import has_subject
 from memstrata.domain.quoting import shorten
 from memstrata.domain.redaction import redact
+from memstrata.domain.subjects import has_subject
 from memstrata.domain.times import iso
 from memstrata.domain.view import Filter
 from memstrata.formats.files import write_text

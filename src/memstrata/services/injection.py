@@ -18,7 +18,6 @@ from memstrata.services.prompt_recall import recall
 _TOPIC = "injection"
 _KEPT = timedelta(days=90)
 _LEAST_USEFUL_CHARS = 60
-_MOST_MATCHES = 4
 
 _WITHDRAWN = "Withdrawn since it was given, and no longer to be relied on:"
 _EDITED = "Edited since it was given; it now reads:"
@@ -144,7 +143,7 @@ class Injector:
             if edited and stands and note.quote(_EDITED, Shown(memory, memory.text)):
                 seen.add(memory)
         matched: list[Memory] = []
-        for item in found[:_MOST_MATCHES]:
+        for item in found:
             if not seen.holds(item.memory) and note.quote(_RELATED, item):
                 seen.add(item.memory)
                 matched.append(item.memory)
