@@ -37,6 +37,16 @@ def test_a_field_past_its_limit_is_refused_by_name(api):
     assert api.contents() == []
 
 
+def test_input_at_a_limit_is_taken(api):
+    tags = [f"tag{n}" for n in range(limits.LIST_ITEMS)]
+    made = api.add("word " * (limits.MEMORY_BYTES // 5), tags=tags)
+    assert [hit["id"] for hit in api("POST", "search", {"query": "word", "tags": tags})] == [
+        made["id"]
+    ]
+    deep = b'{"messages": [{"text": "x", "other": ' + b"[" * 97 + b"]" * 97 + b'}, {"text": "y"}]}'
+    assert api.post("/v1/ingest", content=deep, headers=JSON).status_code == 200
+
+
 def test_a_malformed_body_gets_one_clear_error_and_stores_nothing(api):
     for content, status, cause in [
         (b'{"content": ', 400, "not valid JSON"),
@@ -62,6 +72,7 @@ def test_a_malformed_body_gets_one_clear_error_and_stores_nothing(api):
 def test_bad_addresses_get_the_same_shape_of_error(api):
     assert api("GET", "nothing", status=404)["error"]["code"] == "not_found"
     assert api("PUT", "search", status=405)["error"]["code"] == "method_not_allowed"
+    assert api.put("/v1/memories/abc").headers["allow"] == "GET, PATCH, DELETE"
     api("GET", "memories/%00", status=422)
     api("GET", "memories", status=422, project="a\0b")
     api("GET", "memories", status=422, offset=2**70)

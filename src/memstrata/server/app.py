@@ -12,6 +12,7 @@ from memstrata.server import callers, errors
 from memstrata.server.gate import Authenticate, Gate
 from memstrata.server.keyring import Keyring
 from memstrata.server.routes import changes, long_term, memories, recall, stack, suggestions
+from memstrata.services.context import Context
 
 
 def rest_app(
@@ -47,9 +48,10 @@ def service_app(keyring: Keyring) -> FastAPI:
 
     from memstrata.agents.mcp_server import build_server
 
-    mcp = build_server(
-        lambda call, writes: callers.context_of(call.request_context.request, writes)
-    )
+    def context_for(call: Any, writes: bool) -> Context:
+        return callers.context_of(call.request_context.request, writes)
+
+    mcp = build_server(context_for)
     transport = mcp.streamable_http_app(
         stateless_http=True,
         json_response=True,

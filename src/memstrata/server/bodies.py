@@ -15,9 +15,11 @@ T = TypeVar("T")
 MOST_MESSAGES = 10_000
 
 if TYPE_CHECKING:
-    Kind = RecordKind = str
+    Kind = str
+    RecordKind = str
 else:
-    Kind, RecordKind = Literal[tuple(KINDS)], Literal[RECORD_KINDS]
+    Kind = Literal[tuple(KINDS)]
+    RecordKind = Literal[RECORD_KINDS]
 
 Several = Annotated[list[T], Field(max_length=limits.LIST_ITEMS, fail_fast=True)]
 Text = Annotated[str, Field(min_length=1)]

@@ -9,6 +9,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
+from starlette.routing import compile_path
 
 from memstrata.domain import errors
 from memstrata.domain.quoting import one_line
@@ -68,10 +69,21 @@ def problem_of(error: errors.MemstrataError) -> Problem:
 
 def handle_errors(app: FastAPI) -> None:
     async def answer(request: Request, error: Exception) -> Response:
-        return response_for(error)
+        response = response_for(error)
+        if response.status_code == 405 and (methods := _methods(app, request.scope["path"])):
+            response.headers["Allow"] = methods
+        return response
 
     for kind in (HTTPException, RequestValidationError, errors.MemstrataError):
         app.add_exception_handler(kind, answer)
+
+
+def _methods(app: FastAPI, path: str) -> str | None:
+    """Every method that a documented path takes. Starlette names only its first route's."""
+    for template, operations in app.openapi()["paths"].items():
+        if compile_path(template)[0].match(path):
+            return ", ".join(operations).upper()
+    return None
 
 
 def _status_of(error: Exception) -> int:

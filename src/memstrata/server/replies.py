@@ -6,19 +6,14 @@ from typing import Any, Literal
 from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from memstrata.domain import ranking, signals
+from memstrata.domain import ranking
 from memstrata.domain.memory import Author, Scope, Verification
+from memstrata.domain.reasons import reasons_for
 from memstrata.domain.strength import Tier
 from memstrata.domain.suggestion import Action, Status
 from memstrata.server.bodies import Kind
 from memstrata.server.errors import Problem
 from memstrata.services.writing import Written
-
-_OTHER_SIGNALS = {
-    "strength": "It has not faded.",
-    "recency": "It is recent.",
-    "correction": "It corrects an older hit.",
-}
 
 
 class Reply(BaseModel):
@@ -85,9 +80,11 @@ class SuggestionPage(Page):
 
 
 class Reason(Reply):
-    signal: str
-    share: float
+    name: str
     meaning: str
+    share: float
+    signals: dict[str, float]
+    """The ranker's signals that make up the share, as `search --explain` names them."""
 
 
 class Hit(Memory):
@@ -278,14 +275,5 @@ def written(result: Written, response: Response) -> dict[str, Any]:
 
 
 def hit(found: ranking.Hit) -> dict[str, Any]:
-    reasons = [
-        {"signal": name, "share": share, "meaning": _meaning(name)}
-        for name, share in sorted(found.shares.items(), key=lambda pair: -pair[1])
-    ]
+    reasons = [reason._asdict() for reason in reasons_for(found)]
     return found.to_dict() | {"reasons": reasons, "matched": found.evidence.matched}
-
-
-def _meaning(signal: str) -> str:
-    """The first sentence of the signal's docstring."""
-    described = getattr(signals, signal).__doc__ if hasattr(signals, signal) else None
-    return (described or _OTHER_SIGNALS.get(signal, signal)).split(".")[0]

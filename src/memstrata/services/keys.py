@@ -112,7 +112,9 @@ def find(ctx: Context, secret: str) -> Key | None:
 def open_with(ctx: Context, stack: str, secret: str) -> Context | None:
     """Another stack of this installation, if the secret is one of its keys."""
     home = ctx.folders.data if ctx.folders.data == ctx.folders.config else None
-    other = open_context(stack, None, home, ctx.clock, listener=ctx.listener)
+    other = open_context(
+        stack, None, home, ctx.clock, database_url=ctx.database_url, listener=ctx.listener
+    )
     try:
         known = other.store.db.exists() and find(other, secret) is not None
     finally:

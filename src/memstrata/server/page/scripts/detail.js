@@ -7,7 +7,6 @@ import { h } from "./dom.js";
 import { provenanceGraph } from "./graph.js";
 import { badges, capitalised, counted, day, difference, iconButton, meter, moment, percent, words } from "./parts.js";
 
-const MOST_REASONS = 4;
 const MOST_REVISIONS = 50;
 
 export async function fetchDetail(id) {
@@ -39,7 +38,7 @@ export function detail({ memory, history, outlook, provenance }, hit, close) {
 }
 
 function section(title, aside, body) {
-  return h("section", { "aria-label": title }, h("div.line", {}, h("h3", {}, title), h("span.muted.small.push", {}, aside)), body);
+  return h("section", { "aria-label": title }, h("div.line", {}, h("h2", {}, title), h("span.muted.small.push", {}, aside)), body);
 }
 
 function facts(values) {
@@ -53,7 +52,8 @@ function about(memory) {
     scope: memory.scope,
     key: memory.key,
     tags: memory.tags.join(", "),
-    written_by: memory.author === "user" ? memory.owner : `a model, for ${memory.owner}`,
+    author: memory.author,
+    owner: memory.owner,
     source: memory.source,
     conversation: memory.conversation,
     speaker: memory.speaker,
@@ -67,23 +67,20 @@ function about(memory) {
 
 function origin(memory) {
   const author = memory.author === "user" ? "a person" : "a model";
-  return `It comes straight from ${author} (source: ${memory.source}), and nothing was derived from it.`;
+  return `It comes straight from ${author}, and nothing was derived from it.`;
 }
 
 function reasons(hit) {
-  const rest = hit.reasons.slice(MOST_REASONS);
-  const others = { meaning: counted(rest.length, "smaller signal"), share: rest.reduce((sum, one) => sum + one.share, 0) };
-  const shown = rest.length > 1 ? [...hit.reasons.slice(0, MOST_REASONS), others] : hit.reasons;
-  const largest = Math.max(...shown.map((reason) => reason.share));
-  const row = ({ signal, meaning, share }) =>
+  const signed = (share) => `${share < 0 ? "−" : "+"}${Math.abs(share).toFixed(2)}`;
+  const row = ({ meaning, share, signals }) =>
     h(
       "li",
-      { title: signal },
+      { title: Object.entries(signals).map(([name, part]) => `${name} ${signed(part)}`).join(", ") },
       h("span", {}, meaning),
-      meter(share / largest, signal ? "good" : "plain"),
-      h("data", { value: share }, `${share < 0 ? "−" : "+"}${Math.abs(share).toFixed(2)}`),
+      meter(share / hit.reasons[0].share, "good"),
+      h("data", { value: share }, signed(share)),
     );
-  return h("ul.reasons", {}, shown.map(row));
+  return h("ul.reasons", {}, hit.reasons.map(row));
 }
 
 function strength(outlook) {

@@ -27,6 +27,15 @@ export function create() {
   });
 }
 
+export function acceptReworded(suggestion) {
+  return ask({
+    title: "Reword and accept",
+    verb: "Accept",
+    body: textField(suggestion.content),
+    submit: (form) => post(`suggestions/${suggestion.id}/accept`, Object.fromEntries(form)),
+  });
+}
+
 export function edit(memory) {
   let { revision } = memory;
   return ask({

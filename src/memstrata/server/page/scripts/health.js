@@ -8,7 +8,7 @@ const toneOf = (score) => (score <= 30 ? "good" : score <= 70 ? "warn" : "bad");
 
 export function healthView() {
   const title = heading("Health", "What needs attention in this project and your global memories, and the command that helps.");
-  const root = h("div.view", {}, title);
+  const root = h("div.view", { tabindex: 0 }, title);
 
   async function reload() {
     const [health, status] = await Promise.all([get("health"), get("status")]);

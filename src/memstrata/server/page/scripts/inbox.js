@@ -3,6 +3,7 @@
 import { announce } from "./actions.js";
 import { get, post } from "./api.js";
 import { fill, h } from "./dom.js";
+import { acceptReworded } from "./editor.js";
 import { toast } from "./overlays.js";
 import { badge, button, clip, day, difference, empty, heading, kindBadge, linkTo, number } from "./parts.js";
 
@@ -32,8 +33,8 @@ export function inboxView() {
     all[at < 0 ? 0 : at + by]?.focus();
   }
 
-  const press = (selector) => () => document.activeElement.closest("article")?.querySelector(selector).click();
-  const keys = { j: () => step(1), k: () => step(-1), a: press("button.primary"), d: press("button:not(.primary)") };
+  const press = (selector) => () => document.activeElement.closest("article")?.querySelector(selector)?.click();
+  const keys = { j: () => step(1), k: () => step(-1), a: press(".primary"), e: press(".reword"), d: press(".dismiss") };
   return { root, reload, changed: reload, shortcut: (key) => keys[key] };
 }
 
@@ -47,6 +48,7 @@ function card(suggestion, target) {
     toast(done);
     announce();
   };
+  const reword = async () => (await acceptReworded(suggestion)) && announce();
   const stale = target && target.revision !== suggestion.target_revision;
   return h(
     "article.card",
@@ -65,7 +67,8 @@ function card(suggestion, target) {
       "div.line",
       {},
       button("Accept", settle("accept", "Accepted."), { look: ".primary", symbol: "check" }),
-      button("Dismiss", settle("dismiss", "Dismissed.")),
+      suggestion.action !== "archive" && button("Reword", reword, { look: ".reword" }),
+      button("Dismiss", settle("dismiss", "Dismissed."), { look: ".dismiss" }),
       h("span.push"),
       target && h("a.small", { href: linkTo(target.id) }, "The memory"),
       suggestion.derived_from.slice(0, 5).map((id, at) => h("a.small", { href: linkTo(id) }, `Source ${at + 1}`)),

@@ -107,6 +107,7 @@ if (localStorage.getItem("theme")) document.documentElement.dataset.theme = loca
 addEventListener("unhandledrejection", ({ reason }) => (reason.status === 401 ? lockOut() : toast(reason.message, { failed: true })));
 addEventListener("hashchange", () => (current && !location.hash.startsWith("#token=") ? route() : start()));
 document.addEventListener("changed", (event) => refresh(event.detail));
+addEventListener("focus", () => current && drawCounts());
 picker.addEventListener("change", () => {
   viewing.project = picker.value;
   return refresh();

@@ -55,6 +55,7 @@ export function memoriesView() {
       h(
         "header",
         {},
+        h("h1.unseen", {}, "Memories"),
         h("search.search", {}, icon("search"), query, h("kbd", { "aria-hidden": "true" }, "/")),
         h("div.line", {}, kind, scope, state, button("New", add, { look: ".primary.push", symbol: "plus" })),
       ),
@@ -183,7 +184,9 @@ export function memoriesView() {
 
   /** What a key does here, if anything. */
   function shortcut(key) {
-    const current = list.find(openId) ?? opened?.memory;
+    // The row and the pane are read at different times, so either may be the newer.
+    const copies = [list.find(openId), opened?.memory].filter((memory) => memory && memory.id === openId);
+    const [current] = copies.sort((a, b) => b.revision - a.revision);
     const targets = list.ticked.length ? list.ticked : [current].filter(Boolean);
     const action = actionsFor(targets).find((one) => one.key === key);
     if (action) return () => perform(action, targets);

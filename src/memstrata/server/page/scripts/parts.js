@@ -63,12 +63,9 @@ export const badges = (memory) => [
   memory.protected && badge("plain", icon("shield"), "protected"),
 ];
 
-export const meter = (fraction, tone, label) =>
-  h(
-    "span.meter",
-    { "data-tone": tone, title: label, role: label && "img", "aria-label": label },
-    h("span", { style: { width: `${100 * Math.max(0, fraction)}%` } }),
-  );
+/** A bar that goes beside the figure it shows. */
+export const meter = (fraction, tone) =>
+  h("span.meter", { "data-tone": tone }, h("span", { style: { width: `${100 * Math.max(0, fraction)}%` } }));
 
 export const empty = (symbol, title, ...advice) =>
   h("div.empty", {}, icon(symbol), h("h2", {}, title), h("p", {}, advice));
@@ -77,7 +74,7 @@ export const heading = (title, lead) => h("header", {}, h("h1", {}, title), h("p
 
 /** The new text, with the one stretch of words that differs from the old marked. */
 export function difference(before, after) {
-  const [old, now] = [before, after].map((text) => clip(text, 4000).split(/(\s+)/));
+  const [old, now] = [before, after].map((text) => text.split(/([\s.,;:!?])/));
   const shorter = Math.min(old.length, now.length);
   let head = 0;
   let tail = 0;
@@ -89,7 +86,6 @@ export function difference(before, after) {
     {},
     now.slice(0, head).join(""),
     removed && h("del", {}, removed),
-    removed && added && " ",
     added && h("ins", {}, added),
     now.slice(now.length - tail).join(""),
   );

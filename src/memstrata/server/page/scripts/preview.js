@@ -24,7 +24,7 @@ export function previewView() {
   const root = h(
     "div.view",
     {},
-    heading("What the agent will see", "The block that it starts a conversation from, word for word. Looking strengthens nothing."),
+    heading("What the agent will see", "The block that it loads at the start of its work, word for word. Looking strengthens nothing."),
     h(
       "section.card",
       {},

@@ -1,14 +1,18 @@
 // One line of the list.
 
 import { h } from "./dom.js";
-import { badges, clip, day, linkTo, meter, percent, words } from "./parts.js";
+import { badges, clip, day, linkTo, meter, percent } from "./parts.js";
 
 const SHOWN_CHARACTERS = 320;
 const LEAD_IN = 60;
+const NOTICEABLY_FADED = 0.95;
+const LOADED_FROM = 0.5;
+const TIE_BREAKERS = ["detail", "standing"];
 
 export function row(memory, { checked, oncheck }) {
-  const strength = `Strength ${percent(memory.strength)}`;
-  const why = memory.reasons?.slice(0, 2).map((reason) => words(reason.signal)).join(" + ");
+  const faded = memory.state === "active" && memory.strength < NOTICEABLY_FADED;
+  const tone = memory.strength >= LOADED_FROM ? "good" : "warn";
+  const why = memory.reasons?.map((reason) => reason.name).filter((name) => !TIE_BREAKERS.includes(name));
   return h(
     "li.row",
     { "data-id": memory.id },
@@ -22,8 +26,8 @@ export function row(memory, { checked, oncheck }) {
         {},
         badges(memory),
         h("span", {}, day(memory.occurred_at), memory.scope === "global" && " · global"),
-        h("span.why.push", {}, why),
-        meter(memory.strength, memory.strength >= 0.5 ? "good" : "warn", strength),
+        faded && h("span.line", {}, meter(memory.strength, tone), `${percent(memory.strength)} strength`),
+        why?.length > 0 && h("span.why.push", {}, `by ${why.slice(0, 2).join(" and ")}`),
       ),
     ),
   );

@@ -11,7 +11,7 @@ const SHEET = [
   [["c", "p"], "Confirm; protect or unprotect"],
   [["a"], "Archive or restore"],
   [["Delete"], "Forget, after a question"],
-  [["a", "d"], "In the inbox: accept; dismiss"],
+  [["a", "e", "d"], "In the inbox: accept; reword; dismiss"],
   [["1", "2", "3", "4"], "Switch view"],
   [["Esc"], "Leave a field, clear the selection or close"],
 ];
