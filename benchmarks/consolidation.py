@@ -90,13 +90,14 @@ def many(count):
 
 
 def scaling():
-    """The episodes' own vectors are made beforehand, as they would be by a search or `maintain`."""
     seconds = []
     for count in SIZES:
         with empty_stack() as stack:
+            # Loading the embedder costs the same at any size, and would flatter the ratio.
+            stack.note("Warm up.")
+            stack.reindex()
             for episode in many(count):
                 write(stack, episode)
-            stack.reindex()
             wall, processor = time.perf_counter(), time.process_time()
             report = stack.long_term.consolidate()
             seconds.append((time.perf_counter() - wall, time.process_time() - processor))
