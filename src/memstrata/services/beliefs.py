@@ -27,6 +27,10 @@ def reinforce(ctx: Context, belief_id: str, derived_from: Iterable[str] = ()) ->
     evidence = [resolve(ctx, one).id for one in validation.several(derived_from, "derived_from")]
     with ctx.store.write():
         belief = resolve_active(ctx, belief_id, kinds=_BELIEF)
+        renewed = strength.renewed(belief, ctx.now(), ctx.decay(belief.project))
+        if ctx.author == "model" and belief.trusted:
+            ctx.notice("This belief is the user's, so only its strength was renewed.")
+            return writing.retrace(ctx, renewed, "belief.reinforced")
         times = belief.details.get("times_reinforced", 0) + 1
         return writing.revise(
             ctx,
@@ -35,7 +39,7 @@ def reinforce(ctx: Context, belief_id: str, derived_from: Iterable[str] = ()) ->
             confidence=belief.confidence + _SHARE_OF_DOUBT_REMOVED * (1 - belief.confidence),
             details={**belief.details, "times_reinforced": times},
             derived_from=(*belief.derived_from, *evidence),
-            trace=strength.renewed(belief, ctx.now(), ctx.decay(belief.project)).trace,
+            trace=renewed.trace,
         )
 
 

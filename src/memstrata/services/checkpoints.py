@@ -26,6 +26,9 @@ def save(
     context = validation.text(context, "the context") if context else None
     limits.check_size("".join((task, *steps, context or "")), limits.MEMORY_BYTES, "the checkpoint")
     with ctx.store.write():
+        if conversation is None and ctx.author == "model" and _has_the_users(in_effect(ctx)):
+            ctx.notice("The user's checkpoint stays; this one is kept beside it.")
+            conversation = "model"
         checkpoint = Checkpoint(
             task=task,
             pending=steps,
@@ -61,9 +64,13 @@ def clear(ctx: Context) -> int:
         return 0
     with ctx.store.write():
         found = ctx.store.checkpoints.of(ctx.owner, identity.worktree(ctx))
-        if any(checkpoint.author == "user" and not checkpoint.automatic for checkpoint in found):
+        if _has_the_users(found):
             ctx.require_user("clear the user's checkpoint")
         for checkpoint in found:
             ctx.store.checkpoints.delete(checkpoint)
         ctx.audit("checkpoint.cleared", count=len(found))
     return len(found)
+
+
+def _has_the_users(found: list[Checkpoint]) -> bool:
+    return any(checkpoint.author == "user" and not checkpoint.automatic for checkpoint in found)

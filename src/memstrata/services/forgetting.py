@@ -94,7 +94,12 @@ def protect(ctx: Context, memory_id: str, protected: bool = True) -> Memory:
         restarted = strength.with_strength(memory, memory.strength, now, decay)
         trace = (strength.renewed(memory, now, decay) if protected else restarted).trace
         operation = "memory.protected" if protected else "memory.unprotected"
-        return writing.revise(ctx, memory, operation, protected=protected, trace=trace)
+        # Unless the user's protection also confirms it, the model could still rewrite it.
+        vouched = protected and ctx.author == "user" and not memory.trusted
+        verification = "confirmed" if vouched else memory.verification
+        return writing.revise(
+            ctx, memory, operation, protected=protected, trace=trace, verification=verification
+        )
 
 
 def record_access(ctx: Context, memory_id: str) -> Memory:

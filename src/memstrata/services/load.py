@@ -112,7 +112,7 @@ def _ranked(ctx: Context, view: View, relevance: dict[int, float]) -> list[Stand
     """Every memory that may be loaded, best first."""
     memories = ctx.store.memories
     standings = memories.standings(Filter(view=view, kinds=LOADED_KINDS))
-    project_keys = {standing.key for standing in standings if standing.project and standing.key}
+    project_keys = {one.key: one.trusted for one in standings if one.project and one.key}
     goals = memories.find(Filter(view=view, kinds=("goal",)))
     done = memories.seqs(goal.id for goal in goals if goal.details.get("status") == "completed")
     finished = set(done.values())
@@ -122,7 +122,9 @@ def _ranked(ctx: Context, view: View, relevance: dict[int, float]) -> list[Stand
     for standing in standings:
         seq, project, key, trusted, _, importance, vitals = standing
         strength = curve_of(vitals, decays[project]).at(now)
-        if strength < FADING or seq in finished or (project is None and key in project_keys):
+        # A project's key hides the global one, but a model's word never hides the user's.
+        hidden = project is None and key in project_keys and project_keys[key] >= trusted
+        if strength < FADING or seq in finished or hidden:
             continue
         score = load_priority(vitals.kind, trusted=trusted) * strength + relevance.get(seq, 0.0)
         # Rounded, so that importance and scope decide between memories of much the same age.

@@ -40,7 +40,7 @@ class Written(NamedTuple):
                 f"{short} is the user's, so it was not changed. The change waits for them as a"
                 f" suggestion: memstrata suggestions accept {suggestion.short_id}"
             )
-        if self.outcome == "revised":
+        if self.outcome == "revised" and self.memory.state == "active":
             return f"Revised {short}; it is now at revision {self.memory.revision}."
         return f"Already known as {short}; reinforced it." if self.outcome == "reinforced" else None
 
@@ -119,9 +119,9 @@ def change(
     wanted = validation.checked(replace(memory, **changes))
     if wanted == memory:
         return Written(ctx.with_strength(memory), "unchanged")
+    if (memory.state, wanted.state) == ("archived", "active"):
+        ctx.require_user("restore an archived memory")
     if ctx.author == "model" and memory.trusted:
-        if wanted.state != memory.state and wanted.state == "active":
-            ctx.require_user("restore what the user archived")
         action: Any = "edit" if wanted.state == memory.state else "archive"
         reason: Any = (logged or {}).get("reason")
         suggestion = propose(
