@@ -5,11 +5,10 @@ from itertools import groupby, takewhile
 from typing import Any
 
 import anthropic
-import httpx2
 
-from memstrata.domain.errors import ModelError
-from memstrata.models.dialogue import Ending, Message, Reply, Request, ToolCall, Usage
+from memstrata.models.dialogue import Answer, Ending, Message, Reply, Request, ToolCall, Usage
 from memstrata.models.endpoint import Endpoint
+from memstrata.models.failures import guarded
 
 _ENDINGS: dict[str | None, Ending] = {
     None: "cut_off",
@@ -27,17 +26,18 @@ class AnthropicChat:
             open_telemetry=False, **endpoint.client_options(anthropic)
         )
 
-    def __call__(self, request: Request) -> Reply:
-        arguments = self._arguments(request)
-        try:
-            if request.on_text is None:
-                return self._reply(self._client.messages.create(**arguments))
+    def __call__(self, request: Request) -> Answer:
+        return guarded(
+            self._endpoint, anthropic, self._answer(self._arguments(request), request.stream)
+        )
+
+    def _answer(self, arguments: dict[str, Any], streamed: bool) -> Answer:
+        if streamed:
             with self._client.messages.stream(**arguments) as stream:
-                for piece in stream.text_stream:
-                    request.on_text(piece)
-                return self._reply(stream.get_final_message())
-        except (anthropic.APIError, httpx2.TransportError, ValueError) as error:
-            raise self._endpoint.failure(anthropic, error) from None
+                yield from stream.text_stream
+                yield _reply(stream.get_final_message())
+        else:
+            yield _reply(self._client.messages.create(**arguments))
 
     def _arguments(self, request: Request) -> dict[str, Any]:
         opening = list(takewhile(lambda message: message.role == "system", request.messages))
@@ -68,22 +68,16 @@ class AnthropicChat:
             ]
         return arguments
 
-    def _reply(self, answer: object) -> Reply:
-        # The SDK hands back whatever came with a 200, such as a proxy's login page.
-        if not isinstance(answer, anthropic.types.Message) or not isinstance(answer.content, list):
-            raise ModelError(
-                f"{self._endpoint.url} did not answer with a message; check the address"
-            )
-        text = "".join(block.text for block in answer.content if block.type == "text")
-        calls = tuple(
-            ToolCall(block.id, block.name, json.dumps(block.input))
-            for block in answer.content
-            if block.type == "tool_use"
-        )
-        usage = (
-            Usage(answer.usage.input_tokens, answer.usage.output_tokens) if answer.usage else None
-        )
-        return Reply(text, _ENDINGS.get(answer.stop_reason, "done"), calls, usage)
+
+def _reply(answer: anthropic.types.Message) -> Reply:
+    text = "".join(block.text for block in answer.content if block.type == "text")
+    calls = tuple(
+        ToolCall(block.id, block.name, json.dumps(block.input))
+        for block in answer.content
+        if block.type == "tool_use"
+    )
+    usage = Usage(answer.usage.input_tokens, answer.usage.output_tokens) if answer.usage else None
+    return Reply(text, _ENDINGS.get(answer.stop_reason, "done"), calls, usage)
 
 
 def _blocks(message: Message) -> list[dict[str, Any]]:

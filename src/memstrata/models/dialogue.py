@@ -1,6 +1,6 @@
 """What passes to and from a language model, whoever serves it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -63,8 +63,7 @@ class Request(NamedTuple):
     max_tokens: int
     schema: Mapping[str, Any] | None = None
     tools: Sequence[Tool] = ()
-    on_text: Callable[[str], object] | None = None
-    """Hears the reply piece by piece. Whatever it raises ends the request."""
+    stream: bool = False
 
 
 class Reply(NamedTuple):
@@ -79,4 +78,6 @@ class Reply(NamedTuple):
         return Message("assistant", self.text, self.tool_calls)
 
 
-Backend = Callable[[Request], Reply]
+Answer = Generator[str | Reply, None, None]
+"""The pieces of a streamed reply as they come, and last the whole reply."""
+Backend = Callable[[Request], Answer]

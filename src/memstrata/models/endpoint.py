@@ -8,10 +8,7 @@ from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from memstrata.domain import validation
-from memstrata.domain.errors import InferenceRequiredError, ModelError, UsageError
-from memstrata.domain.quoting import one_line
-from memstrata.domain.redaction import MARKER, redact
-from memstrata.models.dialogue import ContextError, ReplyError
+from memstrata.domain.errors import InferenceRequiredError, UsageError
 
 SMALL_CONTEXT = 4096
 """Assumed of a server that we know nothing about; it is Ollama's default."""
@@ -32,7 +29,6 @@ PROVIDERS = {
     "ollama": Provider("openai", "http://localhost:11434/v1"),
     "llama.cpp": Provider("openai", "http://localhost:8080/v1"),
 }
-_TOO_LONG = re.compile(r"context[ _](?:length|size|window)|prompt is too long", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -127,47 +123,6 @@ class Endpoint:
             "max_retries": self.retries,
             "default_headers": headers | {"Authorization": f"Bearer {key}"},
         }
-
-    def failure(self, sdk: ModuleType, error: Exception) -> ModelError:
-        """An error from either SDK, which name theirs alike, as one that says what to do."""
-        if isinstance(error, sdk.APITimeoutError):
-            return ModelError(
-                f"{self.url} timed out after {self.timeout:g} s; try again, or allow longer with"
-                " `memstrata model set --timeout`"
-            )
-        if isinstance(error, sdk.APIConnectionError):
-            return ModelError(f"cannot reach {self.url}; check that the server is running")
-        said = _server_message(error)
-        said = one_line(redact(said.replace(self.key() or MARKER, MARKER)), 300)
-        status = getattr(error, "status_code", None)
-        if status is None:
-            return ModelError(f"{self.url} gave no usable answer: {said}")
-        answered = f"{self.url} answered {status} ({said})"
-        if status == 413 or (status == 400 and _TOO_LONG.search(str(error))):
-            return ContextError(f"{answered}; give its size with `memstrata model set --context`")
-        if status == 400 and "content_filter" in str(error):
-            return ReplyError(f"the model refused to answer: {answered}")
-        return ModelError(f"{answered}; {self._advice(status, str(error))}")
-
-    def _advice(self, status: int, detail: str) -> str:
-        if status in (401, 403):
-            if self.key_variable:
-                return f"check the key in {self.key_variable}"
-            return "name the variable that holds its key with `memstrata model set --key-env`"
-        if status == 402 or "insufficient_quota" in detail:
-            return "check the account's billing"
-        if status == 429:
-            return "it is rate-limited, so try again later"
-        if status >= 500:
-            return "try again later"
-        return "check the name and address in `memstrata model show`"
-
-
-def _server_message(error: Exception) -> str:
-    said = getattr(error, "body", None) or str(error)
-    for name in ("error", "message", "detail"):
-        said = said.get(name, said) if isinstance(said, dict) else said
-    return str(said)
 
 
 def _check_url(url: str) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from typing import TypeVar
 
 from memstrata.domain.budget import tokens
@@ -9,6 +10,7 @@ from memstrata.domain.errors import ModelError
 from memstrata.domain.quoting import one_line
 from memstrata.domain.redaction import redact
 from memstrata.models.dialogue import (
+    Answer,
     Backend,
     ContextError,
     Message,
@@ -75,10 +77,14 @@ class LanguageModel:
         on_text: Callable[[str], object] | None = None,
     ) -> Reply:
         """One turn. With `on_text` the reply is streamed, and what that raises ends the turn."""
-        return self._send(Request(messages, self.reply_tokens, tools=tools, on_text=on_text))
+        request = Request(messages, self.reply_tokens, tools=tools, stream=on_text is not None)
+        return self._send(request, on_text)
 
-    def _send(self, request: Request) -> Reply:
-        reply = self._backend(request)
+    def _send(self, request: Request, on_text: Callable[[str], object] | None = None) -> Reply:
+        with closing(self._backend(request)) as answer:
+            while isinstance(reply := next(answer), str):
+                if on_text:
+                    on_text(reply)
         sent = sum(tokens(message.content) for message in request.messages)
         usage = reply.usage or Usage(sent, tokens(reply.text), estimated=True)
         self.usage += usage
@@ -88,7 +94,7 @@ class LanguageModel:
 def callable_backend(function: Callable[[str], object]) -> Backend:
     """A Python function from a prompt to a reply. It is offered no tools."""
 
-    def send(request: Request) -> Reply:
+    def send(request: Request) -> Answer:
         prompt = "\n\n".join(
             message.content if request.schema else f"{message.role}: {message.content}"
             for message in request.messages
@@ -102,8 +108,7 @@ def callable_backend(function: Callable[[str], object]) -> Backend:
             answer = json.dumps(answer, default=str)
         if not isinstance(answer, str):
             raise ModelError(f"the model's function must return text, not {type(answer).__name__}")
-        if request.on_text:
-            request.on_text(answer)
-        return Reply(answer)
+        yield answer
+        yield Reply(answer)
 
     return send

@@ -7,9 +7,9 @@ import openai
 from openai.types import CompletionUsage
 from openai.types.chat import ChatCompletion, ChatCompletionChunk
 
-from memstrata.domain.errors import ModelError
-from memstrata.models.dialogue import Ending, Message, Reply, Request, ToolCall, Usage
+from memstrata.models.dialogue import Answer, Ending, Message, Reply, Request, ToolCall, Usage
 from memstrata.models.endpoint import Endpoint
+from memstrata.models.failures import complaint, guarded, is_too_long
 
 _ENDINGS: dict[str | None, Ending] = {"length": "cut_off", "content_filter": "refused"}
 # What a compatible server may turn down, and what it means to go on without.
@@ -30,24 +30,27 @@ class OpenAIChat:
         # OpenAI's reasoning models refuse `max_tokens`, and Ollama ignores its successor.
         self._unsupported = {"max_tokens"} if endpoint.at_home else set()
 
-    def __call__(self, request: Request) -> Reply:
+    def __call__(self, request: Request) -> Answer:
+        return guarded(self._endpoint, openai, self._answer(request))
+
+    def _answer(self, request: Request) -> Answer:
+        if request.stream:
+            with self._create(request) as chunks:
+                yield from _streamed(chunks)
+        else:
+            yield _whole(self._create(request))
+
+    def _create(self, request: Request) -> Any:
         arguments = self._arguments(request)
         try:
-            answer = self._client.chat.completions.create(**arguments)
-            if request.on_text is None:
-                return self._whole(answer)
-            with answer:
-                return _streamed(answer, request.on_text)
+            return self._client.chat.completions.create(**arguments)
         except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            failure = self._endpoint.failure(openai, error)
-            named = [name for name in _OPTIONAL if name in arguments and name in str(error)]
-            if type(failure) is not ModelError or not named:
-                raise failure from None
-        except (openai.APIError, ValueError) as error:
-            raise self._endpoint.failure(openai, error) from None
+            named = [name for name in _OPTIONAL if name in arguments and name in complaint(error)]
+            if is_too_long(error) or not named:
+                raise
         self._unsupported.add(named[0])
         self._warn(f"{self._endpoint.name} does not take {named[0]}; {_OPTIONAL[named[0]]}.")
-        return self(request)
+        return self._create(request)
 
     def _arguments(self, request: Request) -> dict[str, Any]:
         limit = "max_completion_tokens" if "max_tokens" in self._unsupported else "max_tokens"
@@ -63,30 +66,24 @@ class OpenAIChat:
             arguments["tools"] = [
                 {"type": "function", "function": tool._asdict()} for tool in request.tools
             ]
-        if request.on_text:
+        if request.stream:
             arguments |= {"stream": True, "stream_options": {"include_usage": True}}
         return {name: one for name, one in arguments.items() if name not in self._unsupported}
 
-    def _whole(self, answer: object) -> Reply:
-        # The SDK hands back whatever came with a 200, such as a proxy's login page.
-        if not isinstance(answer, ChatCompletion) or not (
-            answer.choices and answer.choices[0].message
-        ):
-            raise ModelError(
-                f"{self._endpoint.url} did not answer with a chat completion; check the address"
-            )
-        choice = answer.choices[0]
-        said = choice.message
-        calls = tuple(
-            ToolCall(call.id, call.function.name, call.function.arguments)
-            for call in said.tool_calls or ()
-            if call.type == "function"
-        )
-        ending = "refused" if said.refusal else _ENDINGS.get(choice.finish_reason, "done")
-        return Reply(said.content or said.refusal or "", ending, calls, _usage(answer.usage))
+
+def _whole(answer: ChatCompletion) -> Reply:
+    choice = answer.choices[0]
+    said = choice.message
+    calls = tuple(
+        ToolCall(call.id, call.function.name, call.function.arguments)
+        for call in said.tool_calls or ()
+        if call.type == "function"
+    )
+    ending = "refused" if said.refusal else _ENDINGS.get(choice.finish_reason, "done")
+    return Reply(said.content or said.refusal or "", ending, calls, _usage(answer.usage))
 
 
-def _streamed(chunks: Iterable[ChatCompletionChunk], on_text: Callable[[str], object]) -> Reply:
+def _streamed(chunks: Iterable[ChatCompletionChunk]) -> Answer:
     pieces: list[str] = []
     calls: dict[int, ToolCall] = {}
     finish, refused, usage = None, False, None
@@ -99,7 +96,7 @@ def _streamed(chunks: Iterable[ChatCompletionChunk], on_text: Callable[[str], ob
             refused = refused or bool(delta.refusal)
             if piece := delta.content or delta.refusal:
                 pieces.append(piece)
-                on_text(piece)
+                yield piece
             for part in delta.tool_calls or ():
                 call = calls.get(part.index, ToolCall("", "", ""))
                 name, more = (
@@ -108,8 +105,10 @@ def _streamed(chunks: Iterable[ChatCompletionChunk], on_text: Callable[[str], ob
                 calls[part.index] = ToolCall(
                     part.id or call.id, name or call.name, call.arguments + (more or "")
                 )
+    if not (finish or pieces or calls):
+        raise ValueError("the answer is no stream of chunks")
     ending = "refused" if refused else _ENDINGS.get(finish, "done") if finish else "cut_off"
-    return Reply("".join(pieces), ending, tuple(calls.values()), usage)
+    yield Reply("".join(pieces), ending, tuple(calls.values()), usage)
 
 
 def _message(message: Message) -> dict[str, Any]:

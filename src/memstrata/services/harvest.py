@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from memstrata.domain import validation
 from memstrata.domain.errors import UsageError
-from memstrata.domain.lint import fault_of
+from memstrata.domain.kinds import KINDS
+from memstrata.domain.lint import fault_of, gist
 from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.process_report import Step
 from memstrata.domain.suggestion import Action
@@ -23,6 +24,7 @@ SOURCE = "processing"
 _COMPLAINTS = {
     "uncited": "cited nothing, or ids that were not in the batch",
     "invalid": "had a value that is out of range or missing",
+    "copied": "only copied a source",
     "empty": "had no text",
     "placeholder": "had only placeholder text",
 }
@@ -50,7 +52,7 @@ class Harvest:
                 if not all(source.id in current for source in rests_on):
                     rejected["overtaken"] += 1
                     continue
-                fault = self._take(result, rests_on) if rests_on else "uncited"
+                fault = self._take(result, rests_on, sources) if rests_on else "uncited"
                 rejected.update([fault] if fault else [])
                 if fault in (None, "duplicate"):
                     cited.update(source.id for source in rests_on)
@@ -84,7 +86,9 @@ class Harvest:
         }
         return unchanged - read_by(store.db, self._step.transition, unchanged)
 
-    def _take(self, result: Result, sources: Sequence[Memory]) -> str | None:
+    def _take(
+        self, result: Result, sources: Sequence[Memory], batch: Sequence[Memory]
+    ) -> str | None:
         """Suggest or write one result. Returns the reason if it is turned away."""
         ctx, project, name = self._ctx, self._step.project, self._step.transition
         draft = replace(
@@ -99,6 +103,8 @@ class Harvest:
             draft = validation.checked(_completed(draft, sources))
         except UsageError:
             return "invalid"
+        if _copies(draft, batch):
+            return "copied"
         held = writing.key_holder(ctx, project, draft.key)
         if held and held.kind != draft.kind:
             draft, held = replace(draft, key=None), None
@@ -144,6 +150,15 @@ def _cited(result: Result, sources: Sequence[Memory]) -> list[Memory]:
             return []
         found[source.id] = source
     return list(found.values())
+
+
+def _copies(draft: Draft, sources: Sequence[Memory]) -> bool:
+    """Small models hand a source back as it is. That will do for a note, but is no conclusion."""
+    if KINDS[draft.kind].family != "identity":
+        return False
+    # An episode's objective may well be a goal.
+    objectives = [] if draft.kind == "goal" else [source.content for source in sources]
+    return gist(draft.content) in map(gist, [*objectives, *(source.text for source in sources)])
 
 
 def _completed(draft: Draft, sources: Sequence[Memory]) -> Draft:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from memstrata.domain.batching import described, packed
 from memstrata.domain.budget import QUARTERS, cost, cut_to_fit, tokens
+from memstrata.domain.errors import ModelError
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import BLOCK_NOTE, one_line, quoted
 from memstrata.services.context import Context
@@ -56,6 +57,9 @@ class _BeliefVerdicts:
     items: list[_BeliefVerdict]
 
 
+_Form = type[_PairVerdicts] | type[_BeliefVerdicts]
+
+
 def contradicting(ctx: Context, beliefs: Sequence[Memory]) -> list[tuple[int, int, str]] | None:
     """The positions of beliefs that the model finds at odds, and its reason.
 
@@ -69,7 +73,7 @@ def contradicting(ctx: Context, beliefs: Sequence[Memory]) -> list[tuple[int, in
     lines = [" and ".join(_said(beliefs[at].content, room // 3) for at in pair) for pair in pairs]
     return [
         (*pairs[position], reason)
-        for position, verdict, reason in _verdicts(model, _PAIRS, "", lines, _PairVerdicts)
+        for position, verdict, reason in _verdicts(ctx, model, _PAIRS, "", lines, _PairVerdicts)
         if verdict == "contradict"
     ]
 
@@ -83,7 +87,7 @@ def bearings(
     room = model.room(_EPISODE, _BeliefVerdicts)
     opening = f"Episode: {_said(episode.text, room // 2, room)}\n\nBeliefs:\n"
     lines = [_said(belief.content, room // 3) for belief in beliefs]
-    verdicts = _verdicts(model, _EPISODE, opening, lines, _BeliefVerdicts)
+    verdicts = _verdicts(ctx, model, _EPISODE, opening, lines, _BeliefVerdicts)
     return [
         (beliefs[position], "supports" if verdict == "supports" else "challenges", reason)
         for position, verdict, reason in verdicts
@@ -127,25 +131,39 @@ def _candidates(ctx: Context, beliefs: Sequence[Memory]) -> Iterator[tuple[int, 
 
 
 def _verdicts(
+    ctx: Context,
     model: "LanguageModel",
     instructions: str,
     opening: str,
     lines: Sequence[str],
-    form: type[_PairVerdicts] | type[_BeliefVerdicts],
-) -> Iterator[tuple[int, str, str]]:
+    form: _Form,
+) -> list[tuple[int, str, str]]:
     """The position, verdict and reason for each line that the model judged."""
-    from memstrata.models.dialogue import ReplyError
-
-    allowed = _PAIR_VERDICTS if form is _PairVerdicts else _BELIEF_VERDICTS
+    judged = []
     room = model.room(instructions, form) - tokens(opening)
-    for batch in packed(range(len(lines)), lambda at: f"00. {lines[at]}", room, _PER_REQUEST):
-        listed = "\n".join(f"{number}. {lines[at]}" for number, at in enumerate(batch, 1))
-        answer: _PairVerdicts | _BeliefVerdicts = model.ask(instructions, opening + listed, form)
-        for number, item in sorted({item.number: item for item in answer.items}.items()):
-            verdict = item.verdict.strip().lower()
-            if not 1 <= number <= len(batch) or verdict not in allowed:
-                raise ReplyError(
-                    f"{model.name} gave a verdict that was not asked for; try again, or use"
-                    " `memstrata model clear` to judge by the words alone"
-                )
-            yield batch[number - 1], verdict, one_line(item.reason, 200) or f"{model.name} says so"
+    try:
+        for batch in packed(range(len(lines)), lambda at: f"00. {lines[at]}", room, _PER_REQUEST):
+            listed = "\n".join(f"{number}. {lines[at]}" for number, at in enumerate(batch, 1))
+            answer: _PairVerdicts | _BeliefVerdicts = model.ask(
+                instructions, opening + listed, form
+            )
+            judged += _checked(answer, batch)
+    except ModelError as error:
+        raise ModelError(
+            f"{model.name} could not judge: {error}. To judge by the words alone, run"
+            " `memstrata model clear`"
+        ) from error
+    if missing := len(lines) - len(judged):
+        ctx.listener(f"{model.name} gave no verdict in {missing} of {len(lines)} cases.", True)
+    return judged
+
+
+def _checked(
+    answer: _PairVerdicts | _BeliefVerdicts, batch: Sequence[int]
+) -> Iterator[tuple[int, str, str]]:
+    allowed = _PAIR_VERDICTS if isinstance(answer, _PairVerdicts) else _BELIEF_VERDICTS
+    for number, item in sorted({item.number: item for item in answer.items}.items()):
+        verdict = item.verdict.strip().lower()
+        if not 1 <= number <= len(batch) or verdict not in allowed:
+            raise ModelError("it gave a verdict that was not asked for")
+        yield batch[number - 1], verdict, one_line(item.reason, 200) or "the model gave no reason"

@@ -71,7 +71,11 @@ def earlier_suggestions(ctx: Context, draft: Draft, project: str | None) -> list
     """The caller's suggestions that say what `draft` says, in any status."""
     found = ctx.store.suggestions.find(View(ctx.owner, project), content=draft.content)
     now, review = ctx.now(), review_settings(ctx)
-    return [one.as_of(now, review) for one in found if essence(one.draft) == essence(draft)]
+    return [
+        one.as_of(now, review)
+        for one in found
+        if one.draft.kind in _kin(draft.kind) and essence(one.draft) == essence(draft)
+    ]
 
 
 class Lint:
@@ -105,12 +109,16 @@ class Lint:
         self._stored(draft.kind).add(essence(draft))
 
     def _stored(self, kind: str) -> set[str]:
-        # One statement is no news for being filed as a note when it is already a decision.
-        kinds = _STATEMENT_KINDS if kind in _STATEMENT_KINDS else (kind,)
+        kinds = _kin(kind)
         if kinds not in self._known:
             wanted = Filter(view=self._view, kinds=kinds, states=("active", "archived"))
             self._known[kinds] = set(map(essence, self._ctx.store.memories.each(wanted)))
         return self._known[kinds]
+
+
+def _kin(kind: str) -> tuple[str, ...]:
+    """A statement is no news for being filed as a note when it is already a decision."""
+    return _STATEMENT_KINDS if kind in _STATEMENT_KINDS else (kind,)
 
 
 def _new(ctx: Context, draft: Draft, project: str | None, proposer: str) -> Suggestion:
