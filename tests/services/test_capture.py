@@ -130,3 +130,9 @@ def test_capturing_loads_no_heavy_library(log):
     loaded = subprocess.check_output([sys.executable, "-c", script, log.path], text=True).split()
     heavy = {"click", "numpy", "rich", "ijson", "markdown_it", "charset_normalizer", "dateutil"}
     assert heavy.isdisjoint(loaded)
+
+
+def test_half_an_emoji_in_a_transcripts_own_fields_does_not_stop_the_capture(ctx, workspace):
+    line = claude_line("u1", "user", "Use pnpm", f"{workspace}\ud83d", sessionId="s\ud83d")
+    (workspace / "odd.jsonl").write_text(jsonl(line))
+    assert [capture_transcript(ctx, "odd.jsonl").added for _ in range(2)] == [1, 0]

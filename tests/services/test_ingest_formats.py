@@ -1,5 +1,6 @@
 """Other programs' files, recognised by their content."""
 
+import io
 import json
 import zipfile
 
@@ -215,3 +216,25 @@ def test_an_auto_memory_folder_goes_to_the_project_of_the_transcripts_beside_it(
     note, message = ctx.store.memories.find(Filter())
     assert turns([note]) == [("model", "Ask.\n\n- Why: a loss")]
     assert (note.project, note.occurred_at) == (message.project, message.occurred_at)
+
+
+def zip_of(name, method=zipfile.ZIP_STORED):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", method) as archive:
+        archive.writestr(name, "A note")
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (zip_of("é.md").replace("é".encode(), b"\xff\xff"), "archive is damaged"),
+        (zip_of("a.md", zipfile.ZIP_BZIP2), "unzip it first"),
+        (b'[{"text": "Ana\xed\xa0\x80"}]', "UTF-8"),
+        (b'{"text": "Hi", "x": ' + b"[" * 100 + b"]" * 100 + b"}", "100 levels"),
+    ],
+    ids=["name", "method", "surrogate", "nesting"],
+)
+def test_what_a_parser_lets_through_is_refused_by_name(read, content, cause):
+    with pytest.raises(UsageError, match=cause):
+        read(content)

@@ -9,6 +9,7 @@ from typing import IO
 
 from memstrata.domain.memory import digest
 from memstrata.formats.sources import json_lines
+from memstrata.formats.sources.entry import clean
 from memstrata.formats.sources.transcripts import Transcript
 from memstrata.formats.text import reading
 from memstrata.services.context import Context
@@ -48,7 +49,7 @@ def capture_transcript(
         if cursor and cursor["sample"] == _sample(stream, cursor["offset"]):
             offset, transcript = cursor["offset"], Transcript(**cursor["transcript"])
         else:
-            offset, transcript = 0, Transcript(Path(path).stem)
+            offset, transcript = 0, Transcript(clean(Path(path).stem))
         while True:
             batch, end, finished = _read(intake, transcript, stream, offset, deadline)
             if end > offset:

@@ -1,6 +1,5 @@
 """Entries on their way into the store, each of them once."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,7 +10,7 @@ from memstrata.domain import limits, validation
 from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.redaction import redact
 from memstrata.domain.view import Filter, View
-from memstrata.formats.sources.entry import Entry
+from memstrata.formats.sources.entry import Entry, clean
 from memstrata.formats.sources.messages import UNNAMED, ref_of_variant
 from memstrata.formats.sources.noise import without_our_block
 from memstrata.services import writing
@@ -41,7 +40,7 @@ class Intake:
 
     def drafts(self, entry: Entry) -> list[Draft]:
         """The entry as it may be stored: in parts if it is long, and not at all if it is empty."""
-        text = redact(without_our_block(_clean(entry.text))).strip()
+        text = redact(without_our_block(clean(entry.text))).strip()
         if not text:
             self.counts["skipped"] += 1
             return []
@@ -81,7 +80,7 @@ class Intake:
         if folder is None or self._scope:
             return project_for_write(self.ctx, self._scope)
         if folder not in self._contexts:
-            here = Path(_clean(folder))
+            here = Path(clean(folder))
             # A path of another operating system means nothing on this one.
             usable = here.is_absolute()
             self._contexts[folder] = replace(self.ctx, workspace=here) if usable else self.ctx
@@ -176,19 +175,13 @@ def batched(placed: Iterable[Placed]) -> Iterator[list[Placed]]:
         yield batch
 
 
-def _clean(text: str) -> str:
-    """A log may hold NULs and halves of emoji, and its owner cannot be asked to mend it."""
-    text = text.replace("\0", "")
-    return text if text.isascii() else re.sub(r"[\ud800-\udfff]", "\ufffd", text)
-
-
 def _label(text: str | None) -> str | None:
-    return (redact(_clean(text))[-_LONGEST_NAME:].strip() or None) if text else None
+    return (redact(clean(text))[-_LONGEST_NAME:].strip() or None) if text else None
 
 
 def _name(text: str) -> str:
     """An id that can be stored, and that differs wherever `text` does."""
-    name = redact(_clean(text))
+    name = redact(clean(text))
     # Room is left for the number of a part.
     if name == text and len(name.encode()) <= limits.LABEL_BYTES - 24:
         return name

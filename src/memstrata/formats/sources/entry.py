@@ -1,5 +1,6 @@
 """What every reader yields."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -62,6 +63,12 @@ def date_if_any(value: object) -> datetime | None:
 def string(value: object) -> str:
     """`value` if it is text. Programs change their logs, so a field may hold anything."""
     return value if isinstance(value, str) else ""
+
+
+def clean(text: str) -> str:
+    """A log may hold NULs and halves of emoji, and its owner cannot be asked to mend it."""
+    text = text.replace("\0", "")
+    return text if text.isascii() else re.sub(r"[\ud800-\udfff]", "\ufffd", text)
 
 
 def mapping(value: object) -> dict[str, Any]:

@@ -25,6 +25,9 @@ _SUFFIXES = (*NOTE_SUFFIXES, *JSON_SUFFIXES, ".jsonl.zst")
 # Other people's packages, and where Claude Code keeps the output of tools and of subagents.
 _SKIPPED_FOLDERS = {"node_modules", "site-packages", "__MACOSX", "tool-results", "subagents"}
 _ZIP, _ZSTD = b"PK\x03\x04", b"\x28\xb5\x2f\xfd"
+# zipfile unpacks its other methods with no bound on memory.
+_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 _PIPE_IN_MEMORY = 32 * limits.MIB
 
 
@@ -82,7 +85,7 @@ def _unpacking(name: str) -> Iterator[None]:
     with reading(name):
         try:
             yield
-        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        except _ZIP_DAMAGE as error:
             raise OSError(f"the archive is damaged ({error}); download it again") from None
 
 
@@ -150,6 +153,10 @@ def _unzipped(whole: Input, resources: ExitStack) -> Iterator[Input]:
         member = members[name]
         if member.flag_bits & 1:
             raise UsageError(f"cannot read {whole.name}: it has a password; unzip it first")
+        if member.compress_type not in _ZIP_METHODS:
+            raise UsageError(
+                f"cannot read {whole.name}: its compression is unusual; unzip it first"
+            )
         path = whole.path and whole.path / str(name).lstrip("/")
         opener = partial(archive.open, member)
         yield Input(f"{whole.name}/{name}", path, member.file_size, opener, bool(chats))

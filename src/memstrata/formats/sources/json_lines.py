@@ -22,7 +22,7 @@ def parse(line: str) -> Any:
     try:
         line.encode()
         # Joining files that each start with a byte order mark leaves marks inside.
-        return json.loads(line.lstrip("\ufeff").rstrip(), strict=False)
+        return within_nesting(json.loads(line.lstrip("\ufeff").rstrip(), strict=False))
     except UnicodeEncodeError:
         raise UsageError("the line is not UTF-8; save the file as UTF-8") from None
     except RecursionError:
@@ -30,6 +30,17 @@ def parse(line: str) -> Any:
     except ValueError as error:
         cause = re.sub(r":? line \d+ (column \d+).*", r", \1", str(error))
         raise UsageError(f"not valid JSON ({cause}); mend or remove the line") from None
+
+
+def within_nesting(value: Any) -> Any:
+    """`value`, or the `RecursionError` that the parser would raise only far past our limit."""
+    level = [value]
+    for _ in range(limits.NESTING + 1):
+        nested = [one for one in level if isinstance(one, dict | list)]
+        if not nested:
+            return value
+        level = [item for one in nested for item in (one.values() if type(one) is dict else one)]
+    raise RecursionError
 
 
 def record_in(line: str | bytes) -> dict[str, Any] | None:

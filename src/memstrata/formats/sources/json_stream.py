@@ -46,6 +46,8 @@ def items(stream: IO[str]) -> Iterator[tuple[int, Any]]:
         for number, item in enumerate(_items(events), 1):
             mended.pending = 0
             yield number, item
+    except UnicodeError:
+        raise UsageError(f"item {number + 1} is not UTF-8; save the file as UTF-8") from None
     except ijson.JSONError as error:
         said = error.args[0]
         cause = (said.decode(errors="replace") if isinstance(said, bytes) else said).split("\n")[0]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from memstrata.formats.sources.entry import Entry, mapping, string, texts_of, turn
+from memstrata.formats.sources.entry import Entry, clean, mapping, string, texts_of, turn
 from memstrata.formats.sources.noise import spoken
 
 _CODEX_LINES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
@@ -44,9 +44,9 @@ class Transcript:
         return self._codex(record) if is_codex(record) else self._claude_code(record)
 
     def _claude_code(self, record: dict[str, Any]) -> Entry | None:
-        self.conversation = string(record.get("sessionId")) or self.conversation
+        self.conversation = clean(string(record.get("sessionId"))) or self.conversation
         # The first folder holds: an agent's `cd` does not move the conversation to another project.
-        self.folder = self.folder or string(record.get("cwd")) or None
+        self.folder = self.folder or clean(string(record.get("cwd"))) or None
         message, role = mapping(record.get("message")), string(record.get("type"))
         if (
             any(record.get(flag) for flag in _CLAUDE_ASIDES)
@@ -64,9 +64,9 @@ class Transcript:
         layer, payload = record["type"], mapping(record["payload"])
         if layer in ("session_meta", "turn_context"):
             if layer == "session_meta" and not self.folder:
-                self.conversation = string(payload.get("id")) or self.conversation
+                self.conversation = clean(string(payload.get("id"))) or self.conversation
                 self.subagent = "subagent" in mapping(payload.get("source"))
-            self.folder = self.folder or string(payload.get("cwd")) or None
+            self.folder = self.folder or clean(string(payload.get("cwd"))) or None
             return None
         if layer == "response_item" and payload.get("type") == "message":
             role, content = string(payload.get("role")), payload.get("content")
