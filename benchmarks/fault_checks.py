@@ -1,0 +1,89 @@
+"""What must hold of a stack after a fault. Its contents are read with SQL, not by the product."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from fault_work import SECRET, Work, open_stack, release_for
+
+from memstrata import MemstrataError
+from memstrata.services.doctor import doctor
+
+LOST = "something acknowledged is lost"
+TORN = "a step is neither whole nor absent"
+UNHEALTHY = "doctor is not clean"
+EXPOSED = "purged text is still on disk"
+STUCK = "running it again does not finish the work"
+
+STACK = Path("stacks", "default.db")
+_COUNTED = ("tags", "links", "revisions", "markers", "projects", "memory_audit", "search_entries")
+_QUERIES = [
+    "SELECT content, kind, state, revision, key, importance, tags, position, p.name"
+    " FROM memories m LEFT JOIN projects p ON p.id = m.project",
+    "SELECT task FROM checkpoints",
+    "SELECT name FROM sqlite_master",
+    "PRAGMA user_version",
+    *(f"SELECT count(*) FROM {table}" for table in _COUNTED),
+]
+
+State = list[list[str]]
+
+
+def state_of(home: Path) -> State:
+    """Read from a copy, so that the product is the first to meet the files as they were left."""
+    if not (home / STACK).exists():
+        return []
+    with TemporaryDirectory() as scratch:
+        copy = shutil.copytree(home, Path(scratch, "home"))
+        with closing(sqlite3.connect(copy / STACK)) as db:
+            if not db.execute("SELECT * FROM sqlite_master").fetchone():
+                return []
+            return [sorted(map(repr, db.execute(query))) for query in _QUERIES]
+
+
+def tamper(home: Path, statement: str) -> None:
+    with closing(sqlite3.connect(home / STACK, isolation_level=None)) as db:
+        db.execute(statement)
+
+
+def health(folder: Path, home: Path) -> list[str]:
+    with open_stack(folder, home) as m:
+        return [f"{UNHEALTHY}: {one.detail}" for one in doctor(m._ctx) if one.status == "failed"]
+
+
+def problems_after(
+    work: Work, folder: Path, home: Path, states: list[State], acknowledged: int, *, killed: bool
+) -> list[str]:
+    """`states` are those of an undisturbed run: at its start, and after each step.
+
+    A killed process may have committed one step more than it could acknowledge. One that was
+    told of a failure must not have.
+    """
+    problems = []
+    state = state_of(home)
+    if state not in states[acknowledged : acknowledged + 1 + killed]:
+        problems.append(LOST if state in states[:acknowledged] else TORN)
+    finished = acknowledged == len(states) - 1
+    problems += _exposure(work, home) if finished else []
+    with release_for(work):
+        problems += health(folder, home)
+        if work.repeatable and not finished:
+            problems += _repeat(work, folder, home, states[-1], needed=state != states[-1])
+    return problems
+
+
+def _repeat(work: Work, folder: Path, home: Path, end: State, *, needed: bool) -> list[str]:
+    try:
+        with open_stack(folder, home) as m:
+            if needed:
+                work.run(m, folder, lambda: None)
+    except MemstrataError as error:
+        return [f"{STUCK}: {error}"]
+    return _exposure(work, home) if state_of(home) == end else [STUCK]
+
+
+def _exposure(work: Work, home: Path) -> list[str]:
+    files = (path for path in home.rglob("*") if path.is_file() and work.name == "purge")
+    return [f"{EXPOSED}: {path.name}" for path in files if SECRET.encode() in path.read_bytes()]
