@@ -87,3 +87,8 @@ def test_consolidation_previews_creates_and_then_strengthens(m, clock):
     result = m.long_term.consolidate()
     assert (result.created, result.strengthened) == (0, 1)
     assert m.show(faded.id).strength > faded.strength
+
+
+def test_protection_holds_a_memory_of_low_importance_at_full_strength(m):
+    memory = m.long_term.create(content=TASTE, importance=0.3)
+    assert m.forget_protect(memory.id).strength == 1

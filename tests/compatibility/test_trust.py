@@ -48,3 +48,21 @@ def test_a_model_cannot_recover_what_the_user_forgot(cli, model):
     cli("forget", "execute", fact["id"])
     model("forget", "recover", fact["id"])
     assert cli.json("show", fact["id"])["state"] == "archived"
+
+
+def test_a_models_checkpoint_outlasts_the_automatic_one_that_follows_it(m, clock):
+    m.checkpoint("Halfway through the refunds")
+    clock.advance(days=1)
+    m.checkpoint("Next, the ledger", author="model")
+    clock.advance(seconds=5)
+    m.checkpoint("Saved the checkpoint.", conversation="yesterday")
+    assert "Next, the ledger" in m.load_text(conversation="today")
+
+
+def test_a_model_is_not_handed_the_commands_that_overrule_the_user(cli):
+    cli("belief", "add", "Retries are safe")
+    cli("remember", "The port is 8080", "--key", "port")
+    contrary = cli("--as", "model", "belief", "add", "Retries are not safe").stderr
+    edit = cli("--as", "model", "remember", "The port is 9090", "--key", "port").stderr
+    assert ("may contradict" in contrary, "forget execute" in contrary) == (True, False)
+    assert ("suggestion" in edit, "suggestions accept" in edit) == (True, False)
