@@ -21,6 +21,8 @@ INDEX_NAME = "memory.md"
 _TOPIC_FIELDS = {"name", "description", "type"}
 _LONGEST_GROUP = 2000
 """Characters. A longer list is a collection of entries, not one thought."""
+_LINES_AT_ONCE = 2000
+"""The parser's tokens take some thirty times the memory of short notes."""
 
 _MARKER = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)(?:\[([ xX])\](?:[ \t]+|$))?")
 _REASON = re.compile(r"(?i)[*_]{0,2}(?:why|reason|rationale|because|how to apply)[*_]{0,2}:")
@@ -167,9 +169,22 @@ def _notes(lines: list[str]) -> Iterator[Note]:
 def _blocks(lines: list[str]) -> Iterator[list[Token]]:
     """The tokens of each top-level block."""
     parser = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
-    tokens = parser.parse("\n".join(lines))
-    starts = [at for at, token in enumerate(tokens) if token.level == 0 and token.nesting >= 0]
-    return (tokens[start:end] for start, end in pairwise([*starts, len(tokens)]))
+    first, count = 0, _LINES_AT_ONCE
+    while True:
+        tokens = parser.parse("\n".join(lines[first : first + count]))
+        for token in tokens:
+            token.map = token.map and [first + line for line in token.map]
+        starts = [at for at, token in enumerate(tokens) if token.level == 0 and token.nesting >= 0]
+        blocks = [tokens[start:end] for start, end in pairwise([*starts, len(tokens)])]
+        if first + count >= len(lines):
+            yield from blocks
+            return
+        # The last block may go on past these lines, so the next reading starts with it.
+        yield from blocks[:-1]
+        if blocks[1:]:
+            first, count = _span(blocks[-1][0]).start, _LINES_AT_ONCE
+        else:
+            count *= 8
 
 
 def _is_heading(token: Token, lines: list[str]) -> bool:

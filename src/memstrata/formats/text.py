@@ -40,18 +40,18 @@ def read_stream(stream: IO[bytes], name: object) -> str:
     """All the text of an open file or pipe, up to the limit on a file read whole."""
     with reading(name):
         data = stream.read(limits.FILE_BYTES + 1)
-    _check_size(len(data), name)
+    check_file_size(len(data), name)
     return decode(data, name)
 
 
 def read_text(path: str | Path) -> str:
     """The text of a file. Any failure is a `UsageError`: `cannot read <path>: <error>`."""
     with reading(path), Path(path).open("rb") as stream:
-        _check_size(Path(path).stat().st_size, path)
+        check_file_size(Path(path).stat().st_size, path)
         return read_stream(stream, path)
 
 
-def _check_size(size: int, name: object) -> None:
+def check_file_size(size: int, name: object) -> None:
     if size > limits.FILE_BYTES:
         limit = limits.describe(limits.FILE_BYTES)
         raise LimitError(f"cannot read {name}: it is over the limit of {limit}; split it")

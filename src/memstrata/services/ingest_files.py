@@ -11,7 +11,6 @@ from memstrata.formats.markdown import INDEX_NAME
 from memstrata.formats.sources.inputs import Input, file_input, inputs_at, inputs_in
 from memstrata.formats.sources.notes import read_notes
 from memstrata.formats.sources.recognise import NOTES, TRANSCRIPTS, Source, entries, recognise
-from memstrata.formats.text import read_stream
 from memstrata.services.context import Context
 from memstrata.services.ingest_notes import take_notes
 from memstrata.services.intake import Intake
@@ -75,8 +74,7 @@ def _check(_: Intake, source: Source) -> Iterator[None]:
     """Fail now on what would fail halfway. No line of a transcript can."""
     try:
         if source.format == NOTES:
-            with source.input.open() as stream:
-                read_stream(stream, source.input.name)
+            source.input.text()
         elif source.format not in TRANSCRIPTS:
             yield from (None for number, _ in enumerate(entries(source)) if number % 1000 == 0)
     except UsageError as error:

@@ -16,7 +16,7 @@ from typing import IO
 
 from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
-from memstrata.formats.text import reading
+from memstrata.formats.text import check_file_size, read_stream, reading
 
 NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -47,6 +47,12 @@ class Input:
     def tell(self) -> int:
         """How much of `size` has been read."""
         return self._raw.tell() if self._raw else self.size
+
+    def text(self) -> str:
+        """All of it, unless it is over the limit on a file read whole."""
+        check_file_size(self.size, self.name)
+        with self.open() as stream:
+            return read_stream(stream, self.name)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:

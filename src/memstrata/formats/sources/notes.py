@@ -13,7 +13,6 @@ from memstrata.formats.markdown import INDEX_NAME, Document, linked_files, read_
 from memstrata.formats.sources import json_lines
 from memstrata.formats.sources.entry import Entry, date_if_any, string
 from memstrata.formats.sources.inputs import Input
-from memstrata.formats.text import read_stream
 
 _AUTO_MEMORY_TYPES = ("user", "feedback", "project", "reference")
 _LINES_SEARCHED = 50
@@ -30,8 +29,7 @@ class NotesFile(NamedTuple):
 def read_notes(found: Input) -> NotesFile:
     path = found.path
     on_disk = path if path and os.path.isfile(path) else None  # noqa: PTH113
-    with found.open() as stream:
-        text = read_stream(stream, found.name)
+    text = found.text()
     document = read_markdown(text, index=bool(path and path.name.lower() == INDEX_NAME))
     folder = _project_folder(on_disk) if on_disk else None
     by_model = folder or document.meta.get("type") in _AUTO_MEMORY_TYPES
