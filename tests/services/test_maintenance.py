@@ -1,4 +1,7 @@
+import subprocess
+import sys
 import threading
+import time
 
 import pytest
 
@@ -108,10 +111,25 @@ def test_between_runs_new_memories_get_vectors(m, ctx):
     m.maintain()
     m.note("After the run.")
     with maintenance.in_background(ctx):
-        pass
-    for thread in maintenance_threads():
-        thread.join()
-    assert vectors.coverage(ctx).missing == 0
+        for _ in range(600):
+            time.sleep(0.1 * vectors.coverage(ctx).missing)
+    assert vectors.coverage(ctx).embedded == 2
+
+
+@pytest.mark.embedder
+def test_a_process_that_ends_while_the_embedder_loads_exits_cleanly(m):
+    recurring(m)
+    script = """
+import threading, onnxruntime, memstrata
+from memstrata.services import maintenance
+maintenance._GRACE_SECONDS = maintenance._STOP_SECONDS = 0
+loading, load = threading.Event(), onnxruntime.InferenceSession
+onnxruntime.InferenceSession = lambda *args, **options: loading.set() or load(*args, **options)
+with memstrata.Memstrata().maintaining():
+    assert loading.wait(120)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_a_stack_that_does_not_exist_is_not_created(m, ctx, cli):

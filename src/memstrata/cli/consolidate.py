@@ -2,7 +2,7 @@
 
 import click
 
-from memstrata.cli.support import context, json_option, out, out_json, say
+from memstrata.cli.support import context, json_option, out, out_json, progress_bar, say
 from memstrata.domain.consolidated import Change
 from memstrata.domain.errors import ModelError
 from memstrata.domain.memory import SHORT_ID
@@ -16,7 +16,8 @@ from memstrata.services import consolidation
 @json_option
 def consolidate(since: str | None, dry_run: bool, as_json: bool) -> None:
     """Distil what recurs among episodes and captured text."""
-    report = consolidation.consolidate(context(), since=since, dry_run=dry_run)
+    with progress_bar("Consolidating"):
+        report = consolidation.consolidate(context(), since=since, dry_run=dry_run)
     if as_json:
         out_json(report)
     else:

@@ -2,7 +2,7 @@
 
 import click
 
-from memstrata.cli.support import context, json_option, out, out_json, say
+from memstrata.cli.support import context, json_option, out, out_json, progress_bar, say
 from memstrata.domain.errors import MemstrataError
 from memstrata.services import maintenance
 
@@ -28,7 +28,8 @@ def maintain(if_due: bool, as_json: bool) -> None:
     It fills in vectors, consolidates, archives faded long-term memories, expires suggestions and
     closes old epochs. A bound language model also writes summaries and the narrative.
     """
-    report = maintenance.maintain(context(), if_due=if_due)
+    with progress_bar("Maintaining"):
+        report = maintenance.maintain(context(), if_due=if_due)
     if as_json:
         out_json(report)
     elif report is None:

@@ -206,8 +206,8 @@ class Run:
 
     def _fingerprint(self, *ids: str) -> str:
         """Equal for two runs that would come to the same."""
-        embedder = vectors.coverage(self._ctx).model
-        return digest(" ".join([repr(self._settings), str(embedder), *ids]))
+        embedder = vectors.coverage(self._ctx)
+        return digest(repr((self._settings, embedder.available and embedder.model, ids)))
 
     def _remembered(self, what: str) -> object:
         return self._ctx.store.state.get(SOURCE, f"{what} {self._project} {self._ctx.owner}")

@@ -67,40 +67,64 @@ def in_background(ctx: Context) -> Iterator[None]:
     A run that is cut short keeps what it has written and stays due, so the next process goes on.
     Between runs, new memories get their vectors within a minute.
     """
-    lease, ending, cancelled = Lease(ctx), threading.Event(), threading.Event()
-
-    def pulse() -> None:
-        _unless_set(cancelled)
-        lease.keep()
-
-    def watch() -> None:
-        while True:
-            with _warning(ctx), suppress(InterruptedRunError):
-                if schedule.is_due(ctx):
-                    report = _under_lease(ctx, lease, pulse, only_if_due=True)
-                    for problem in report.problems if report else ():
-                        ctx.warn(f"Maintenance: {problem}")
-                elif schedule.is_on(ctx):
-                    _embed_backlog(ctx, lambda: _unless_set(cancelled))
-            if ending.wait(_POLL_SECONDS):
-                return
-
-    worker = _start(watch)
+    watcher = _Watcher(ctx)
     try:
         yield
     finally:
-        ending.set()
-        worker.join(_GRACE_SECONDS)
-        cancelled.set()
-        worker.join(_STOP_SECONDS)
-        if worker.is_alive():
+        watcher.stop()
+
+
+class _Watcher:
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._lease = Lease(ctx)
+        self._ending = threading.Event()
+        self._cancelled = threading.Event()
+        self._loading = threading.Lock()
+        self._worker = _start(self._watch)
+
+    def stop(self) -> None:
+        self._ending.set()
+        self._worker.join(_GRACE_SECONDS)
+        self._cancelled.set()
+        # The process would abort if it ended while another thread was loading the embedder.
+        with self._loading:
+            pass
+        self._worker.join(_STOP_SECONDS)
+        if self._worker.is_alive():
             # It may be waiting on the model, and giving up the lease may wait on another writer.
-            _start(_warning(ctx)(lease.release)).join(_STOP_SECONDS)
+            _start(_warning(self._ctx)(self._lease.release)).join(_STOP_SECONDS)
 
+    def _watch(self) -> None:
+        while True:
+            with _warning(self._ctx), suppress(InterruptedRunError):
+                self._work()
+            if self._ending.wait(_POLL_SECONDS):
+                return
 
-def _unless_set(cancelled: threading.Event) -> None:
-    if cancelled.is_set():
-        raise InterruptedRunError
+    def _work(self) -> None:
+        ctx = self._ctx
+        if not schedule.is_on(ctx):
+            return
+        due, coverage = schedule.is_due(ctx), vectors.coverage(ctx)
+        if coverage.available and (due or coverage.missing):
+            with self._loading:
+                self._unless_cancelled()
+                vectors.embedder(ctx)
+        self._unless_cancelled()
+        if not due:
+            _embed_backlog(ctx, self._unless_cancelled)
+        elif report := _under_lease(ctx, self._lease, self._pulse, only_if_due=True):
+            for problem in report.problems:
+                ctx.warn(f"Maintenance: {problem}")
+
+    def _unless_cancelled(self) -> None:
+        if self._cancelled.is_set():
+            raise InterruptedRunError
+
+    def _pulse(self) -> None:
+        self._unless_cancelled()
+        self._lease.keep()
 
 
 def _embed_backlog(ctx: Context, pulse: Callable[[], None]) -> int:

@@ -47,6 +47,7 @@ class Conversation:
         self.model = required_model(ctx, "chat")
         self._toolbox = Toolbox(ctx)
         self._room = self.model.prompt_tokens - tokens(json.dumps(self._toolbox.tools))
+        self._searching = threading.Lock()
         self.clear()
 
     def clear(self) -> None:
@@ -60,9 +61,12 @@ class Conversation:
     def turn(self, text: str, audience: Audience, cancelled: threading.Event) -> None:
         """Send `text`, and stream the answer. Setting `cancelled` raises `CancelledError`."""
 
-        def hear(piece: str) -> None:
+        def go_on() -> None:
             if cancelled.is_set():
                 raise CancelledError
+
+        def hear(piece: str) -> None:
+            go_on()
             audience.stream(piece)
 
         said = validation.text(text, "the message")
@@ -70,8 +74,7 @@ class Conversation:
         for _ in range(_MOST_REQUESTS):
             messages, dropped = self._request(turn)
             reply = self.model.chat(messages, self._toolbox.tools, hear)
-            if cancelled.is_set():
-                raise CancelledError
+            go_on()
             audience.end_line()
             turn.append(reply.message)
             if not reply.tool_calls:
@@ -80,11 +83,18 @@ class Conversation:
             for call in reply.tool_calls:
                 self._ctx.notice(f"[{one_line(f'{call.name} {call.arguments}')}]")
                 room = (self._room - size([messages[0], *turn])) // 2
-                result = self._quotes.note(self._toolbox.answer(call, room))
+                with self._searching:
+                    go_on()
+                    result = self._quotes.note(self._toolbox.answer(call, room))
                 turn.append(Message("tool", result, call_id=call.id))
         raise ModelError(
             f"the model was still searching after {_MOST_REQUESTS} requests; ask again"
         )
+
+    def settle(self) -> None:
+        """Wait for a cancelled turn's search: a process that ends inside the embedder aborts."""
+        with self._searching:
+            pass
 
     def _news(self, said: str) -> list[Message]:
         """Matches for this message that the conversation does not hold yet."""

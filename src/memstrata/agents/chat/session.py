@@ -55,6 +55,7 @@ class Session:
             except EOFError:
                 break
         self._cancel()
+        self._conversation.settle()
 
     def run_script(self) -> int:
         """Each line to its end before the next. Returns the worst exit code among them."""
