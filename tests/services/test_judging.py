@@ -60,11 +60,13 @@ def test_the_model_says_what_an_episode_means_for_each_belief(m, cli, server):
     }
 
 
-def test_pairs_that_the_model_passed_over_are_counted(m, cli, server):
-    for text in ("Indent with tabs", "Spaces only", "Tea is good"):
+def test_pairs_that_the_model_passed_over_are_counted_and_judged_by_their_words(m, cli, server):
+    for text in ("The cache is safe", "The cache is not safe", "Tea is good"):
         m.belief_add(text)
-    server.script(verdicts(tabs_Spaces="compatible"))
-    assert "no verdict in 2 of 3" in cli("belief", "contradictions").stderr
+    server.script(verdicts(not_Tea="compatible"))
+    done = cli("belief", "contradictions")
+    assert "no verdict in 2 of 3" in done.stderr
+    assert "negation" in done.stdout
 
 
 def test_long_statements_are_cut_to_fit(m, ctx, model_server):

@@ -306,6 +306,17 @@ def test_others_may_write_while_the_model_thinks(m, run, server):
     assert [one.draft.derived_from for one in notes(m).suggestions] == [(kept.id,)]
 
 
+def test_what_is_written_between_batches_is_not_suggested(m, open_stack, server):
+    capture(m, 2)
+
+    def meanwhile(seen):
+        open_stack().remember("Use uv")
+        return citing({"text": "Use uv"})(seen)
+
+    server.script(citing({"text": "Use Redis"}), meanwhile)
+    assert [one.draft.content for one in notes(m, batch_size=1).suggestions] == ["Use Redis"]
+
+
 def test_two_runs_at_once_make_no_duplicates(m, open_stack, server):
     capture(m, 2)
 

@@ -1,4 +1,4 @@
-"""Keeping what a model found in one batch: checking each result, then suggesting or writing it."""
+"""Keeping what a model found in a batch: checking each result, then suggesting or writing it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ _COMPLAINTS = {
 
 
 class Harvest:
-    """One batch's results and its progress, which commit together or not at all."""
+    """Takes one step's batches. Each one's results and progress commit together, or not at all."""
 
     def __init__(self, ctx: Context, transition: Transition, step: Step, auto: bool) -> None:
         self._ctx = ctx

@@ -64,18 +64,21 @@ def contradicting(ctx: Context, beliefs: Sequence[Memory]) -> list[tuple[int, in
     """The positions of beliefs that the model finds at odds, and its reason.
 
     It is shown every pair of a few beliefs. Of many, it is shown those whose words disagree and
-    each one's nearest neighbours, so that the cost grows in step with their number.
+    each one's nearest neighbours, so that the cost grows in step with their number. A pair
+    that it passes over is judged by its words.
     """
     if (model := _model(ctx)) is None:
         return None
-    pairs = sorted(set(_candidates(ctx, beliefs)))
+    from memstrata.domain.contradiction import contradicting_pairs
+
+    suspects = contradicting_pairs([belief.content for belief in beliefs])
+    reasons: dict[tuple[int, int], str] = {(one, other): why for one, other, why in suspects}
+    pairs = sorted({*reasons, *_candidates(ctx, beliefs)})
     room = model.room(_PAIRS, _PairVerdicts)
     lines = [" and ".join(_said(beliefs[at].content, room // 3) for at in pair) for pair in pairs]
-    return [
-        (*pairs[position], reason)
-        for position, verdict, reason in _verdicts(ctx, model, _PAIRS, "", lines, _PairVerdicts)
-        if verdict == "contradict"
-    ]
+    for position, verdict, reason in _verdicts(ctx, model, _PAIRS, "", lines, _PairVerdicts):
+        reasons[pairs[position]] = reason if verdict == "contradict" else ""
+    return [(*pair, reasons[pair]) for pair in pairs if reasons.get(pair)]
 
 
 def bearings(
@@ -107,13 +110,11 @@ def _said(text: str, room: int, longest: int = _LONGEST_STATEMENT) -> str:
 
 
 def _candidates(ctx: Context, beliefs: Sequence[Memory]) -> Iterator[tuple[int, int]]:
-    from memstrata.domain.contradiction import contradicting_pairs
     from memstrata.services.search import search
 
     if len(beliefs) <= _FEW_BELIEFS:
         yield from combinations(range(len(beliefs)), 2)
         return
-    yield from (pair[:2] for pair in contradicting_pairs([one.content for one in beliefs]))
     positions = {belief.id: position for position, belief in enumerate(beliefs)}
     for position, belief in enumerate(beliefs):
         hits = search(
@@ -139,7 +140,7 @@ def _verdicts(
     form: _Form,
 ) -> list[tuple[int, str, str]]:
     """The position, verdict and reason for each line that the model judged."""
-    judged = []
+    judged: list[tuple[int, str, str]] = []
     room = model.room(instructions, form) - tokens(opening)
     try:
         for batch in packed(range(len(lines)), lambda at: f"00. {lines[at]}", room, _PER_REQUEST):

@@ -79,7 +79,7 @@ def earlier_suggestions(ctx: Context, draft: Draft, project: str | None) -> list
 
 
 class Lint:
-    """Checks drafts against what one scope holds. Make it inside the write that they are for."""
+    """Checks drafts against what one scope holds, inside the caller's writes."""
 
     def __init__(self, ctx: Context, project: str | None) -> None:
         self._ctx = ctx
@@ -98,7 +98,7 @@ class Lint:
         settled = ("pending", "dismissed") if target else ("pending", "dismissed", "accepted")
         if (
             any(one.status in settled for one in earlier)
-            or (draft.text == target.text if target else essence(draft) in self._stored(draft.kind))
+            or (draft.text == target.text if target else self._is_stored(draft))
             or ctx.store.markers.among([digest(draft.content)], self._view)
         ):
             return "duplicate"
@@ -108,12 +108,22 @@ class Lint:
         """Note a draft that has been written, so that its repeats are duplicates."""
         self._stored(draft.kind).add(essence(draft))
 
+    def _is_stored(self, draft: Draft) -> bool:
+        """The scope is read once. What others write after that is found by its exact words."""
+        since = replace(self._holding(draft.kind), digest=digest(draft.content))
+        said = essence(draft)
+        return said in self._stored(draft.kind) or said in self._essences(since)
+
     def _stored(self, kind: str) -> set[str]:
-        kinds = _kin(kind)
-        if kinds not in self._known:
-            wanted = Filter(view=self._view, kinds=kinds, states=("active", "archived"))
-            self._known[kinds] = set(map(essence, self._ctx.store.memories.each(wanted)))
-        return self._known[kinds]
+        if _kin(kind) not in self._known:
+            self._known[_kin(kind)] = self._essences(self._holding(kind))
+        return self._known[_kin(kind)]
+
+    def _holding(self, kind: str) -> Filter:
+        return Filter(view=self._view, kinds=_kin(kind), states=("active", "archived"))
+
+    def _essences(self, wanted: Filter) -> set[str]:
+        return set(map(essence, self._ctx.store.memories.each(wanted)))
 
 
 def _kin(kind: str) -> tuple[str, ...]:

@@ -52,7 +52,7 @@ class TransitionRun:
         self._model = model
         self._transition = transition
         self._step = step
-        self._auto = auto
+        self._harvest = Harvest(ctx, transition, step, auto)
         self._progress = progress
         self._small_talk: list[str] = []
         self._shown = 0
@@ -130,8 +130,7 @@ class TransitionRun:
                 return self._read(batch)
             complaint: str | None = str(error)
         else:
-            harvest = Harvest(self._ctx, self._transition, self._step, self._auto)
-            complaint = harvest.keep(batch, results)
+            complaint = self._harvest.keep(batch, results)
         done = self._step.processed - before
         if complaint:
             left = len(batch) - done
