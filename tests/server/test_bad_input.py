@@ -3,6 +3,10 @@ import json
 import pytest
 
 from memstrata.domain import limits
+from memstrata.server.app import service_app
+from memstrata.server.keyring import Keyring
+from memstrata.services import keys
+from tests.support.postgres import PASSWORD
 
 JSON = {"Content-Type": "application/json"}
 
@@ -107,3 +111,21 @@ def test_a_failing_store_is_a_503_that_names_no_path_and_then_recovers(api, ctx,
     assert "damaged" in caplog.text
     file.write_bytes(good)
     assert api.contents() == ["Acknowledged"]
+
+
+def test_a_database_restart_is_a_503_and_loses_no_acknowledged_write(
+    postgres, database_url, monkeypatch, open_stack, start, connect, caplog
+):
+    monkeypatch.setenv("MEMSTRATA_DATABASE_URL", database_url)
+    ctx = open_stack()._ctx
+    api = connect(start(lambda port: service_app(Keyring(ctx))), keys.create(ctx).secret)
+    api.add("Before")
+    postgres.stop()
+    try:
+        refused = api("POST", "memories", {"content": "During"}, 503)
+        assert api.get("/healthz").status_code == 503
+    finally:
+        postgres.start()
+    api.add("After")
+    assert api.contents() == ["After", "Before"]
+    assert PASSWORD not in f"{refused} {caplog.text}"
