@@ -99,7 +99,7 @@ def main():
     with_vectors, keywords_only = {}, {}
     for sample in read_samples(parser.parse_args().path):
         with tempfile.TemporaryDirectory() as folder:
-            ctx = open_context("fit", folder, folder)
+            ctx = open_context("fit", folder, folder, database_url="")
             ingest(ctx, sample.messages)
             with_vectors[sample.name] = cases_of(ctx, sample, vectors.embedder(ctx))
             keywords_only[sample.name] = cases_of(ctx, sample, None)

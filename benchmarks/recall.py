@@ -10,9 +10,10 @@ import re
 import sqlite3
 import tempfile
 from collections import defaultdict
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import mean
+from uuid import uuid4
 
 from locomo import CATEGORIES, TOP, read_samples
 
@@ -21,13 +22,24 @@ from memstrata.models import embedder_files
 from memstrata.models.embedder import Embedder
 
 
-def memstrata(sample, config=""):
+@contextmanager
+def scratch_stack(config=""):
+    """A new stack, deleted afterwards: in PostgreSQL if `MEMSTRATA_DATABASE_URL` is set."""
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "config.toml").write_text(config)
-        with Memstrata("recall", workspace=folder, home=folder) as stack:
-            stack.ingest(sample.messages)
-            for question in sample.questions:
-                yield [hit.memory.ref for hit in stack.search(question.text, track_access=False)]
+        with Memstrata(f"recall-{uuid4().hex}", workspace=folder, home=folder) as stack:
+            try:
+                yield stack
+            finally:
+                if stack.stack_id in [held.name for held in stack.stack_list()]:
+                    stack.stack_delete(stack.stack_id)
+
+
+def memstrata(sample, config=""):
+    with scratch_stack(config) as stack:
+        stack.ingest(sample.messages)
+        for question in sample.questions:
+            yield [hit.memory.ref for hit in stack.search(question.text, track_access=False)]
 
 
 def without_embedder(sample):

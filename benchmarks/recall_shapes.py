@@ -5,15 +5,12 @@ It checks that the ranker's gains do not hang on the layout of one data set.
 
 import argparse
 import re
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
 from locomo import read_samples
-from recall import memstrata, plain_bm25
-
-from memstrata import Memstrata
+from recall import memstrata, plain_bm25, scratch_stack
 
 
 def short_messages(sample):
@@ -44,7 +41,7 @@ def anonymous(sample):
 def half_as_records(sample):
     """Search a stack in which every other session is stored as separate facts."""
     recorded = recorded_refs(sample)
-    with tempfile.TemporaryDirectory() as folder, Memstrata("mixed", folder, folder) as stack:
+    with scratch_stack() as stack:
         refs = {}
         for turn in sample.messages:
             if turn["id"] in recorded:

@@ -55,7 +55,8 @@ def test_a_killed_reindex_loses_nothing_and_the_next_one_finishes(
     shutil.copy(local_files(DEFAULT_MODEL).tokenizer, tmp_path)
     (tmp_path / "model.onnx").write_bytes(lookup_model(dimensions=64))
     monkeypatch.setenv("MEMSTRATA_EMBEDDER", str(tmp_path))
-    total = 10_050
+    # PostgreSQL adds each vector to a graph, which is slow.
+    total = 2050 if ctx.database_url else 10_050
     m.ingest([{"text": f"n{number}"} for number in range(total)], embed=False)
     with subprocess.Popen([*command, "reindex"]) as process:
         while not vectors.coverage(ctx).embedded and process.poll() is None:

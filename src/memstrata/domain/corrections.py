@@ -11,6 +11,7 @@ from memstrata.domain.terms import SPEAKER_MARK, stop_terms
 # A correction that says it is one needs less in common with its target than one that does not.
 _TOPIC_WORDS, _TOPIC_GAP = 0.4, 0.25
 _STATEMENT_WORDS, _STATEMENT_GAP = 0.6, 0.1
+_BRIEF = 8
 
 
 class _Said(NamedTuple):
@@ -47,7 +48,9 @@ def _said(found: Candidate, named: float) -> _Said:
 
 
 def _takes_back(new: _Said, old: _Said) -> bool:
-    if new.speaker == old.speaker and old.found in map(new.found.neighbour, (-1, -2)):
+    # `Actually, make it Friday` names no topic: it is about what its speaker said last.
+    follows = new.speaker == old.speaker and old.found in map(new.found.neighbour, (-1, -2))
+    if follows and len(new.words) <= _BRIEF:
         return True
     shared = len(new.words & old.words)
     return (

@@ -56,9 +56,9 @@ SPEECH_VERBS = "say tell ask answer reply suggest recommend mention explain prop
 HAPPENING_VERBS = "happen work talk discuss decide learn go"
 
 REVISES = (
-    r"\b(?:correction|actually|instead|no longer|any ?more|from now on|(?:is|are|it's|we) now"
-    r"|now (?:is|uses?|runs?)|scratch that|i meant|i was wrong|update:"
-    r"|(?:changed|moved|switched|renamed|postponed|rescheduled|migrated)\b.{0,40}\bto"
-    r"|replaced)(?!\w)"
+    r"(?:^|[.!,:;] )(?:actually|oops|update:)"
+    r"|\b(?:correction|instead|no longer|any ?more|from now on|scratch that|i meant|i was wrong"
+    r"|(?:is|are|it's|we) now|now (?:is|uses?|runs?)|replaced"
+    r"|(?:changed|moved|switched|renamed|postponed|rescheduled|migrated)\b.{0,40}\bto)\b"
 )
 """How people take back or replace something that was said before."""

@@ -73,7 +73,7 @@ def read_query(text: str, frequencies: Mapping[str, int], size: int, now: dateti
         speakers=speakers,
         only_speakers=bool(speakers) and not rest,
         period=period,
-        only_period=period is not None and rest.issubset(text_terms(period.words)),
+        only_period=period is not None and not speakers and rest.issubset(text_terms(period.words)),
         asks_when=re.search(english.ASKS_WHEN, text.lower()) is not None,
         size=size,
         now=now,

@@ -62,7 +62,12 @@ def is_folder(model: str) -> bool:
 
 def download(model: str) -> ModelFiles:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
-    from huggingface_hub.errors import HTTPError, RemoteEntryNotFoundError
+
+    # `HTTPError` is from whichever HTTP library this version of the hub's client is built on.
+    from huggingface_hub.errors import (  # type: ignore[attr-defined]
+        HTTPError,
+        RemoteEntryNotFoundError,
+    )
 
     try:
         # A download retries for half a minute, which every search would wait for when offline.

@@ -142,7 +142,7 @@ class SearchIndex(ABC):
                 "SELECT m.seq, m.version FROM search_entries e CROSS JOIN memories m"
                 " WHERE e.seq IN ({}) AND m.seq = e.seq"
             )
-            versions = dict(self._each_batch(sql, (made.seq for made in vectors)))
+            versions: dict[int, str] = dict(self._each_batch(sql, (made.seq for made in vectors)))
             current = [made for made in vectors if versions.get(made.seq) == made.version]
             self._db.execute_many(
                 "DELETE FROM search_vectors WHERE seq = ?", [(made.seq,) for made in current]
@@ -166,7 +166,7 @@ class SearchIndex(ABC):
         """Those of `seqs` whose rows are not what their `memories` call for."""
         sql = "SELECT seq, model, traits, substance, terms FROM search_entries WHERE seq IN ({})"
         stored = {row[0]: row[1:] for row in self._each_batch(sql, seqs)}
-        tags = dict(
+        tags: dict[int, int] = dict(
             self._each_batch("SELECT seq, model FROM search_vectors WHERE seq IN ({})", seqs)
         )
 

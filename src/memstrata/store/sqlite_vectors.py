@@ -79,7 +79,7 @@ class VectorScan:
                 return
             ids, seqs, vectors = zip(*rows, strict=True)
             block = np.frombuffer(b"".join(vectors), np.int8).reshape(len(rows), -1)
-            lengths = np.sqrt(np.maximum(1, numkong.dot(block, block)), dtype=np.float32)
+            lengths = np.sqrt(np.asarray(numkong.dot(block, block), np.float32).clip(min=1))
             self._lengths = np.append(self._lengths, lengths)
             if room < _BLOCK:
                 block = np.concatenate([self._blocks.pop(), block])
