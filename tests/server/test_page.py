@@ -113,6 +113,7 @@ def test_everything_can_be_done_by_keyboard(m, visit):
     expect(page.locator(".content")).to_have_text("Third")
     keys.press("Delete")
     expect(page.get_by_role("button", name="Cancel")).to_be_focused()
+    expect(page.get_by_role("button", name="Forget for good")).to_be_enabled()
     keys.press("Tab")
     keys.press("Enter")
     expect(rows(page)).to_have_text(["Second, corrected"])

@@ -1,7 +1,7 @@
 // What can be done to one memory or to many.
 
-import { get, post } from "./api.js";
-import { h } from "./dom.js";
+import { post } from "./api.js";
+import { fill, h } from "./dom.js";
 import { edit } from "./editor.js";
 import { ask, toast } from "./overlays.js";
 import { button, clip, counted, isTrusted, kindBadge } from "./parts.js";
@@ -18,6 +18,10 @@ export const ACTIONS = [
   { name: "restore", label: "Restore", done: "Restored", symbol: "undo", key: "a", fits: (one) => !isActive(one) },
   { name: "forget", label: "Forget", done: "Forgot", symbol: "bin", key: "Delete", fits: () => true, look: ".danger" },
 ];
+
+function* batches(items) {
+  for (let at = 0; at < items.length; at += MOST_AT_ONCE) yield items.slice(at, at + MOST_AT_ONCE);
+}
 
 const named = (name) => ACTIONS.find((action) => action.name === name);
 
@@ -43,8 +47,7 @@ export async function perform(action, memories) {
   const targets = action.name === "forget" ? await agreeToForget(memories) : memories.filter(action.fits);
   if (!targets) return;
   const results = [];
-  for (let at = 0; at < targets.length; at += MOST_AT_ONCE) {
-    const batch = targets.slice(at, at + MOST_AT_ONCE).map(({ id, revision }) => ({ id, revision }));
+  for (const batch of batches(targets.map(({ id, revision }) => ({ id, revision })))) {
     results.push(...(await post("bulk", { action: action.name, memories: batch })));
   }
   const done = results.filter((result) => !result.error);
@@ -60,8 +63,7 @@ export async function perform(action, memories) {
 }
 
 /** The memories to erase, with any related ones that the user ticks; undefined if they cancel. */
-async function agreeToForget(memories) {
-  const related = await post("related", { ids: memories.slice(0, MOST_AT_ONCE).map((memory) => memory.id) });
+function agreeToForget(memories) {
   const choice = (memory) =>
     h(
       "label",
@@ -70,6 +72,21 @@ async function agreeToForget(memories) {
       kindBadge(memory.kind),
       h("span.clipped", {}, clip(memory.content, 200)),
     );
+  // Finding copies reads the whole stack, so the question opens first and its button waits.
+  const offer = h("div.offer", { role: "status" }, h("p.muted", {}, "Looking for copies, sources and what was derived…"));
+  const found = new Map();
+  async function findRelated() {
+    for (const batch of batches(memories)) {
+      for (const memory of await post("related", { ids: batch.map(({ id }) => id) })) found.set(memory.id, memory);
+    }
+    for (const { id } of memories) found.delete(id);
+    fill(
+      offer,
+      found.size
+        ? [h("h3", {}, "These may say the same. Tick any that should go too."), h("div.choices", {}, [...found.values()].map(choice))]
+        : h("p.muted", {}, "No other memory repeats it, or is linked to it."),
+    );
+  }
   return ask({
     title: memories.length === 1 ? "Forget this memory?" : `Forget ${counted(memories.length, "", "memories")}?`,
     verb: "Forget for good",
@@ -83,11 +100,9 @@ async function agreeToForget(memories) {
         h("code", {}, "memstrata memory purge"),
         ".",
       ),
-      related.length > 0 && [
-        h("h3", {}, "These may say the same. Tick any that should go too."),
-        h("div.choices", {}, related.map(choice)),
-      ],
+      offer,
     ],
-    submit: (form) => [...memories, ...related.filter((memory) => form.has(memory.id))],
+    ready: findRelated(),
+    submit: (form) => [...memories, ...[...found.values()].filter((memory) => form.has(memory.id))],
   });
 }

@@ -1,7 +1,7 @@
 // Starts the page: the session, the sidebar, and which view the address names.
 
 import { enter, get, viewing } from "./api.js";
-import { fill, h } from "./dom.js";
+import { fill, h, newest } from "./dom.js";
 import { healthView } from "./health.js";
 import { inboxView } from "./inbox.js";
 import { memoriesView } from "./memories.js";
@@ -56,8 +56,9 @@ function switchTheme() {
   localStorage.setItem("theme", dataset.theme);
 }
 
-async function drawCounts() {
-  const status = await get("status");
+const drawCounts = newest(() => get("status"), showCounts);
+
+function showCounts(status) {
   VIEWS.memories.count.textContent = number(status.total);
   VIEWS.inbox.count.textContent = status.pending_suggestions ? number(status.pending_suggestions) : "";
   fill($("#stack"), `Stack: ${status.stack}`);

@@ -18,12 +18,17 @@ export function toast(message, { undo, failed = false } = {}) {
 /**
  * Show a modal form, and resolve with what `submit` returns, or with undefined if it is cancelled.
  * If `submit` throws, the form stays open with the message, so nothing typed is lost.
+ * It cannot be submitted until the promise `ready`, if there is one, is fulfilled.
  */
-export function ask({ title, body, verb, danger = false, submit }) {
+export function ask({ title, body, verb, danger = false, ready, submit }) {
   const problem = h("p.problem", { role: "alert" });
-  const go = verb && h(`button.primary${danger ? ".danger" : ""}`, {}, verb);
+  const go = verb && h(`button.primary${danger ? ".danger" : ""}`, { disabled: Boolean(ready) }, verb);
   const cancel = button(verb ? "Cancel" : "Close", () => dialog.close());
   cancel.autofocus = danger;
+  ready?.then(
+    () => (go.disabled = false),
+    (error) => (problem.textContent = error.message),
+  );
   let result;
 
   async function onsubmit(event) {
