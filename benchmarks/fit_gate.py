@@ -19,7 +19,7 @@ from memstrata.domain.prompt_gate import Signs
 
 FOLDS = 4
 PENALTY = 0.1
-MARGIN = 0.5
+MARGIN = 0.3
 """Taken off the constant, since noise costs more than a miss: the agent can still search."""
 
 

@@ -17,7 +17,7 @@ itself keep kind kinda know later least leave less let lgtm like likely little l
 make many matter may maybe mean mention mind minute moment more morning most mostly much near need
 neither never nevermind new next nice no nobody none nope nor not nothing now obviously off often oh
 ok okay once one only onto oops other otherwise out over own per perfect perhaps please pls plus
-possible pretty probably proceed properly put quick quite rather ready really recall remember remind
+possible pretty probably proceed properly put quick quite rather ready really recall remember
 right said same say see seem several shouldnt show simple since somebody somehow someone something
 sometimes somewhere soon sorry sound still stuff suggest suppose sure take talk tell thank thanks
 thing think though through thx today together tomorrow tonight totally toward try ugh under
@@ -58,7 +58,7 @@ run screen script server service setting setup shell simplify snippet source src
 tab test todo tool ts typescript typo ui update url user util variable version warning web
 """
 COMMON = _GENERAL + _CODING
-"""Words of any request to a coding agent. They back up a match, and two may form a phrase."""
+"""Words of any request to a coding agent. They back up a match, and never make one."""
 
 SYNONYMS = """
 database db; configuration config; repository repo; environment env; production prod;

@@ -12,8 +12,8 @@ from operator import mul
 from typing import NamedTuple
 
 from memstrata.domain.subjects import (
-    SLIGHT,
     Terms,
+    is_subject,
     sentences_of,
     synonyms_of,
     telling,
@@ -41,21 +41,26 @@ class Signs(NamedTuple):
     constant: float
     share: float
     """The shared words' part of the sentence's weight."""
-    elsewhere: float
-    """The heaviest word that is not shared. It excuses a low share."""
+    heaviest: float
+    several: float
+    """Whether they share more than one word that names a subject."""
+    backed: float
+    """Whether they share an everyday word too."""
     phrases: float
     """Pairs of words that are side by side in both."""
-    focus: float
-    """How much of the passage's first sentence is shared words."""
+    early: float
+    """How near the memory's start the subject comes, as it does when that is what it is about."""
     in_code: float
     """The part that the memory has only inside names and paths, and the prompt only outside."""
     pointed_at: float
     """Whether the prompt has `the` or `our` before a shared word, and so means a known thing."""
     shared_past: float
+    frequency: float
+    """The logarithm of how many memories hold the rarest shared word."""
     rivals: float
-    """The logarithm of how many results have those words, which then single out nothing."""
+    """The logarithm of how many results have all those words, which then single out nothing."""
     partial_rivals: float
-    """The same, times the share that is lacking: a whole subject may well come up often."""
+    """The same, times the share that is lacking."""
     length: float
     chance: float
     """For a message, the logarithm of the store's size: chance meetings of words grow with it."""
@@ -63,24 +68,27 @@ class Signs(NamedTuple):
 
 # Log odds, from `benchmarks/fit_gate.py`.
 ODDS = Signs(
-    constant=-5.0,
-    share=7.4,
-    elsewhere=3.5,
-    phrases=0.6,
-    focus=5.1,
-    in_code=-6.0,
-    pointed_at=1.2,
-    shared_past=1.5,
-    rivals=-2.2,
-    partial_rivals=-1.2,
-    length=-2.5,
+    constant=-2.5,
+    share=3.8,
+    heaviest=2.2,
+    several=1.7,
+    backed=2.2,
+    phrases=0.8,
+    early=2.0,
+    in_code=-1.1,
+    pointed_at=1.1,
+    shared_past=1.0,
+    frequency=-0.6,
+    rivals=-1.5,
+    partial_rivals=1.0,
+    length=-2.0,
     chance=-0.3,
 )
 
 
 class Prompt(NamedTuple):
     words: str
-    """What to search for: the words that count, and their synonyms."""
+    """What to search for: the words that name a subject, and their synonyms."""
     sentences: tuple[Terms, ...]
     in_code: frozenset[str]
     pointed_at: frozenset[str]
@@ -106,11 +114,12 @@ def read_prompt(text: str) -> Prompt:
     if len(text) > 2 * _PROMPT_ENDS:
         text = f"{text[:_PROMPT_ENDS]}\n{text[-_PROMPT_ENDS:]}"
     sentences = tuple(dict.fromkeys(terms for _, terms in sentences_of(text)))
-    words = [word for word in text.split() if telling(word)]
+    words = [word for word in text.split() if any(map(is_subject, telling(word)))]
+    subjects = {term for terms in sentences for term in terms if is_subject(term)}
     return Prompt(
-        " ".join([*words, *synonyms_of({term for terms in sentences for term in terms})]),
+        " ".join([*words, *synonyms_of(subjects)]),
         sentences,
-        in_code=_terms_of(words, in_code=True),
+        in_code=_terms_of(text.split(), in_code=True),
         pointed_at=frozenset(telling(" ".join(re.findall(_POINTING, text)))),
         shared_past=re.search(_SHARED_PAST, text) is not None,
     )
@@ -135,37 +144,39 @@ def examine(
     """For each result, where each of its passages starts, with its signs for each sentence."""
     terms = {term for sentence in prompt.sentences for term in sentence}
     weights = {term: weight_of(term, frequencies.get(term, 0), size) for term in terms}
-    matched = [terms.intersection(unified(found.matched)) for found in results]
+    subjects = set(filter(is_subject, terms))
+    matched = [subjects.intersection(unified(found.matched)) for found in results]
     chance = math.log10(min(max(size, 10), _LARGE_STORE) / 10)
 
     def signs_of(found: Found, has: set[str]) -> Iterator[tuple[int, Signs]]:
-        # Many results fall here, before their text is read.
-        if not _may_do([weights[term] for term in has], found):
+        if not has:
             return
         text = found.text[:_MEMORY_START]
         sentences = sentences_of(text)
-        length = len({term for _, sentence in sentences for term in sentence})
+        said = [term for _, sentence in sentences for term in sentence]
         plain = _terms_of(text.split(), in_code=False) | prompt.in_code
-        for (start, first, passage), asked in product(_passages(sentences, has), prompt.sentences):
+        for (start, passage), asked in product(_passages(sentences, has), prompt.sentences):
             held = {term: weights[term] for term in set(asked).intersection(passage)}
-            if not _may_do(held.values(), found):
+            if not (named := subjects.intersection(held)):
                 continue
-            lacking = [weights[term] for term in set(asked) - held.keys()]
             weight = sum(held.values())
-            share = weight / (weight + sum(lacking))
-            rivals = math.log(max(1, sum(held.keys() <= other for other in matched)))
+            share = weight / sum(weights[term] for term in set(asked))
+            rivals = math.log(max(1, sum(named <= other for other in matched)))
             signs = Signs(
                 constant=1,
                 share=share,
-                elsewhere=max(lacking, default=0),
+                heaviest=max(held.values()),
+                several=len(named) > 1,
+                backed=len(held) > len(named),
                 phrases=min(2, len(set(pairwise(asked)) & set(pairwise(passage)))),
-                focus=sum(held.get(term, 0) for term in set(first)) / math.sqrt(len(first) + 2),
+                early=1 / (1 + min(map(said.index, named))),
                 in_code=sum(held[term] for term in held.keys() - plain) / weight,
-                pointed_at=not prompt.pointed_at.isdisjoint(held),
+                pointed_at=not prompt.pointed_at.isdisjoint(named),
                 shared_past=prompt.shared_past,
+                frequency=math.log(max(1, min(frequencies.get(term, 0) for term in named))),
                 rivals=rivals,
                 partial_rivals=rivals * (1 - share),
-                length=math.log1p(min(length, _LONG_TERMS) / 10),
+                length=math.log1p(min(len(set(said)), _LONG_TERMS) / 10),
                 chance=chance * found.message,
             )
             yield start, signs
@@ -178,19 +189,14 @@ def _terms_of(words: Sequence[str], *, in_code: bool) -> frozenset[str]:
     return frozenset(telling(" ".join(word for word in words if bool(is_code(word)) == in_code)))
 
 
-def _may_do(weights: Collection[float], found: Found) -> bool:
-    """Everyday words are never enough for a message, and one alone is not for anything."""
-    return max(weights, default=0) > SLIGHT or (len(weights) > 1 and not found.message)
-
-
 def _passages(
     sentences: Sequence[tuple[int, Terms]], wanted: set[str]
-) -> Iterator[tuple[int, Terms, Terms]]:
+) -> Iterator[tuple[int, Terms]]:
     """Runs of whole sentences, one from each sentence that holds a wanted term."""
-    for at, (start, first) in enumerate(sentences):
-        if not wanted.isdisjoint(terms := first):
+    for at, (start, terms) in enumerate(sentences):
+        if not wanted.isdisjoint(terms):
             for _, more in sentences[at + 1 : at + _PASSAGE_TERMS]:
                 if len(terms) + len(more) > _PASSAGE_TERMS:
                     break
                 terms += more
-            yield start, first, terms
+            yield start, terms

@@ -14,7 +14,7 @@ from memstrata.domain.word_order import STEMS
 
 Terms = tuple[str, ...]
 
-SLIGHT = 0.3
+_SLIGHT = 0.3
 """The weight of an everyday word. One that English hardly has weighs 1."""
 _RAREST_LISTED = 0.9
 _SENTENCE = r"(?m)\S.{0,400}?(?:[.?!](?=\s)|[。？！]|$)|\S.{400}"
@@ -37,12 +37,17 @@ def has_subject(text: str) -> bool:
     return bool(telling(text[:1000]))
 
 
+def is_subject(term: str) -> bool:
+    """Whether a telling term can name a subject, as the words of any request cannot."""
+    return term not in _stems(everyday.COMMON) and not _is_slight(term)
+
+
 def weight_of(term: str, frequency: int, size: int) -> float:
     """Less for a word that is common in English, or in over one memory in a hundred."""
-    if term in _stems(everyday.COMMON) or _is_slight(term):
-        prior = SLIGHT
+    if not is_subject(term):
+        prior = _SLIGHT
     elif (place := STEMS.find(f" {term} ")) >= 0:
-        prior = SLIGHT + (_RAREST_LISTED - SLIGHT) * math.sqrt(place / len(STEMS))
+        prior = _SLIGHT + (_RAREST_LISTED - _SLIGHT) * math.sqrt(place / len(STEMS))
     else:
         prior = 1.0
     # The 200 keeps a store that is too small to tell from having a say.

@@ -70,8 +70,9 @@ def _passing(asked: Prompt, hits: Sequence["Hit"]) -> Iterator[tuple[float, list
 
 
 def _is_hidden(ctx: Context, memory: Memory) -> bool:
-    """As in `load`, a project's key hides the same global key."""
+    """As in `load`, a project's key hides the same global key, but a model's not the user's."""
     if memory.key is None or memory.project is not None:
         return False
     view = View(ctx.owner, ctx.project(), "project")
-    return ctx.store.memories.count(Filter(view=view, key=memory.key)) > 0
+    holders = ctx.store.memories.find(Filter(view=view, key=memory.key))
+    return any(holder.trusted or not memory.trusted for holder in holders)

@@ -1,0 +1,88 @@
+import json
+import tomllib
+
+import pytest
+
+from memstrata.agents.setup.clients import CLIENTS
+
+
+def files(folder):
+    found = (path for name in ("user", "work") for path in (folder / name).rglob("*"))
+    return {path: path.read_bytes() for path in found if path.is_file()}
+
+
+def put(path, text, encoding="utf-8"):
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(text.encode(encoding))
+    return path
+
+
+@pytest.mark.parametrize("scope", [[], ["--user"]])
+@pytest.mark.parametrize("client", CLIENTS)
+def test_setup_is_idempotent_and_removal_leaves_nothing(cli, tmp_path, client, scope):
+    assert "would be created" in cli("setup", client, *scope, "--dry-run").stdout
+    assert files(tmp_path) == {}
+    cli("setup", client, *scope)
+    once = files(tmp_path)
+    assert {one["action"] for one in cli.json("setup", client, *scope)["files"]} == {"unchanged"}
+    assert files(tmp_path) == once
+    assert all(b"--as model" in text for path, text in once.items() if ".md" in path.suffix)
+    cli("setup", client, *scope, "--remove")
+    assert files(tmp_path) == {}
+
+
+def test_everything_else_is_kept_byte_for_byte(cli, tmp_path, workspace):
+    theirs = {"hooks": [{"type": "command", "command": "lint && memstrata hook codex"}]}
+    hooks = json.dumps({"note": "né \ud83d", "hooks": {"Stop": [theirs]}}, indent="\t")
+    put(workspace / ".codex/hooks.json", hooks.replace("\\u00e9", "é").replace("\n", "\r\n"))
+    config = put(workspace / ".codex/config.toml", '# mine\n[mcp_servers.other]\ncommand = "x"\n')
+    put(workspace / "AGENTS.md", "# Rules\n\nBe kind.\n")
+    before = files(tmp_path)
+    cli("setup", "codex")
+    assert set(tomllib.loads(config.read_text())["mcp_servers"]) == {"other", "memstrata"}
+    cli("setup", "codex", "--remove")
+    assert files(tmp_path) == before
+
+
+def test_running_it_again_updates_the_command_and_keeps_the_users_timeout(cli, workspace):
+    old = {"type": "command", "command": "/old/bin/memstrata hook claude-code", "timeout": 99}
+    text = json.dumps({"hooks": {"Stop": [{"hooks": [old]}]}})
+    path = put(workspace / ".claude/settings.json", text, "utf-16")
+    cli("-s", "team", "setup", "claude-code", "--portable")
+    new = old | {"command": "memstrata hook claude-code -s team"}
+    assert json.loads(path.read_text())["hooks"]["Stop"] == [{"hooks": [new]}]
+
+
+def test_gemini_timeouts_are_milliseconds(cli, workspace):
+    cli("setup", "gemini")
+    settings = json.loads((workspace / ".gemini/settings.json").read_text())
+    assert settings["hooks"]["BeforeAgent"][0]["hooks"][0]["timeout"] == 5000
+    assert settings["mcpServers"]["memstrata"]["args"][-1] == "mcp"
+
+
+@pytest.mark.parametrize(
+    ("client", "name", "text"),
+    [
+        ("claude-code", ".mcp.json", "{broken"),
+        ("claude-code", ".mcp.json", '{"mcpServers": {"memstrata": {"url": "x"}}}'),
+        ("gemini", ".gemini/settings.json", "// mine\n{}"),
+        ("cursor", ".cursor/hooks.json", '{"hooks": []}'),
+        ("codex", ".codex/config.toml", "model = "),
+        ("codex", "AGENTS.md", "<!-- memstrata: begin -->\nmine"),
+    ],
+)
+def test_a_file_that_cannot_be_merged_stops_every_change(cli, tmp_path, client, name, text):
+    path = put(tmp_path / "work" / name, text)
+    assert str(path) in cli("setup", client, code=2).stderr
+    assert files(tmp_path) == {path: text.encode()}
+
+
+def test_a_subfolder_sets_up_its_repository(cli, git, workspace):
+    (git(workspace, "init") / "src").mkdir()
+    cli("--workspace", workspace / "src", "setup", "claude-code")
+    assert (workspace / ".mcp.json").exists()
+
+
+def test_a_model_cannot_change_the_settings(cli, tmp_path):
+    cli("--as", "model", "setup", "codex", code=2)
+    assert files(tmp_path) == {}
