@@ -12,7 +12,7 @@ from memstrata.domain.memory import Memory
 from memstrata.formats import export_json, kernle
 from memstrata.formats.export_json import Export
 from memstrata.formats.sections import typed_entries
-from memstrata.formats.sources import recognise
+from memstrata.formats.sources import json_lines, recognise
 from memstrata.formats.sources.entry import Entry
 from memstrata.formats.sources.inputs import (
     JSON_SUFFIXES,
@@ -24,7 +24,6 @@ from memstrata.formats.sources.inputs import (
 )
 from memstrata.formats.sources.notes import NotesFile, read_notes
 from memstrata.formats.table import Table, read_table
-from memstrata.formats.text import read_stream
 
 FORMATS = {"json": JSON_SUFFIXES, "markdown": NOTE_SUFFIXES, "csv": (".csv", ".tsv")}
 _MEMORY_STORES = ("mcp-memory", "mem0")
@@ -91,16 +90,8 @@ def read_importable(source: Input, format: str | None, reader: kernle.Reader) ->
     return _other_json(source, reader)
 
 
-def _text(source: Input) -> str:
-    if source.size > limits.FILE_BYTES:
-        limit = limits.describe(limits.FILE_BYTES)
-        raise LimitError(f"cannot read {source.name}: it is over the limit of {limit}; split it")
-    with source.open() as stream:
-        return read_stream(stream, source.name)
-
-
 def _table(source: Input) -> Table:
-    text = _text(source)
+    text = source.text()
     try:
         return read_table(text) if text.strip() else Table([], [], [])
     except UsageError as error:
@@ -143,9 +134,9 @@ def _other_json(source: Input, reader: kernle.Reader) -> Importable:
 
 def _document(source: Input) -> Any:
     """The file's one value, or None if it has one on each line."""
-    text = _text(source)
+    text = source.text()
     try:
-        return json.loads(text)
+        return json_lines.within_nesting(json.loads(text))
     except RecursionError:
         raise LimitError(
             f"{source.name} is nested over the limit of {limits.NESTING} levels"

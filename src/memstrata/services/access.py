@@ -11,13 +11,13 @@ from memstrata.services.context import Context
 def record_access(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:
     """Count one retrieval of each memory, and return them as they then stand.
 
-    A read does not fail because the store takes no writes: it goes uncounted, with a warning.
+    A read does not fail because the store is busy or read-only: it goes uncounted, with a warning.
     """
     if not memories or not ctx.counts_access:
         return [ctx.with_strength(memory) for memory in memories]
     now = ctx.now()
     try:
-        with ctx.store.write():
+        with ctx.store.write(incidental=True):
             # Read again under the lock, so that two readers both count.
             current = ctx.store.memories.by_id(memory.id for memory in memories)
             counted = {

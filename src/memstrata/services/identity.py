@@ -141,7 +141,8 @@ def _former_keys(
     place, machine = ctx.place, machine_id(ctx.folders)
     if not registered and (replaced := ctx.store.projects.keys(place.keys[:1])):
         key = replaced[place.keys[0]]
-        yield key, f"was in this folder with another remote ({key.remote})", None
+        if key.remote and key.remote not in place.remotes:
+            yield key, f"was in this folder with another remote ({key.remote})", None
     here = [folder for name in place.keys if (folder := folder_of(name, machine))]
     by_inode = {number: folder for folder in here if (number := inode(folder))}
     inodes = ctx.store.state.all(_FOLDERS)

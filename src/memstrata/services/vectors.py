@@ -49,6 +49,7 @@ class _Loaded:
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
+        self.catching_up = threading.Lock()
         self.embedders: dict[EmbedderSettings, Embedder | None] = {}
 
 
@@ -70,7 +71,19 @@ def embedder(ctx: Context) -> "Embedder | None":
 
 def backfill(ctx: Context, *, limit: int | None = None, progress: Progress | None = None) -> int:
     """Embed the memories that have no vector, newest first, and count them."""
-    return embed(ctx, ctx.store.index.with_model(UNEMBEDDED, limit), progress)
+    seqs = ctx.store.index.with_model(UNEMBEDDED, limit)
+    if len(seqs) > SMALL_BACKLOG:
+        return embed(ctx, seqs, progress)
+    return _catch_up(ctx, seqs, progress)
+
+
+def _catch_up(ctx: Context, seqs: Sequence[int], progress: Progress | None = None) -> int:
+    """A server's requests take turns at a small backlog, or each would embed all of it."""
+    if not seqs:
+        return 0
+    with ctx.shared(_Loaded).catching_up:
+        left = set(ctx.store.index.with_model(UNEMBEDDED, 2 * SMALL_BACKLOG))
+        return embed(ctx, [seq for seq in seqs if seq in left], progress)
 
 
 def embed(ctx: Context, seqs: Sequence[int], progress: Progress | None = None) -> int:
@@ -112,7 +125,7 @@ def ready_for_search(ctx: Context) -> "Embedder | None":
         )
         return model
     try:
-        embed(ctx, backlog)
+        _catch_up(ctx, backlog)
     except StoreError as error:
         ctx.warn(f"New memories are found by keywords only, since {error}")
     return model

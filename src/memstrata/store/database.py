@@ -14,6 +14,7 @@ Row = tuple[Any, ...]
 Params = Sequence[object]
 
 BATCH = 500
+INCIDENTAL_WAIT = 1.0
 
 
 class Connection(Protocol):
@@ -35,8 +36,6 @@ class Database(ABC):
 
     location: str
     """Names the database in messages; it never holds a password."""
-    begin_write: tuple[str, ...]
-    """Statements that start a transaction and shut out other writers to the stack."""
 
     def __init__(self) -> None:
         self._open = _Open()
@@ -44,6 +43,10 @@ class Database(ABC):
     @abstractmethod
     def _borrow(self, *, write: bool) -> AbstractContextManager[Connection]:
         """Lend a connection, rolled back on return. Only a write may create the stack."""
+
+    @abstractmethod
+    def _begin_write(self, *, incidental: bool) -> tuple[str, ...]:
+        """Statements that start a transaction and shut out other writers to the stack."""
 
     @abstractmethod
     def _reported(self) -> AbstractContextManager[None]:
@@ -61,10 +64,14 @@ class Database(ABC):
     def close(self) -> None: ...
 
     @contextmanager
-    def write(self) -> Iterator[None]:
-        """All of the block commits durably, or none of it. An inner block is a savepoint."""
+    def write(self, *, incidental: bool = False) -> Iterator[None]:
+        """All of the block commits durably, or none of it. An inner block is a savepoint.
+
+        An `incidental` write is a read's bookkeeping. It waits only briefly for its turn and not
+        at all for the disk, so a power cut may lose it.
+        """
         if self._open.connection is None:
-            with self._transaction(self.begin_write, write=True):
+            with self._transaction(self._begin_write(incidental=incidental), write=True):
                 yield
             return
         if not self._open.writing:

@@ -16,7 +16,7 @@ from psycopg_pool import ConnectionPool, PoolTimeout
 
 from memstrata.domain.errors import StoreBusyError, StoreError
 from memstrata.store import postgres_index, schema, sqlite
-from memstrata.store.database import Connection, Database
+from memstrata.store.database import INCIDENTAL_WAIT, Connection, Database
 from memstrata.store.postgres_server import Server
 
 SCHEMA_PREFIX = "memstrata_"
@@ -73,7 +73,6 @@ class PostgresDatabase(Database):
         self.location = f"{server.name}, schema {SCHEMA_PREFIX}{stack}"
         self._schema = sql.Identifier(SCHEMA_PREFIX + stack)
         self._lock = f"SELECT pg_advisory_xact_lock({_LOCKS}, {zlib.crc32(stack.encode()) // 2})"
-        self.begin_write = ("BEGIN ISOLATION LEVEL READ COMMITTED", self._lock)
         self._wait = wait
         self._pool: ConnectionPool[Driver] | None = None
         self._opening = threading.Lock()
@@ -102,6 +101,17 @@ class PostgresDatabase(Database):
         with self._reported(), self._driver() as (driver, _), driver.transaction():
             driver.execute(self._lock.encode())
             driver.execute(sql.SQL("DROP SCHEMA {} CASCADE").format(self._schema))
+
+    def _begin_write(self, *, incidental: bool) -> tuple[str, ...]:
+        lenient = (
+            f"SET LOCAL lock_timeout = {max(1, round(1000 * min(self._wait, INCIDENTAL_WAIT)))}",
+            "SET LOCAL synchronous_commit = off",
+        )
+        return (
+            "BEGIN ISOLATION LEVEL READ COMMITTED",
+            *(lenient if incidental else ()),
+            self._lock,
+        )
 
     def _reported(self) -> AbstractContextManager[None]:
         return self.server.reported()

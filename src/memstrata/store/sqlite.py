@@ -10,7 +10,7 @@ from types import TracebackType
 
 from memstrata.domain.errors import StoreBusyError, StoreError
 from memstrata.store import schema, sqlite_index, sqlite_scrub
-from memstrata.store.database import Database
+from memstrata.store.database import INCIDENTAL_WAIT, Database
 
 SUFFIX = ".db"
 APPLICATION_ID = int.from_bytes(b"MSTR")
@@ -65,8 +65,6 @@ class _Reporter:
 
 
 class SqliteDatabase(Database):
-    begin_write = ("BEGIN IMMEDIATE",)
-
     def __init__(self, path: Path, wait: float) -> None:
         """`wait` is how many seconds to wait for another writer."""
         super().__init__()
@@ -86,6 +84,14 @@ class SqliteDatabase(Database):
 
     def scrub(self) -> None:
         sqlite_scrub.scrub(self.location)
+
+    def _begin_write(self, *, incidental: bool) -> tuple[str, ...]:
+        wait = min(self._wait, INCIDENTAL_WAIT) if incidental else self._wait
+        return (
+            f"PRAGMA busy_timeout = {round(1000 * wait)}",
+            f"PRAGMA synchronous = {'NORMAL' if incidental else 'FULL'}",
+            "BEGIN IMMEDIATE",
+        )
 
     def _reported(self) -> _Reporter:
         return self._reporter
@@ -144,7 +150,6 @@ class SqliteDatabase(Database):
         try:
             if self._steps(connection):
                 self._migrate(connection)
-            connection.execute("PRAGMA synchronous = FULL")
             # Sorting and VACUUM must not spill memory text into the system's temporary folder.
             connection.execute("PRAGMA temp_store = MEMORY")
         except BaseException:
