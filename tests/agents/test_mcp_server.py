@@ -112,7 +112,7 @@ def test_a_model_changes_its_own_memories(m, call):
 
 def test_a_change_to_the_users_record_waits_for_the_user(m, call, cli):
     mine = m.remember("port 8080", key="port")
-    assert "suggestions accept" in call("memory_edit", id=mine.id, revision=1, content="port 1")
+    assert "waits as suggestion" in call("memory_edit", id=mine.id, revision=1, content="port 1")
     call("memory_add", content="port 2", key="port")
     call("memory_archive", id=mine.id, revision=1)
     assert m.show(mine.id) == mine

@@ -30,6 +30,7 @@ def test_each_kind_is_written_and_read_on_a_new_install(cli, words, kind):
     for command in ("show", "why", "history"):
         assert written["content"] in cli(command, short).stdout
     assert cli.json("status")["counts"][kind] == 1
+    assert short in cli("list", "--kind", kind).stdout
     assert cli.json("search", written["content"])[0]["id"] == written["id"]
 
 
@@ -61,6 +62,12 @@ def test_text_comes_from_standard_input_and_notices_go_to_standard_error(cli):
         (["-s", "../x", "remember", "x"], 2, "not a stack name"),
         (["--workspace", "missing", "load"], 2, "not a folder"),
         (["drive", "set", "rest", "nan"], 2, "from 0 to 1"),
+        (["note", "list"], 2, "not a command"),
+        (["goal", "lst"], 2, "not a command"),
+        (["raw", "show", "abc"], 2, "not a command"),
+        (["serach", "x"], 2, "Did you mean 'search'"),
+        (["export", "out.md"], 2, "memory export"),
+        (["--as", "model", "backup", "out.db"], 2, "a model cannot"),
         (["show", "abc"], 1, "no memory"),
         (["goal", "update", "abc"], 1, "no memory"),
     ],
@@ -69,6 +76,13 @@ def test_bad_input_gets_one_message_and_its_exit_code(cli, home, args, code, mes
     result = cli(*args, code=code)
     assert (message in result.stderr, result.stdout) == (True, "")
     assert cli.json("status")["total"] == 0
+
+
+def test_a_mistyped_stack_is_pointed_out_and_advice_keeps_the_stack(cli):
+    assert "no stack named typo" in cli("-s", "typo", "load").stderr
+    kept = cli.json("-s", "team", "note", "Keep this", "--protect")["id"]
+    refusal = cli("-s", "team", "forget", "execute", kept, code=2).stderr
+    assert "memstrata -s team forget protect --off" in refusal
 
 
 def test_stored_text_cannot_drive_the_terminal(run):

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memstrata.cli.memory_line import is_read, run_line
+from memstrata.cli.memory_line import run_line
 from memstrata.cli.memory_terminal import Chat
 
 
@@ -85,8 +85,3 @@ def test_help_errors_and_notices_go_to_the_chat(typed):
     typed("add twice")
     assert "Already known" in typed("add twice")
     assert typed("search --json nothing") == "[]"
-
-
-def test_reads_are_told_from_writes():
-    assert all(map(is_read, ["list --all", "search new", "show 1", "export", "project"]))
-    assert not any(map(is_read, ["add list", "project --json new", "purge", "import x"]))

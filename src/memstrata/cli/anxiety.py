@@ -2,7 +2,7 @@
 
 import click
 
-from memstrata.cli.support import bar, context, heading, json_option, out, out_json
+from memstrata.cli.support import advice, bar, context, heading, json_option, out, out_json
 from memstrata.services.anxiety import anxiety as measure
 
 
@@ -18,4 +18,4 @@ def anxiety(as_json: bool) -> None:
     for name, score, _, detail, remedy in found.dimensions:
         out(f"{bar(score / 100)} {score:>3}  {name.replace('_', ' ').capitalize()}: {detail}")
         if score:
-            out(f"{'':13}Lower it: {remedy}")
+            out(advice(f"{'':13}Lower it: {remedy}"))

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from memstrata.cli.support import (
+    advice,
     bar,
     context,
     entry_options,
@@ -90,7 +91,7 @@ def revise(episode_id: str, as_json: bool) -> None:
     for held, stance, reason in found:
         out(f"{stance.capitalize()}: {summary(held)}\n  Why: {reason}")
         if stance in _NEXT_STEP:
-            out(f"  Next: memstrata {_NEXT_STEP[stance].format(held.short_id)}")
+            out(advice(f"  Next: memstrata {_NEXT_STEP[stance].format(held.short_id)}"))
     if not found:
         say("The episode bears on no belief.")
 

@@ -7,12 +7,16 @@ from typing import Any
 import click
 
 from memstrata.cli.support import (
+    KIND_HELP,
     bar,
     context,
     heading,
     json_option,
+    note_missing_stack,
     out,
     out_json,
+    out_memories,
+    reach_options,
     summary,
 )
 from memstrata.domain.kinds import RECORD_KINDS
@@ -22,6 +26,22 @@ from memstrata.services import provenance, reading
 from memstrata.services.status import status as read_status
 
 _DEEPEST_INDENT = 20
+
+
+@click.command("list")
+@click.option("--kind", "-k", multiple=True, help=f"{KIND_HELP} May be repeated.")
+@click.option("--tag", "-t", "tags", multiple=True, help="A tag it must have; may be repeated.")
+@click.option("--since", metavar="DATE", help="From this date, or an age such as 7d.")
+@click.option("--until", metavar="DATE", help="Up to and including this date.")
+@click.option("--limit", "-n", default=50, show_default=True, help="The most to list.")
+@click.option("--all", is_flag=True, help="Archived memories too.")
+@reach_options
+@json_option
+def list_memories(all: bool, as_json: bool, **options: Any) -> None:
+    """List memories of any kind, newest first."""
+    states = ("active", "archived") if all else ("active",)
+    out_memories(reading.list_memories(context(), state=states, **options), as_json)
+    note_missing_stack()
 
 
 @click.command()
@@ -73,6 +93,7 @@ def history(memory_id: str, as_json: bool) -> None:
 def status(as_json: bool) -> None:
     """Count what is stored for this project and globally."""
     found = read_status(context())
+    note_missing_stack()
     if as_json:
         out_json(found)
         return

@@ -4,7 +4,15 @@ from typing import Any
 
 import click
 
-from memstrata.cli.support import context, json_option, out, out_json, say, text_from
+from memstrata.cli.support import (
+    context,
+    json_option,
+    note_missing_stack,
+    out,
+    out_json,
+    say,
+    text_from,
+)
 from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS
 from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.layouts import JsonLayout, Layout, TextLayout
@@ -31,6 +39,7 @@ def load(as_json: bool, **options: Any) -> None:
     """Print what an agent should start from: the checkpoint, then what matters most."""
     layout: Layout = JsonLayout() if as_json else TextLayout()
     out(layout.render(choose(context(), layout, **options)))
+    note_missing_stack()
 
 
 @click.group()

@@ -22,6 +22,7 @@ COMMANDS = {
         "status": ("inspect", "Count what is stored."),
     },
     "Look and correct": {
+        "list": ("inspect", "List memories of any kind."),
         "show": ("inspect", "Print one memory in full."),
         "why": ("inspect", "Print where a memory came from."),
         "history": ("inspect", "Print every revision of a memory."),
@@ -89,6 +90,16 @@ class _Root(click.Group):
                     self.add_command(add_shared_options(value))
                     break
         return self.commands[cmd_name]
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        """Click looks for a near name only among the commands that are loaded."""
+        if args[0] not in _MODULES and not args[0].startswith("-") and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            near = get_close_matches(args[0], [*_MODULES, "long-term consolidate"], n=1)
+            hint = f" Did you mean '{near[0]}'?" if near else ""
+            ctx.fail(f"No such command {args[0]!r}.{hint}")
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """Written before the options, in `format_options`."""

@@ -9,18 +9,11 @@ from memstrata.cli.memory import memory
 from memstrata.cli.memory_terminal import TERMINAL, Chat
 from memstrata.domain.errors import MemstrataError, UsageError
 
-_READS = ("list", "search", "show", "export", "project")
 _BEFORE_THE_TEXT = {"add": 0, "edit": 1}
 """The commands that end in literal text, and how many arguments come before it."""
 _SHELL_ONLY = ("-s", "--stack", "--workspace", "--as")
 # Quotes group only around a whole word, so an apostrophe or a Windows path needs no escape.
 _WORD = re.compile(r"""\s*(?:"([^"]*)"(?!\S)|'([^']*)'(?!\S)|(\S+))""")
-
-
-def is_read(line: str) -> bool:
-    """Whether the command changes no memory and asks nothing, and so may run during a turn."""
-    name, *rest = line.split() or ["list"]
-    return name in _READS and not (name == "project" and "new" in rest)
 
 
 def run_line(line: str, chat: Chat) -> int:

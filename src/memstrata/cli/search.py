@@ -29,6 +29,7 @@ def search(query: tuple[str, ...], explain: bool, as_json: bool, **options: Any)
     QUERY is plain text in any wording; `-` reads it from standard input.
     """
     hits = searching.search(support.context(), support.text_from(query), **options)
+    support.note_missing_stack()
     if as_json:
         support.out_json([hit.to_dict() | (_explanation(hit) if explain else {}) for hit in hits])
         return

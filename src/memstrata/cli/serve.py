@@ -89,7 +89,9 @@ def ui(port: int, opens: bool) -> None:
 
 def _require_extra() -> None:
     if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise UsageError('this needs the server extra; run: pip install "memstrata[server]"')
+        raise UsageError(
+            'this needs the server extra; in a clone, run: pipx install --force ".[all]"'
+        )
 
 
 def _on_enter(action: Callable[[], object]) -> None:

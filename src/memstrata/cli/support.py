@@ -1,8 +1,9 @@
 """What commands share: the open stack, common options, questions and printing."""
 
 import json
+import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -14,9 +15,11 @@ from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import LOW_TRUST, one_line, printable
 from memstrata.services.context import Context
-from memstrata.services.opening import open_context
+from memstrata.services.opening import missing_stack, open_context
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_COMMAND_WORDS = ("list", "ls", "show", "get", "delete", "remove", "search", "capture", "process")
 
 
 def _note_option(ctx: click.Context, option: click.Parameter, value: object) -> None:
@@ -76,7 +79,23 @@ class DefaultGroup(click.Group):
             at += 2 if args[at] in valued else 1
         if at < len(args) and args[at] in self.commands:
             return super().parse_args(ctx, [args[at], *args[:at], *args[at + 1 :]])
+        if at < len(args):
+            refuse_command_as_text(args[at:], self.commands, f"{self.name} add")
         return super().parse_args(ctx, ["add", *args])
+
+
+def refuse_command_as_text(words: Sequence[str], commands: Iterable[str], way_round: str) -> None:
+    """Stop `note list` or `goal lst` from being stored as a memory."""
+    if len(words) > 2 or not re.fullmatch(r"[a-z]{2,10}", words[0]):
+        return
+    from difflib import get_close_matches
+
+    mistyped = len(words) == 1 and get_close_matches(words[0], commands, cutoff=0.75)
+    if mistyped or words[0] in _COMMAND_WORDS:
+        raise click.UsageError(
+            f"{words[0]!r} is not a command here; see `memstrata list` and `memstrata show`."
+            f" To store it as text, use `memstrata {way_round}`"
+        )
 
 
 def combined(*decorators: Callable[[F], F]) -> Callable[[F], F]:
@@ -175,7 +194,22 @@ def out(text: str = "") -> None:
 
 def say(text: str) -> None:
     """Print a notice."""
-    click.echo(printable(text), err=True)
+    click.echo(printable(advice(text)), err=True)
+
+
+def advice(text: str) -> str:
+    """`text` with any `-s` that was given added to its commands, so that they can be pasted."""
+    running = click.get_current_context(silent=True)
+    stack = running.meta.get("memstrata.stack") if running else None
+    if not stack or not re.fullmatch(r"[\w.-]+", stack):
+        return text
+    return re.sub(r"(?<=[`:]) ?memstrata (?!-s |stack )", rf"\g<0>-s {stack} ", text)
+
+
+def note_missing_stack() -> None:
+    """A mistyped name would else look like an empty stack."""
+    if stack := missing_stack(context()):
+        say(f"There is no stack named {stack} yet; see `memstrata stack list`.")
 
 
 def out_json(value: object) -> None:

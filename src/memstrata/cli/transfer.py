@@ -14,6 +14,7 @@ from memstrata.services import exporting, importing
 _CHOICES = "[y]es / [n]o / [e]dit / [s]kip all / [a]ccept all"
 _ANSWERS = ("yes", "no", "edit", "skip", "accept")
 _SHOWN_CHARACTERS = 2000
+_DEFAULT = click.core.ParameterSource.DEFAULT
 
 
 @click.command()
@@ -33,6 +34,11 @@ def export(path: str | None, format: str, all_owners: bool, as_json: bool) -> No
     if path is None or path == "-":
         exporting.export(ctx, sys.stdout, format=format, all_owners=all_owners)
         return
+    chosen = click.get_current_context().get_parameter_source("format") is not _DEFAULT
+    if path.lower().endswith((".md", ".csv", ".txt")) and not chosen:
+        raise click.UsageError(
+            "this writes JSON, so name it .json; for Markdown, see `memory export`"
+        )
     counts = exporting.export(ctx, path, format=format, all_owners=all_owners)
     if as_json:
         support.out_json({"path": path} | counts)

@@ -13,6 +13,7 @@ from memstrata.cli.support import (
     out_memories,
     out_memory,
     reach_options,
+    refuse_command_as_text,
     text_from,
 )
 from memstrata.domain.kinds import OUTCOME_TYPES
@@ -72,4 +73,5 @@ def episode(as_json: bool, **options: Any) -> None:
 @entry_options
 def note(text: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Jot down something that may fade if it is never needed."""
+    refuse_command_as_text(text, (), "remember --kind note")
     out_memory(entries.note(context(), text_from(text), **options), as_json)

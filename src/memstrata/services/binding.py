@@ -114,13 +114,13 @@ def bound_model(ctx: Context) -> LanguageModel | None:
     return LanguageModel(endpoint.name, endpoint.context_tokens, bound.clients[identity])
 
 
-def required_model(ctx: Context, work: str) -> LanguageModel:
+def required_model(ctx: Context, work: str, instead: str = "") -> LanguageModel:
     """`bound_model` for `work`, such as "chat", that cannot be done without one."""
     if model := bound_model(ctx):
         return model
     raise InferenceRequiredError(
-        f"{work} needs a language model, and none is bound. Bind one with `memstrata model set`;"
-        " `memstrata suggestions extract` and `memstrata promote` need none"
+        f"{work} needs a language model, and none is bound. Bind one with `memstrata model set`"
+        + (instead and f"; {instead}")
     )
 
 

@@ -7,6 +7,9 @@ from memstrata.domain.checkpoint import Checkpoint
 from memstrata.services import identity
 from memstrata.services.context import Context
 
+_BESIDE_THE_USERS = "model"
+"""Stands as the conversation of a checkpoint that a model saved while the user had one."""
+
 
 def save(
     ctx: Context,
@@ -28,7 +31,7 @@ def save(
     with ctx.store.write():
         if conversation is None and ctx.author == "model" and _has_the_users(in_effect(ctx)):
             ctx.notice("The user's checkpoint stays; this one is kept beside it.")
-            conversation = "model"
+            conversation = _BESIDE_THE_USERS
         checkpoint = Checkpoint(
             task=task,
             pending=steps,
@@ -48,9 +51,16 @@ def save(
 def in_effect(ctx: Context, conversation: str | None = None) -> list[Checkpoint]:
     """The saved checkpoint, then this conversation's automatic one or else the newest."""
     found = ctx.store.checkpoints.of(ctx.owner, identity.worktree(ctx))
-    automatic = [checkpoint for checkpoint in found if checkpoint.automatic]
-    own = [checkpoint for checkpoint in automatic if checkpoint.conversation == conversation]
-    return [checkpoint for checkpoint in found if not checkpoint.automatic] + (own or automatic)[:1]
+    saved = [one for one in found if not one.automatic]
+    automatic = [one for one in found if one.automatic]
+    own = [one for one in automatic if one.conversation == conversation]
+    # What a model chose to save says more than the last thing that was said.
+    deliberate = [
+        one
+        for one in automatic
+        if one.conversation == _BESIDE_THE_USERS and saved and one.saved_at >= saved[0].saved_at
+    ]
+    return saved + (own or deliberate or automatic)[:1]
 
 
 def current(ctx: Context) -> Checkpoint | None:

@@ -66,9 +66,11 @@ def suspicions_about(ctx: Context, memory: Memory) -> list[str]:
         return []
     from memstrata.domain.contradiction import contradiction
 
+    # A model with a shell would run the command as the user, so it is not given one.
+    advice = "; to retire that one: memstrata forget execute {}" if ctx.author == "user" else "."
     return [
         f"This may contradict {other.short_id} {quoted(one_line(other.content))} ({reason}). Both"
-        f" stay active; to retire that one: memstrata forget execute {other.short_id}"
+        f" stay active{advice.format(other.short_id)}"
         for other in _beliefs_near(ctx, memory.content, semantic=False)
         if (reason := contradiction(memory.content, other.content))
     ]

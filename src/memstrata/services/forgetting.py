@@ -91,8 +91,8 @@ def protect(ctx: Context, memory_id: str, protected: bool = True) -> Memory:
         if memory.trusted:
             ctx.require_user("change whether the user's memory is protected")
         now, decay = ctx.now(), ctx.decay(memory.project)
-        restarted = strength.with_strength(memory, memory.strength, now, decay)
-        trace = (strength.renewed(memory, now, decay) if protected else restarted).trace
+        level = 1.0 if protected else memory.strength
+        trace = strength.with_strength(memory, level, now, decay).trace
         operation = "memory.protected" if protected else "memory.unprotected"
         # Unless the user's protection also confirms it, the model could still rewrite it.
         vouched = protected and ctx.author == "user" and not memory.trusted

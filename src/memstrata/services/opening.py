@@ -56,3 +56,8 @@ def _folder(workspace: StrPath | None) -> Path:
     if not folder.is_dir():
         raise UsageError(f"the workspace {folder} is not a folder")
     return folder
+
+
+def missing_stack(ctx: Context) -> str | None:
+    """The stack's name, if it was asked for by name and nothing was ever written to it."""
+    return None if ctx.stack == DEFAULT_STACK or ctx.store.db.exists() else ctx.stack

@@ -53,7 +53,9 @@ def process(
     most = None if limit is None else validation.count(limit, "the limit")
     size = None if batch_size is None else validation.count(batch_size, "the batch size")
     projects = _scopes(ctx, scope)
-    model = required_model(ctx, "processing")
+    model = required_model(
+        ctx, "processing", "`memstrata suggestions extract` and `memstrata promote` need none"
+    )
     run_id = new_id()
     ctx = replace(ctx, correlation_id=run_id, author="model")
     steps: list[Step] = []

@@ -77,6 +77,7 @@ def backup(ctx: Context, path: StrPath, *, overwrite: bool = False) -> Path:
     """
     from memstrata.formats.files import replacing
 
+    ctx.require_user("back up the stack")
     if not ctx.store.db.exists():
         raise NotFoundError(f"nothing has been written to the stack {ctx.stack} yet")
     target, stacks = Path(path).expanduser(), _stacks(ctx)

@@ -37,8 +37,8 @@ class Written(NamedTuple):
             return f"{short} was not changed: the user has dismissed this change before."
         if suggestion:
             return (
-                f"{short} is the user's, so it was not changed. The change waits for them as a"
-                f" suggestion: memstrata suggestions accept {suggestion.short_id}"
+                f"{short} is the user's, so it was not changed. The change waits as suggestion"
+                f" {suggestion.short_id}; tell the user, and leave it to them."
             )
         if self.outcome == "revised" and self.memory.state == "active":
             return f"Revised {short}; it is now at revision {self.memory.revision}."
