@@ -103,7 +103,7 @@ def _notes(source: Input) -> Notes:
     linked = [file_input(path, asked_for=True) for path in first.linked]
     found = Notes([], [])
     for one, notes in [(source, first), *((one, read_notes(one)) for one in linked)]:
-        typed = typed_entries(_text(one))
+        typed = typed_entries(one.text())
         found.skipped.extend(typed[entry.text] for entry in notes.entries if entry.text in typed)
         raw = [entry for entry in notes.entries if entry.text not in typed]
         found.files.append((one.path, notes._replace(entries=raw)))
