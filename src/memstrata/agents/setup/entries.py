@@ -36,7 +36,7 @@ def add_hooks(document: Table, client: str, command: str) -> None:
         timeout = TIMEOUTS[moment] * (1000 if client == "gemini" else 1)
         handler = {"command": command, "timeout": timeout}
         if event in present:
-            present[event].update(handler | present[event] | {"command": command})
+            present[event].update({**handler, **present[event], "command": command})
         elif client == "cursor":
             part(events, event, list).append(handler)
         else:
