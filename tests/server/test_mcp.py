@@ -43,3 +43,11 @@ def test_a_read_only_key_can_search_and_cannot_add(call, api):
     assert failed
     assert "read-only" in said
     assert api("GET", "memories")["items"] == [made]
+
+
+def test_a_failing_store_is_not_described_to_a_remote_caller(call, ctx):
+    ctx.store.db.execute("DROP TABLE checkpoints")
+    failed, said = call("memory_load")
+    assert failed
+    assert "the database is unavailable" in said
+    assert ctx.store.db.location not in said

@@ -20,6 +20,9 @@ from memstrata.services.maintenance import in_background
 ContextForRequest = Callable[[Request[Any, Any], bool], Context]
 """Gives the caller's context. It is told whether the call writes, and may refuse."""
 
+Explain = Callable[[MemstrataError], str]
+"""Words an error for the caller."""
+
 INSTRUCTIONS = (
     "Long-term memory, shared by this user's agents. Use memory_recall when earlier decisions,"
     " preferences or conversations could matter. Use memory_add when the user decides something,"
@@ -48,7 +51,9 @@ _TOOLS = (
 )
 
 
-def build_server(context_for_request: ContextForRequest, **options: Any) -> MCPServer[Any]:
+def build_server(
+    context_for_request: ContextForRequest, explain: Explain = str, **options: Any
+) -> MCPServer[Any]:
     """A server whose every call acts as a model. `options` go to the SDK's `MCPServer`."""
     server: MCPServer[Any] = MCPServer(
         "memstrata",
@@ -62,7 +67,7 @@ def build_server(context_for_request: ContextForRequest, **options: Any) -> MCPS
         if tool.writes:
             hints.destructive_hint = False
         server.add_tool(
-            _handler(tool, context_for_request),
+            _handler(tool, context_for_request, explain),
             description=" ".join((tool.function.__doc__ or "").split()),
             annotations=hints,
             structured_output=False,
@@ -83,7 +88,9 @@ def serve_stdio(ctx: Context) -> None:
     build_server(lambda request, writes: ctx, lifespan=lifespan).run()
 
 
-def _handler(tool: _Tool, context_for_request: ContextForRequest) -> Callable[..., str]:
+def _handler(
+    tool: _Tool, context_for_request: ContextForRequest, explain: Explain
+) -> Callable[..., str]:
     """The tool with the SDK's request in place of our context, which its schema leaves out."""
 
     def handler(ctx: Request[Any, Any], **arguments: Any) -> str:
@@ -91,7 +98,7 @@ def _handler(tool: _Tool, context_for_request: ContextForRequest) -> Callable[..
         try:
             return tool.function(context_for_request(ctx, writes).acting_as("model"), **arguments)
         except MemstrataError as error:
-            raise ToolError(str(error)) from None
+            raise ToolError(explain(error)) from None
 
     signature = inspect.signature(tool.function)
     first, *rest = signature.parameters.values()

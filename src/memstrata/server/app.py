@@ -51,7 +51,7 @@ def service_app(keyring: Keyring) -> FastAPI:
     def context_for(call: Any, writes: bool) -> Context:
         return callers.context_of(call.request_context.request, writes)
 
-    mcp = build_server(context_for)
+    mcp = build_server(context_for, errors.message_for)
     transport = mcp.streamable_http_app(
         stateless_http=True,
         json_response=True,

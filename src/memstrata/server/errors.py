@@ -54,17 +54,22 @@ def response_for(error: Exception) -> Response:
         return _failure(error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
         return _invalid(error.errors()[0])
-    if (status := _status_of(error)) != 503:
-        return _failure(status, str(error))
+    status = _status_of(error)
+    return _failure(status, message_for(error), {"Retry-After": "1"} if status == 503 else None)
+
+
+def message_for(error: Exception) -> str:
+    """What a remote caller is told."""
+    if _status_of(error) != 503:
+        return str(error)
     # The cause names files and hosts, which are for the operator and not for any caller.
     logging.getLogger("memstrata").error("%s", error)
     what = "the database" if isinstance(error, errors.StoreError) else "a model"
-    message = f"{what} is unavailable; try again shortly. The server's log has the cause"
-    return _failure(503, message, {"Retry-After": "1"})
+    return f"{what} is unavailable; try again shortly. The server's log has the cause"
 
 
 def problem_of(error: errors.MemstrataError) -> Problem:
-    return _problem(_status_of(error), str(error))
+    return _problem(_status_of(error), message_for(error))
 
 
 def handle_errors(app: FastAPI) -> None:
