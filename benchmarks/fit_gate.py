@@ -1,4 +1,4 @@
-"""Fit the odds in `domain/prompt_gate.py` on the development part of the injection set.
+"""Fit the odds in `domain/prompts/prompt_gate.py` on the development part of the injection set.
 
     python -m benchmarks.fit_gate
 
@@ -14,8 +14,8 @@ from unittest import mock
 import numpy as np
 
 from benchmarks import coding_talk, injection
-from memstrata.domain import prompt_gate
-from memstrata.domain.prompt_gate import Signs
+from memstrata.domain.prompts import prompt_gate
+from memstrata.domain.prompts.prompt_gate import Signs
 
 FOLDS = 4
 PENALTY = 0.1

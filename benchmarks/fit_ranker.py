@@ -2,7 +2,7 @@
 
 Each sample in turn is left out, and ranked with weights fitted on the others. The fit is a softmax
 over each question's candidates, with no weight below zero. The weights printed last come from all
-samples, for `domain/ranking.py`.
+samples, for `domain/search/ranking.py`.
 """
 
 import argparse
@@ -14,12 +14,12 @@ from statistics import mean
 import numpy as np
 from locomo import TOP, Question, read_samples
 
-from memstrata.domain import ranking
-from memstrata.domain.query import Query
+from memstrata.domain.search import ranking
+from memstrata.domain.search.query import Query
 from memstrata.domain.view import Filter
-from memstrata.services import search, vectors
-from memstrata.services.ingest import ingest
+from memstrata.services.capturing.ingest import ingest
 from memstrata.services.opening import open_context
+from memstrata.services.recall import search, vectors
 
 SHRINKAGE = 0.5
 

@@ -1,4 +1,4 @@
-"""Write `domain/word_order.py` from the default embedding model's vocabulary.
+"""Write `domain/prompts/word_order.py` from the default embedding model's vocabulary.
 
     python scripts/word_order.py
 
@@ -9,8 +9,8 @@ import json
 import textwrap
 from pathlib import Path
 
-from memstrata import domain
-from memstrata.domain.terms import text_terms
+from memstrata.domain import prompts
+from memstrata.domain.search.terms import text_terms
 from memstrata.models import embedder_files
 
 KEPT = 8000
@@ -32,7 +32,7 @@ def main():
     stems = list(dict.fromkeys(text_terms(word)[0] for word in words if len(word) > 1))[:KEPT]
     # A space on both sides of every stem lets one `str.find` look it up.
     lines = "".join(f" {line} \\\n" for line in textwrap.wrap(" ".join(stems), 96))
-    Path(domain.__file__).with_name("word_order.py").write_text(f'{HEAD}{lines}"""\n')
+    Path(prompts.__file__).with_name("word_order.py").write_text(f'{HEAD}{lines}"""\n')
 
 
 if __name__ == "__main__":

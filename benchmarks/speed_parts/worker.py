@@ -54,7 +54,7 @@ class Memstrata:
     def fill(self, corpus, start, pairs):
         import numpy as np
 
-        from memstrata.services.vectors import embedder
+        from memstrata.services.recall.vectors import embedder
         from memstrata.store.index import Embedded
 
         ctx, texts = self.m._ctx, corpus.texts(pairs)
@@ -66,7 +66,8 @@ class Memstrata:
         vectors = corpus.vectors(pairs)
         rows = np.rint(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8)
         made = [
-            Embedded(seq, stored[seq].version, bytes(row)) for seq, row in enumerate(rows, start + 1)
+            Embedded(seq, stored[seq].version, bytes(row))
+            for seq, row in enumerate(rows, start + 1)
         ]
         ctx.store.index.save_vectors(embedder(ctx).tag, made)
 
@@ -107,7 +108,12 @@ class Mempalace:
             documents=corpus.texts(pairs),
             embeddings=corpus.vectors(pairs).tolist(),
             metadatas=[
-                {"wing": "bench", "room": "talk", "source_file": f"c{n // 30}", "chunk_index": n % 30}
+                {
+                    "wing": "bench",
+                    "room": "talk",
+                    "source_file": f"c{n // 30}",
+                    "chunk_index": n % 30,
+                }
                 for n in numbers
             ],
         )
@@ -185,7 +191,7 @@ def write(product, corpus):
 
 def ingest(product, corpus):
     """Messages a second with real vectors, then the bare embedder's rate on the same texts."""
-    from memstrata.services.vectors import embedder
+    from memstrata.services.recall.vectors import embedder
 
     model = embedder(product.m._ctx)
     ours = bare = 0.0
@@ -202,7 +208,7 @@ def exactness(product, corpus):
 
     from memstrata.domain.view import Filter
     from memstrata.models.embedder import unit_rows
-    from memstrata.services.vectors import embedder
+    from memstrata.services.recall.vectors import embedder
 
     ctx = product.m._ctx
     model = embedder(ctx)
@@ -211,7 +217,9 @@ def exactness(product, corpus):
     shares = []
     for vector, column in zip(asked, scores.T, strict=True):
         exact = set((np.argpartition(-column, 10)[:10] + 1).tolist())
-        shares.append(len(exact & set(ctx.store.index.nearest(model.tag, vector, Filter(), 10))) / 10)
+        shares.append(
+            len(exact & set(ctx.store.index.nearest(model.tag, vector, Filter(), 10))) / 10
+        )
     return statistics.mean(shares)
 
 

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from memstrata.client import Memstrata
     from memstrata.domain.checkpoint import Checkpoint
     from memstrata.domain.memory import Memory
-    from memstrata.domain.ranking import Hit
+    from memstrata.domain.search.ranking import Hit
     from memstrata.domain.suggestion import Suggestion
-    from memstrata.services.injection import Injector
+    from memstrata.services.recall.injection import Injector
 
 __all__ = [
     "Checkpoint",
@@ -42,8 +42,8 @@ __all__ = [
 # Imported on first use: a hook or a command pays only for the modules that it needs.
 _LAZY = {
     "Checkpoint": "domain.checkpoint",
-    "Hit": "domain.ranking",
-    "Injector": "services.injection",
+    "Hit": "domain.search.ranking",
+    "Injector": "services.recall.injection",
     "Memory": "domain.memory",
     "Memstrata": "client",
     "Suggestion": "domain.suggestion",

@@ -6,7 +6,7 @@ import sys
 def main() -> None:
     # A hook runs before every prompt, so it skips the cost of loading the command line.
     if sys.argv[1:2] == ["hook"] and not {"--help", "-h"} & set(sys.argv):
-        from memstrata.agents.hooks import main as hook
+        from memstrata.agents.hooks.entry import main as hook
 
         hook(sys.argv[2:])
     else:

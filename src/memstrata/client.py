@@ -5,43 +5,29 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from memstrata.domain.times import Clock
-from memstrata.services import anxiety as health
-from memstrata.services import (
-    audit_trail,
-    beliefs,
-    binding,
-    checkpoints,
-    consolidation,
-    contradictions,
-    entries,
-    epochs,
-    erasure,
-    exporting,
-    extraction,
-    forgetting,
-    importing,
-    injection,
-    long_term,
-    maintenance,
-    outlook,
-    pipeline,
-    profile,
-    projects,
-    provenance,
-    reading,
-    record_files,
-    records,
-    stacks,
-    suggestions,
-)
-from memstrata.services import ingest as ingesting
-from memstrata.services import load as loading
-from memstrata.services import promote as promoting
-from memstrata.services import reindex as reindexing
-from memstrata.services import search as searching
+from memstrata.services import checkpoints, entries, provenance, reading
 from memstrata.services import status as counting
+from memstrata.services.capturing import ingest as ingesting
 from memstrata.services.context import Context
+from memstrata.services.control import erasure, projects, record_files, records
+from memstrata.services.learning import binding, consolidation, extraction, pipeline, suggestions
+from memstrata.services.learning import promote as promoting
+from memstrata.services.lifecycle import anxiety as health
+from memstrata.services.lifecycle import (
+    beliefs,
+    contradictions,
+    forgetting,
+    long_term,
+    outlook,
+    profile,
+)
+from memstrata.services.moving import audit_trail, exporting, importing, stacks
 from memstrata.services.opening import open_context
+from memstrata.services.recall import injection
+from memstrata.services.recall import load as loading
+from memstrata.services.recall import reindex as reindexing
+from memstrata.services.recall import search as searching
+from memstrata.services.upkeep import epochs, maintenance
 from memstrata.settings import StrPath
 
 P = ParamSpec("P")

@@ -10,7 +10,7 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from memstrata.agents import hooks_log
+from memstrata.agents.hooks import log as hooks_log
 
 VPN = "Deploys need the office VPN."
 QUESTION = "Which queue should the invoice workers use?"

@@ -6,7 +6,7 @@ import threading
 import pexpect
 import pytest
 
-from memstrata.services import records
+from memstrata.services.control import records
 from tests.support.model_server import Say
 
 ESC, CTRL_C, CTRL_D = "\x1b", "\x03", "\x04"

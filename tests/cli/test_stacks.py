@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from memstrata.domain.view import Filter
-from memstrata.services.following import backlog_folder
+from memstrata.services.capturing.following import backlog_folder
 from tests.exports import exported, texts
 
 

@@ -11,14 +11,14 @@ from contextlib import suppress
 
 import pytest
 
-from memstrata.agents import hooks_protocol
-from memstrata.agents.hooks_handling import handle
+from memstrata.agents.hooks import protocol as hooks_protocol
+from memstrata.agents.hooks.handling import handle
 from memstrata.domain.errors import MemstrataError, StoreError
 from memstrata.formats import markdown
 from memstrata.models.dialogue import Message
-from memstrata.services.binding import bound_model
-from memstrata.services.capture import capture_transcript
-from memstrata.services.doctor import doctor
+from memstrata.services.capturing.capture import capture_transcript
+from memstrata.services.learning.binding import bound_model
+from memstrata.services.upkeep.doctor import doctor
 from tests.exports import erase, exported, imported, kernle_export
 from tests.formats.samples import FOR_IMPORT, FOR_INGEST, HERE, TRANSCRIPTS
 from tests.support.model_server import Say, _Anthropic, _OpenAI

@@ -8,7 +8,7 @@ import pytest
 
 from memstrata import ModelError
 from memstrata.models.dialogue import ContextError, Message, ReplyError, Tool, Usage
-from memstrata.services.binding import bound_model
+from memstrata.services.learning.binding import bound_model
 from tests.support.model_server import ModelServer, Say
 
 HELLO = [Message("user", "Hello")]

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from memstrata.domain.transitions import TRANSITIONS
+from memstrata.domain.learning.transitions import TRANSITIONS
 from memstrata.models.dialogue import ReplyError
 from memstrata.models.structured import Shape
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from memstrata.server.ui import Door, ui_app
-from memstrata.services import forgetting
+from memstrata.services.lifecycle import forgetting
 
 MARKUP = "<img src=x onerror=\"document.title='ran'\"><b>deploy</b></pre>"
 

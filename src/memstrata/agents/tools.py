@@ -13,13 +13,15 @@ from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.quoting import LOW_TRUST, block, prompt_line, quoted, shorten
 from memstrata.domain.suggestion import Suggestion
 from memstrata.formats.record_lines import for_model, head
-from memstrata.services import beliefs, checkpoints, contradictions, forgetting, records, writing
-from memstrata.services import suggestions as inbox
+from memstrata.services import checkpoints, writing
 from memstrata.services.context import Context
-from memstrata.services.load import load_text
+from memstrata.services.control import records
+from memstrata.services.learning import suggestions as inbox
+from memstrata.services.learning.promote import promote
+from memstrata.services.lifecycle import beliefs, contradictions, forgetting
 from memstrata.services.lookup import resolve
-from memstrata.services.promote import promote
-from memstrata.services.search import search
+from memstrata.services.recall.load import load_text
+from memstrata.services.recall.search import search
 
 Reach = Literal["project", "global", "all"]
 

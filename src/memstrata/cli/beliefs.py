@@ -20,7 +20,8 @@ from memstrata.cli.support import (
 )
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import LOW_TRUST, one_line
-from memstrata.services import beliefs, contradictions, entries
+from memstrata.services import entries
+from memstrata.services.lifecycle import beliefs, contradictions
 
 _NEXT_STEP = {"supports": "belief reinforce {}", "challenges": 'belief supersede {} "STATEMENT"'}
 

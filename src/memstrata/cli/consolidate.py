@@ -3,11 +3,11 @@
 import click
 
 from memstrata.cli.support import context, json_option, out, out_json, progress_bar, say
-from memstrata.domain.consolidated import Change
 from memstrata.domain.errors import ModelError
+from memstrata.domain.learning.consolidated import Change
 from memstrata.domain.memory import SHORT_ID
 from memstrata.domain.quoting import one_line
-from memstrata.services import consolidation
+from memstrata.services.learning import consolidation
 
 
 @click.command()

@@ -2,9 +2,9 @@
 
 import click
 
-from memstrata.agents.hooks_check import check_hooks
+from memstrata.agents.hooks.check import check_hooks
 from memstrata.cli import support
-from memstrata.services import doctor as checking
+from memstrata.services.upkeep import doctor as checking
 
 
 @click.command()

@@ -2,7 +2,7 @@
 
 import click
 
-from memstrata.agents import hooks
+from memstrata.agents.hooks import entry as hooks
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

@@ -8,7 +8,7 @@ import click
 
 from memstrata.cli import support
 from memstrata.domain.errors import UsageError
-from memstrata.services import ingest as service
+from memstrata.services.capturing import ingest as service
 
 _OUTCOMES = {
     "revised": "revised",

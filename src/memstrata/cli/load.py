@@ -17,7 +17,7 @@ from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS
 from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.layouts import JsonLayout, Layout, TextLayout
 from memstrata.services import checkpoints
-from memstrata.services.load import choose
+from memstrata.services.recall.load import choose
 
 
 @click.command()

@@ -8,8 +8,8 @@ from memstrata.cli.model import NO_MODEL
 from memstrata.cli.suggestions import line
 from memstrata.cli.support import context, json_option, out, out_json, reach_options, say, summary
 from memstrata.domain.errors import ModelError
-from memstrata.domain.process_report import Backlog, ProcessReport, Step
-from memstrata.services import pipeline
+from memstrata.domain.learning.process_report import Backlog, ProcessReport, Step
+from memstrata.services.learning import pipeline
 
 
 @click.group()

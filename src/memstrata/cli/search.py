@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from memstrata.cli import support
-from memstrata.domain.ranking import Hit
-from memstrata.services import reindex as reindexing
-from memstrata.services import search as searching
+from memstrata.domain.search.ranking import Hit
+from memstrata.services.recall import reindex as reindexing
+from memstrata.services.recall import search as searching
 
 _WIDTH = 200
 

@@ -35,7 +35,7 @@ def serve(host: str, port: int, all_stacks: bool) -> None:
     from memstrata.server import running
     from memstrata.server.app import service_app
     from memstrata.server.keyring import Keyring
-    from memstrata.services.maintenance import in_background
+    from memstrata.services.upkeep.maintenance import in_background
 
     ctx = context()
     ctx.require_user("serve a stack")
@@ -64,7 +64,7 @@ def ui(port: int, opens: bool) -> None:
     _require_extra()
     from memstrata.server import running
     from memstrata.server.ui import Door, ui_app
-    from memstrata.services.maintenance import in_background
+    from memstrata.services.upkeep.maintenance import in_background
 
     ctx = context()
     # A stack that cannot be read fails here, with its cause, and not in the browser.

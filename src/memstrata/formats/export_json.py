@@ -10,7 +10,7 @@ import ijson
 
 from memstrata.domain import limits, validation
 from memstrata.domain.errors import LimitError, UsageError
-from memstrata.domain.portable import Part
+from memstrata.domain.moving.portable import Part
 from memstrata.domain.quoting import one_line, printable
 from memstrata.formats.export_records import SECTIONS, dump_part
 from memstrata.formats.sources.inputs import Input

@@ -14,7 +14,7 @@ from memstrata.domain.epoch import Epoch
 from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import kind_name
 from memstrata.domain.memory import Author, Draft, Memory, State, Trace, Verification
-from memstrata.domain.portable import TOPICS, Dossier, KeyedProject, Part, StateValue
+from memstrata.domain.moving.portable import TOPICS, Dossier, KeyedProject, Part, StateValue
 from memstrata.domain.project import Project, ProjectKey
 from memstrata.domain.quoting import one_line
 from memstrata.domain.redaction import redact

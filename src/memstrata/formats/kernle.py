@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from memstrata.domain import validation
-from memstrata.domain.chains import check_chains
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Memory, Trace, digest
+from memstrata.domain.moving.chains import check_chains
 from memstrata.domain.quoting import one_line
 from memstrata.formats.dates import read_date
 from memstrata.formats.export_records import flag, identifier, record, tally

@@ -6,9 +6,9 @@ from typing import Any, Literal
 from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from memstrata.domain import ranking
 from memstrata.domain.memory import Author, Scope, Verification
-from memstrata.domain.reasons import reasons_for
+from memstrata.domain.search import ranking
+from memstrata.domain.search.reasons import reasons_for
 from memstrata.domain.strength import Tier
 from memstrata.domain.suggestion import Action, Status
 from memstrata.server.bodies import Kind

@@ -8,8 +8,9 @@ from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import OUTCOME_TYPES
 from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.times import When, parse_time
-from memstrata.services import contradictions, writing
+from memstrata.services import writing
 from memstrata.services.context import Context
+from memstrata.services.lifecycle import contradictions
 
 
 class Options(TypedDict, total=False):

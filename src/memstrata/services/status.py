@@ -4,8 +4,10 @@ from typing import Any
 
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.view import Filter
-from memstrata.services import checkpoints, suggestions, vectors
+from memstrata.services import checkpoints
 from memstrata.services.context import Context
+from memstrata.services.learning import suggestions
+from memstrata.services.recall import vectors
 
 
 def status(ctx: Context) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from memstrata.domain import limits
 from memstrata.domain.memory import Memory
-from memstrata.domain.portable import TOPICS, Dossier, KeyedProject, StateValue
+from memstrata.domain.moving.portable import TOPICS, Dossier, KeyedProject, StateValue
 from memstrata.domain.suggestion import Suggestion
 from memstrata.domain.times import from_micros
 from memstrata.store.database import Row, marks

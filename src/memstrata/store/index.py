@@ -12,8 +12,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from memstrata.domain.candidates import CONTEXT_REACH, Entry, Profile, profile_of
 from memstrata.domain.memory import Memory
+from memstrata.domain.search.candidates import CONTEXT_REACH, Entry, Profile, profile_of
 from memstrata.domain.view import Filter
 from memstrata.store.database import Database, Row, batches, marks
 from memstrata.store.filters import where

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from memstrata.domain.candidates import Profile
+from memstrata.domain.search.candidates import Profile
 from memstrata.domain.view import Filter
 from memstrata.store.filters import where
 from memstrata.store.index import UNEMBEDDED, Embedded, SearchIndex

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memstrata.domain.candidates import Profile
 from memstrata.domain.errors import StoreError
-from memstrata.domain.terms import TERM_PUNCTUATION
+from memstrata.domain.search.candidates import Profile
+from memstrata.domain.search.terms import TERM_PUNCTUATION
 from memstrata.domain.view import Filter
 from memstrata.store.filters import where
 from memstrata.store.index import UNEMBEDDED, Embedded, SearchIndex

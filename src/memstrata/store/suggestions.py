@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from memstrata.domain.lint import gist
+from memstrata.domain.learning.lint import gist
 from memstrata.domain.memory import digest
 from memstrata.domain.snapshot import dump_draft, load_draft
 from memstrata.domain.suggestion import Status, Suggestion

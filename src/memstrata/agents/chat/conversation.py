@@ -12,10 +12,10 @@ from memstrata.domain.errors import LimitError, ModelError
 from memstrata.domain.memory import new_id
 from memstrata.domain.quoting import one_line
 from memstrata.models.dialogue import Message, Reply
-from memstrata.services.binding import required_model
+from memstrata.services.capturing.ingest import ingest
 from memstrata.services.context import Context
-from memstrata.services.ingest import ingest
-from memstrata.services.injection import injector
+from memstrata.services.learning.binding import required_model
+from memstrata.services.recall.injection import injector
 
 _INSTRUCTIONS = (
     "You are a helpful assistant with a memory of this user and their project. Use the stored"

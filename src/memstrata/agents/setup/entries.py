@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from memstrata.agents.hooks_protocol import EVENTS, TIMEOUTS
+from memstrata.agents.hooks.protocol import EVENTS, TIMEOUTS
 from memstrata.agents.setup.documents import Table, part
 from memstrata.agents.setup.launch import NAME, hook_words
 from memstrata.domain.errors import UsageError

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 
 from memstrata.server import bodies, errors, replies
 from memstrata.server.callers import Reader, Writer
-from memstrata.services import curating, erasure
+from memstrata.services.control import curating, erasure
 
 router = APIRouter(tags=["memories"])
 

@@ -4,7 +4,8 @@ from fastapi import APIRouter
 
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
-from memstrata.services import consolidation, long_term
+from memstrata.services.learning import consolidation
+from memstrata.services.lifecycle import long_term
 
 router = APIRouter(prefix="/long-term", tags=["long-term"])
 

@@ -11,7 +11,9 @@ from memstrata.domain.view import Reach
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
 from memstrata.server.paging import Paging
-from memstrata.services import outlook, provenance, reading, records, writing
+from memstrata.services import provenance, reading, writing
+from memstrata.services.control import records
+from memstrata.services.lifecycle import outlook
 
 router = APIRouter(tags=["memories"])
 

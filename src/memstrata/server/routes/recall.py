@@ -8,9 +8,9 @@ from memstrata.domain.quoting import prompt_line
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
 from memstrata.services import checkpoints
-from memstrata.services import ingest as ingesting
-from memstrata.services import load as loading
-from memstrata.services import search as searching
+from memstrata.services.capturing import ingest as ingesting
+from memstrata.services.recall import load as loading
+from memstrata.services.recall import search as searching
 
 router = APIRouter(tags=["recall"])
 

@@ -4,7 +4,9 @@ from fastapi import APIRouter
 
 from memstrata.server import replies
 from memstrata.server.callers import Reader
-from memstrata.services import anxiety, projects, status
+from memstrata.services import status
+from memstrata.services.control import projects
+from memstrata.services.lifecycle import anxiety
 
 router = APIRouter(tags=["stack"])
 

@@ -9,7 +9,7 @@ from memstrata.domain.view import Reach
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
 from memstrata.server.paging import Paging
-from memstrata.services import suggestions
+from memstrata.services.learning import suggestions
 
 router = APIRouter(prefix="/suggestions", tags=["suggestions"])
 

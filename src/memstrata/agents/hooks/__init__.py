@@ -1,0 +1,1 @@
+"""`memstrata hook`: what a client calls at each moment of a conversation."""

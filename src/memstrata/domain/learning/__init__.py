@@ -1,0 +1,1 @@
+"""The rules of the pipeline, extraction and consolidation."""

@@ -1,0 +1,1 @@
+"""Deciding, with no model, whether a memory bears on a prompt."""

@@ -1,0 +1,1 @@
+"""From text to terms, and from candidates to a ranking."""

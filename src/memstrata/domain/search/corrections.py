@@ -1,0 +1,72 @@
+"""Which search results must come before which others, because one replaces the other."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memstrata.domain.search import signals, traits
+from memstrata.domain.search.candidates import Candidate
+from memstrata.domain.search.query import Query
+from memstrata.domain.search.terms import SPEAKER_MARK, stop_terms
+
+# A correction that says it is one needs less in common with its target than one that does not.
+_TOPIC_WORDS, _TOPIC_GAP = 0.4, 0.25
+_STATEMENT_WORDS, _STATEMENT_GAP = 0.6, 0.1
+_BRIEF = 8
+
+
+class _Said(NamedTuple):
+    found: Candidate
+    words: set[str]
+    """Without figures, which are what a correction most often changes."""
+    speaker: str
+    named: float
+
+
+def precedence(query: Query, results: Sequence[Candidate]) -> Iterator[tuple[Candidate, Candidate]]:
+    """Pairs whose first goes before its second: a correction before what it corrects, unless a
+    model is correcting the user's own record. The earliest come first, so the last word wins."""
+    in_time = sorted(results, key=lambda found: (found.entry.occurred_at, found.entry.seq))
+    said = list(map(_said, in_time, signals.speaker(query, in_time)))
+    for at, new in enumerate(said):
+        if new.found.entry.traits & traits.ENDS_ASKING:
+            continue
+        corrects = _takes_back if new.found.entry.traits & traits.REVISES else _restates
+        for old in said[:at]:
+            if new.named < old.named or not corrects(new, old):
+                continue
+            newer, older = new.found, old.found
+            if newer.entry.trusted or not older.entry.trusted or older.thread:
+                yield newer, older
+            elif older.matches.keys() >= newer.matches.keys():
+                yield older, newer
+
+
+def _said(found: Candidate, named: float) -> _Said:
+    terms, _, speaker = found.entry.terms.partition(SPEAKER_MARK)
+    words = {term for term in terms.split() if not term[0].isdigit()} - stop_terms()
+    return _Said(found, words, speaker, named)
+
+
+def _takes_back(new: _Said, old: _Said) -> bool:
+    # `Actually, make it Friday` names no topic: it is about what its speaker said last.
+    follows = new.speaker == old.speaker and old.found in map(new.found.neighbour, (-1, -2))
+    if follows and len(new.words) <= _BRIEF:
+        return True
+    shared = len(new.words & old.words)
+    return (
+        shared >= max(1, _TOPIC_WORDS * min(len(new.words), len(old.words)))
+        and 2 * len(new.found.matches) >= len(old.found.matches)
+        and (shared > 1 or new.found.meaning >= old.found.meaning - _TOPIC_GAP)
+    )
+
+
+def _restates(new: _Said, old: _Said) -> bool:
+    shared = len(new.words & old.words)
+    return (
+        shared > 0
+        and shared >= _STATEMENT_WORDS * max(len(new.words), len(old.words))
+        and new.speaker == old.speaker
+        and new.found.matches.keys() >= old.found.matches.keys()
+        and new.found.meaning >= old.found.meaning - _STATEMENT_GAP
+        and new.found.strength >= old.found.strength - _STATEMENT_GAP
+    )

@@ -1,0 +1,198 @@
+"""The reasons that a memory may answer a query. Each gives every candidate a value from 0 to 1.
+
+A memory outside any conversation is its own context, and gets full marks from the signals that
+tell statements from small talk, so it never loses to a message for having no neighbours.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from memstrata.domain.search import traits
+from memstrata.domain.search.candidates import Candidate, bm25
+from memstrata.domain.search.query import Query
+from memstrata.domain.search.terms import SPEAKER_MARK
+from memstrata.domain.strength import DAY
+
+Pool = Sequence[Candidate]
+Signal = Callable[[Query, Pool], list[float]]
+
+_AMPLE_TERMS = 20
+_LATER_NAME = 0.7
+_LEAD_DAYS, _LAG_DAYS = 2, 7
+_RECENT_DAYS = 90
+
+
+def keywords(query: Query, pool: Pool) -> list[float]:
+    """It holds the query's rarer words."""
+    return [found.keywords for found in pool]
+
+
+def meaning(query: Query, pool: Pool) -> list[float]:
+    """Its vector is close to the query's."""
+    return [found.meaning for found in pool]
+
+
+def exchange(query: Query, pool: Pool) -> list[float]:
+    """The query's words are in it, the two messages before it or the one after."""
+    return _covered(query, pool, before=2, after=1)
+
+
+def passage(query: Query, pool: Pool) -> list[float]:
+    """The query's words are within four messages of it."""
+    return _covered(query, pool, before=4, after=4)
+
+
+def conversation(query: Query, pool: Pool) -> list[float]:
+    """Its conversation dwells on the query's words."""
+
+    def score(members: Iterable[Candidate]) -> float:
+        return bm25(query, Counter([term for found in members for term in found.matches]))
+
+    return _shares(_by_thread(pool, score))
+
+
+def subject(query: Query, pool: Pool) -> list[float]:
+    """Something in its conversation is close to the query in meaning."""
+    return _by_thread(pool, lambda members: max([found.meaning for found in members]))
+
+
+def first_mention(query: Query, pool: Pool) -> list[float]:
+    """It brings the query's words into its conversation; later messages mostly echo them."""
+    whole = sum(query.weights.values())
+    brought: defaultdict[Candidate, float] = defaultdict(float)
+    said = set()
+    for found in sorted([one for one in pool if one.matches], key=lambda one: one.entry.position):
+        for term in found.matches:
+            if not found.thread or (found.entry.conversation, term) not in said:
+                said.add((found.entry.conversation, term))
+                brought[found] += query.weights[term] / whole
+    return [brought.get(found, 0.0) for found in pool]
+
+
+def reply_keywords(query: Query, pool: Pool) -> list[float]:
+    """It answers a question that holds the query's words."""
+    return [asked.keywords if asked else 0.0 for asked in map(question_before, pool)]
+
+
+def reply_meaning(query: Query, pool: Pool) -> list[float]:
+    """It answers a question that is close to the query in meaning."""
+    return [asked.meaning if asked else 0.0 for asked in map(question_before, pool)]
+
+
+def speaker(query: Query, pool: Pool) -> list[float]:
+    """The query names who said it, or whom it is about. The first name counts for most."""
+    values = [0.0] * len(pool)
+    for place, name in reversed(list(enumerate(query.speakers))):
+        said, mentioned = f" {SPEAKER_MARK}{name} ", f" {name} "
+        for at, found in enumerate(pool):
+            if said in found.spaced or (mentioned in found.spaced and not _beside(found, said)):
+                values[at] = _LATER_NAME if place else 1.0
+    return values
+
+
+def date(query: Query, pool: Pool) -> list[float]:
+    """It is from the time that the query names, or soon after: people tell of things later."""
+    if query.period is None:
+        return [0.0] * len(pool)
+    start, end = query.period.start.timestamp(), query.period.end.timestamp()
+    return [
+        math.exp(-max(0.0, (start - when) / _LEAD_DAYS, (when - end) / _LAG_DAYS) / DAY)
+        for when in [found.entry.occurred_at for found in pool]
+    ]
+
+
+def tells_when(query: Query, pool: Pool) -> list[float]:
+    """The query is about a time, and it has a word for one."""
+    if not (query.asks_when or query.period):
+        return [0.0] * len(pool)
+    return [
+        max(query.asks_when, near / 2) if found.entry.traits & traits.TELLS_TIME else 0.0
+        for found, near in zip(pool, date(query, pool), strict=True)
+    ]
+
+
+def substance(query: Query, pool: Pool) -> list[float]:
+    """It says more than a few words."""
+    ample = math.log1p(_AMPLE_TERMS)
+    return [
+        math.log1p(found.entry.substance) / ample
+        if found.thread and found.entry.substance < _AMPLE_TERMS
+        else 1.0
+        for found in pool
+    ]
+
+
+def specifics(query: Query, pool: Pool) -> list[float]:
+    """It holds a name, a figure or code."""
+    return [
+        1.0 if not found.thread or found.entry.traits & traits.SPECIFIC else 0.0 for found in pool
+    ]
+
+
+def statement(query: Query, pool: Pool) -> list[float]:
+    """It does not end by asking."""
+    return [
+        0.0 if found.thread and found.entry.traits & traits.ENDS_ASKING else 1.0 for found in pool
+    ]
+
+
+def strength(query: Query, pool: Pool) -> list[float]:
+    """It has not faded."""
+    return [found.strength for found in pool]
+
+
+def trust(query: Query, pool: Pool) -> list[float]:
+    """The user wrote or confirmed it."""
+    return [1.0 if found.entry.trusted else 0.0 for found in pool]
+
+
+def recency(query: Query, pool: Pool) -> list[float]:
+    """It happened lately."""
+    now, scale = query.now.timestamp(), _RECENT_DAYS * DAY
+    return [scale / (scale + abs(now - found.entry.occurred_at)) for found in pool]
+
+
+def question_before(found: Candidate) -> Candidate | None:
+    """The question that a message replies to."""
+    if not found.thread:
+        return found
+    before = found.thread.get(found.entry.position - 1)
+    return before if before and before.entry.traits & traits.ASKS else None
+
+
+def _beside(found: Candidate, said: str) -> bool:
+    """Next to a person's own message, their name is most often just a form of address."""
+    nearby = [near for near in map(found.neighbour, (-1, 1)) if near]
+    # With its neighbours unread, a message is not given the benefit of the doubt.
+    return any(said in near.spaced for near in nearby) if nearby else bool(found.thread)
+
+
+def _covered(query: Query, pool: Pool, *, before: int, after: int) -> list[float]:
+    """The weight of the query's terms in the messages around each candidate."""
+    bits = {term: 1 << place for place, term in enumerate(query.weights)}
+    held = dict.fromkeys(pool, 0)
+    for found in pool:
+        if found.matches:
+            mask = sum([bits[term] for term in found.matches])
+            held[found] |= mask
+            first, last = found.entry.position - after, found.entry.position + before
+            for position, near in found.thread.items():
+                if first <= position <= last and near in held:
+                    held[near] |= mask
+    weights = {
+        mask: sum([query.weights[term] for term, bit in bits.items() if mask & bit])
+        for mask in set(held.values())
+    }
+    return _shares([weights[mask] for mask in held.values()])
+
+
+def _by_thread(pool: Pool, score: Callable[[Iterable[Candidate]], float]) -> list[float]:
+    threads = {found.entry.conversation: found.thread for found in pool if found.thread}
+    scores = {name: score(thread.values()) for name, thread in threads.items()}
+    return [scores[found.entry.conversation] if found.thread else score([found]) for found in pool]
+
+
+def _shares(values: list[float]) -> list[float]:
+    best = max(values) or 1
+    return [value / best for value in values]

@@ -1,0 +1,1 @@
+"""What people do to their memories and projects: edit, move and erase."""

@@ -1,0 +1,83 @@
+"""What repeats an erased memory without being a memory: it goes when the memory does."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memstrata.domain import matching
+from memstrata.domain.memory import Memory
+from memstrata.domain.view import View
+from memstrata.formats.files import write_text
+from memstrata.services.context import Context
+from memstrata.store import texts
+
+Said = Sequence[tuple[Memory, set[str]]]
+"""Erased memories as they were, each with the phrases of all its revisions."""
+
+
+def remove(ctx: Context, said: Said) -> None:
+    """Clear suggestions, checkpoints, audit reasons and uncaptured words, in the caller's write."""
+    _drop_suggestions(ctx, said)
+    _blank_checkpoints(ctx, said)
+    _drop_reasons(ctx, said)
+    _blank_backlog(ctx, _known_to(ctx.owner, said))
+
+
+def _known_to(owner: str, said: Said) -> set[str]:
+    """Someone who could not see a memory did not get their words from it."""
+    view = View(owner, None, "everywhere")
+    return {phrase for memory, phrases in said if view.sees(memory) for phrase in phrases}
+
+
+def _drop_suggestions(ctx: Context, said: Said) -> None:
+    ids = {memory.id for memory, _ in said}
+    suggestions = ctx.store.suggestions.find()
+    known = {owner: _known_to(owner, said) for owner in {one.owner for one in suggestions}}
+    for one in suggestions:
+        draft = one.draft
+        text = "\n".join([draft.text, draft.key or "", one.reason or "", *draft.tags])
+        linked = ids.intersection([one.target_id, one.memory_id, *draft.derived_from])
+        if linked or matching.repeats(text, known[one.owner]):
+            ctx.store.suggestions.delete(one.id)
+
+
+def _blank_checkpoints(ctx: Context, said: Said) -> None:
+    conversations = {(memory.owner, memory.conversation) for memory, _ in said}
+    for checkpoint in ctx.store.checkpoints.all():
+        # An automatic one holds only the start of a message, which no phrase would find.
+        if checkpoint.automatic and (checkpoint.owner, checkpoint.conversation) in conversations:
+            ctx.store.checkpoints.delete(checkpoint)
+            continue
+        known = _known_to(checkpoint.owner, said)
+        blanked = replace(
+            checkpoint,
+            task=matching.without(checkpoint.task, known),
+            pending=tuple(matching.without(item, known) for item in checkpoint.pending),
+            context=checkpoint.context and matching.without(checkpoint.context, known),
+        )
+        if blanked != checkpoint:
+            ctx.store.checkpoints.save(blanked)
+
+
+def _drop_reasons(ctx: Context, said: Said) -> None:
+    ids = {memory.id for memory, _ in said}
+    known = _known_to(ctx.owner, said)
+    texts.drop_reasons(
+        ctx.store.db, lambda about, reason: about in ids or matching.repeats(reason, known)
+    )
+
+
+def _blank_backlog(ctx: Context, known: set[str]) -> None:
+    """Words that a hook could not store at the time wait in files beside the stack."""
+    from memstrata.services.capturing.following import backlog_folder
+
+    for path in backlog_folder(ctx).glob("[!.]*.json"):
+        try:
+            job = json.loads(path.read_bytes())
+        except (FileNotFoundError, ValueError):
+            # A hook has just finished it, or it is not ours.
+            continue
+        said = job.get("said", [])
+        blanked = [[role, matching.without(text, known), turn] for role, text, turn in said]
+        if blanked != said:
+            write_text(path, json.dumps(job | {"said": blanked}))

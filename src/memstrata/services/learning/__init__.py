@@ -1,0 +1,1 @@
+"""Drawing new memories from old ones, with a language model or without."""

@@ -1,0 +1,1 @@
+"""How memories gain and lose strength, and how beliefs and goals change."""

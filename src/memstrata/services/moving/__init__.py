@@ -1,0 +1,1 @@
+"""Whole stacks: export, import, merge, backup and the audit trail."""

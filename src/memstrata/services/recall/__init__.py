@@ -1,0 +1,1 @@
+"""Handing back the right part: search, load and injection."""

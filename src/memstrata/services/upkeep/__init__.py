@@ -1,0 +1,1 @@
+"""Keeping a stack in order: maintenance, epochs and checks."""
