@@ -1,6 +1,8 @@
 # Needs only python3 (3.11 or later) and make. Everything is installed into .venv.
 PYTHON ?= python3
 BIN := .venv/bin
+# Hundreds of tests start the command, and each would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint reference
 

@@ -9,8 +9,8 @@ from memstrata.cli.main import root
 OPENING = """# Command reference
 
 Generated from `--help` by `make reference`. `-s`, `--workspace` and `--as` are accepted before or
-after any subcommand. Exit code 2 is a usage error or a refusal; 1 is a conflict, a missing memory or
-a failure.
+after any subcommand. Exit code 2 is a usage error or a refusal; 1 is a conflict, a missing memory
+or a failure.
 
 For completion, add `eval "$(_MEMSTRATA_COMPLETE=bash_source memstrata)"` to your shell's start-up
 file, with `zsh_source` or `fish_source` for those shells.

@@ -58,12 +58,11 @@ class Settings:
     def reload(self) -> None:
         self._sections: dict[tuple[object, ...], Any] = {}
         self._document: Mapping[str, Any] = {}
-        if not self.path.exists():
-            return
-        import tomllib
-
         try:
-            self._document = tomllib.loads(self.path.read_text(encoding="utf-8-sig"))
+            if self.path.exists():
+                import tomllib
+
+                self._document = tomllib.loads(self.path.read_text(encoding="utf-8-sig"))
         except (OSError, ValueError) as error:
             raise UsageError(f"cannot read {self.path}: {error}") from None
 

@@ -6,6 +6,7 @@ import threading
 import pexpect
 import pytest
 
+from memstrata.services.configuring import configure
 from memstrata.services.control import records
 from tests.support.model_server import Say
 
@@ -41,6 +42,8 @@ class Terminal:
 @pytest.fixture
 def chat(command, ctx, model_server):
     model_server.bind(ctx)
+    # Or upkeep would ask the scripted model for a summary in the middle of the talk.
+    configure(ctx, ("maintenance",), {"interval_hours": 0})
     children = []
 
     def start(*options, term="xterm"):

@@ -54,4 +54,4 @@ def test_a_taken_port_is_one_clear_error(cli):
 @pytest.mark.parametrize("name", ["serve", "ui"])
 def test_without_the_extra_it_says_what_to_install(cli, monkeypatch, name):
     monkeypatch.setitem(sys.modules, "fastapi", None)
-    assert "memstrata[server]" in cli(name, code=2).stderr
+    assert "needs the server extra" in cli(name, code=2).stderr

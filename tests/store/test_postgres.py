@@ -6,7 +6,6 @@ import psycopg
 import pytest
 
 from memstrata import StoreError
-from memstrata.services.opening import open_context
 from memstrata.store import postgres as backend
 from tests.support.postgres import PASSWORD, execute
 
@@ -104,14 +103,6 @@ def test_a_write_whose_error_was_swallowed_is_not_acknowledged(m, ctx):
     with pytest.raises(StoreError, match="rolled back"):
         write()
     assert m.list() == []
-
-
-def test_a_writer_that_will_not_wait_is_told_so(m, ctx):
-    m.remember("First")
-    impatient = open_context(wait=0.01)
-    with ctx.store.write(), pytest.raises(StoreError, match="another writer"):
-        impatient.store.db.execute("DELETE FROM state")
-    impatient.store.db.close()
 
 
 def test_export_and_import_move_a_stack_there_and_back(m, open_elsewhere, tmp_path):

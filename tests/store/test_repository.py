@@ -6,11 +6,12 @@ from dataclasses import replace
 
 import pytest
 
-from memstrata import NotFoundError, UsageError
+from memstrata import NotFoundError, StoreError, UsageError
 from memstrata.domain.memory import Draft
 from memstrata.domain.snapshot import dump_memory, load_memory
 from memstrata.domain.view import Filter, View
 from memstrata.services import writing
+from memstrata.services.opening import open_context
 
 WRITER = """
 import sys
@@ -116,3 +117,11 @@ def test_a_read_goes_on_uncounted_behind_a_long_write(m, ctx, open_stack, caplog
         assert "VPN" in open_stack().load_text()
     assert "not counted" in caplog.text
     assert m.show(memory.id).access_count == 0
+
+
+def test_a_writer_that_will_not_wait_is_told_so(m, ctx):
+    m.remember("First")
+    impatient = open_context(wait=0.01)
+    with ctx.store.write(), pytest.raises(StoreError, match="another writer"):
+        impatient.store.db.execute("DELETE FROM state")
+    impatient.store.db.close()

@@ -3,12 +3,13 @@ import sqlite3
 import stat
 import subprocess
 import sys
+import tempfile
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from memstrata import StoreError
-from memstrata.services.opening import open_context
 from memstrata.store import sqlite
 
 pytestmark = pytest.mark.sqlite_only
@@ -95,35 +96,35 @@ run()
 """
 
 
-def test_a_read_only_store_refuses_writes_and_still_loads(stack_file, tmp_path, home):
-    closed = {path: path.stat().st_mode for path in (tmp_path, *tmp_path.parents[:2])}
+@pytest.fixture
+def public_folder():
+    """Unlike `tmp_path`, one that another user can reach."""
+    with tempfile.TemporaryDirectory() as name:
+        Path(name).chmod(0o755)
+        yield Path(name)
+
+
+def test_a_read_only_store_refuses_writes_and_still_loads(open_stack, public_folder):
+    with open_stack(home=public_folder) as m:
+        m.remember("Deploys need the office VPN.", scope="global")
+    stack_file = public_folder / "stacks" / "default.db"
+    stack_file.parent.chmod(0o777)
+    stack_file.chmod(0o444)
     before = stack_file.read_bytes()
-    for path, mode in closed.items():
-        if path.stat().st_uid == os.getuid():
-            path.chmod(mode | 0o011)
-    for path, mode in {home: 0o755, home / "stacks": 0o777, stack_file: 0o444}.items():
-        path.chmod(mode)
-    try:
-        write, read = (
-            subprocess.run([sys.executable, "-c", AS_NOBODY, *args], capture_output=True, text=True)
-            for args in (["remember", "More"], ["load"])
+    write, read = (
+        subprocess.run(
+            [sys.executable, "-c", AS_NOBODY, *args],
+            cwd=public_folder,
+            env=os.environ | {"MEMSTRATA_HOME": str(public_folder)},
+            capture_output=True,
+            text=True,
         )
-    finally:
-        for path, mode in closed.items():
-            if path.stat().st_uid == os.getuid():
-                path.chmod(mode)
+        for args in (["remember", "More"], ["load"])
+    )
     assert (write.returncode, write.stderr.count("\n")) == (1, 1), write.stderr
     assert "read-only" in write.stderr
     assert (read.returncode, "office VPN" in read.stdout) == (0, True), read.stderr
     assert stack_file.read_bytes() == before
-
-
-def test_a_writer_that_will_not_wait_is_told_so(m, ctx):
-    m.remember("First")
-    impatient = open_context(wait=0.01)
-    with ctx.store.write(), pytest.raises(StoreError, match="another writer"):
-        impatient.store.db.execute("DELETE FROM state")
-    impatient.store.db.close()
 
 
 def test_an_open_instance_follows_a_stack_that_is_deleted_and_made_again(m, home, open_stack):

@@ -227,7 +227,7 @@ def _plain(value: object) -> object:
 
 def summary(memory: Memory, width: int = 100) -> str:
     """A memory on one line."""
-    notes = [memory.scope] if memory.scope == "global" else []
+    notes: list[str] = [memory.scope] if memory.scope == "global" else []
     notes += [LOW_TRUST] if not memory.trusted else []
     status = memory.details.get("status", "active")
     notes += [status] if status != "active" else []

@@ -153,7 +153,9 @@ def _listed_opposites() -> dict[str, set[str]]:
 def _claim(statement: str) -> _Claim:
     start = statement[: 20 * _MOST_WORDS].casefold().replace("’", "'")
     words = _WORD.findall(re.sub(r"\bnon-", "non", start))[:_MOST_WORDS]
-    numbers, terms, second_place = set(), set(), set()
+    numbers: set[str] = set()
+    terms: set[str] = set()
+    second_place: set[str] = set()
     negations = 0
     comparing = False
     for word in words:

@@ -92,7 +92,7 @@ def checked(draft: D) -> D:
         kind=kind,
         content=text(draft.content),
         key=None if draft.key is None else label(draft.key, "the key"),
-        author=choice(draft.author, "author", ("user", "model")),  # type: ignore[arg-type]
+        author=choice(draft.author, "author", ("user", "model")),
         source=label(draft.source, "the source"),
         tags=tuple(tags),
         importance=number(draft.importance, "importance"),

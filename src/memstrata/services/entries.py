@@ -79,7 +79,9 @@ def note(
     return write(ctx, "note", text, {"type": type, "reason": reason}, options)
 
 
-def belief(ctx: Context, statement: str, confidence: float | None = None, **options: Any) -> Memory:
+def belief(
+    ctx: Context, /, statement: str, confidence: float | None = None, **options: Any
+) -> Memory:
     """Hold a statement to be true, with a confidence from 0 to 1."""
     return write(ctx, "belief", statement, {}, options | {"confidence": confidence})
 

@@ -225,7 +225,7 @@ def _repeat_of(ctx: Context, draft: Draft, project: str | None) -> Memory | None
 def _reinforce(ctx: Context, memory: Memory, draft: Draft) -> Written:
     """A repeat renews strength, and brings along what it adds, such as a tag or a source."""
     trace = strength.renewed(memory, ctx.now(), ctx.decay(memory.project)).trace
-    additions = _restated(memory, draft) | {"content": memory.content}
+    additions: dict[str, Any] = _restated(memory, draft) | {"content": memory.content}
     if ctx.author == "user" and not memory.trusted:
         additions["verification"] = "confirmed"
     may_change = ctx.author == "user" or not memory.trusted

@@ -66,8 +66,10 @@ def supersede(
         if digest(draft.content) == digest(old.content):
             raise UsageError(f"{old.short_id} already says that; use `belief reinforce`")
         if ctx.author == "model" and old.trusted:
-            wanted = {"content": draft.content, "confidence": draft.confidence}
-            return reported(ctx, writing.change(ctx, old, "belief.revised", **wanted))
+            suggested = writing.change(
+                ctx, old, "belief.revised", content=draft.content, confidence=draft.confidence
+            )
+            return reported(ctx, suggested)
         new = writing.new_memory(ctx, draft, old.project)
         writing.revise(
             ctx,
