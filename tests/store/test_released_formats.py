@@ -1,0 +1,47 @@
+"""Stacks and exports that a release wrote keep opening, whole. The fixtures are never rewritten."""
+
+import json
+import shutil
+
+import pytest
+
+from memstrata.store.sqlite import MIGRATIONS
+from tests.conftest import REPOSITORY
+
+FIXTURES = REPOSITORY / "tests" / "fixtures"
+VERSIONS = range(1, len(MIGRATIONS) + 1)
+
+
+@pytest.fixture(autouse=True)
+def in_the_fixtures_project(workspace, git):
+    git(git(workspace, "init"), "remote", "add", "origin", "git@example.com:shop.git")
+
+
+def check(m, cli, tmp_path, version):
+    m.export(tmp_path / "now.json")
+    now, then = (
+        json.loads(path.read_text(encoding="utf-8"))
+        for path in (tmp_path / "now.json", FIXTURES / f"format-{version}.json")
+    )
+    for part in ("memories", "suggestions", "checkpoints"):
+        for old, new in zip(then[part], now[part], strict=True):
+            assert old.items() <= new.items()
+    assert "备份" in m.search("备份")[0].memory.content
+    assert "port 9090" in m.load_text()
+    assert m.remember("The API listens on port 7070", key="port").revision == 3
+    assert m.ingest([{"text": "An erased secret"}]).added == 0
+    cli("doctor")
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_released_stack_opens(m, cli, home, tmp_path, version):
+    (home / "stacks").mkdir(parents=True)
+    shutil.copy(FIXTURES / f"format-{version}.db", home / "stacks" / "default.db")
+    check(m, cli, tmp_path, version)
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_released_export_imports(m, cli, tmp_path, version):
+    m.import_file(FIXTURES / f"format-{version}.json")
+    check(m, cli, tmp_path, version)
