@@ -185,7 +185,7 @@ def writes(bench):
 
 
 def growth(bench):
-    for args in (["load"], ["status"], ["anxiety"], ["export", "out.json", "--force"]):
+    for args in (["load"], ["status"], ["anxiety"], ["export", "out.json"]):
         small, large = (
             min(bench.command("memstrata", size, *args) for _ in range(3))
             for size in (SMALL, LARGE)
