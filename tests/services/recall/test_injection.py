@@ -102,3 +102,11 @@ def test_a_project_key_hides_the_global_one(m):
 def test_short_forms_and_other_scripts_match(m, stored, prompt):
     m.remember(stored)
     assert stored in m.injector("a").for_prompt(prompt)
+
+
+def test_a_correction_comes_with_what_it_corrects_though_it_shares_few_words(m, clock):
+    m.remember("The billing worker retries a failed webhook five times.")
+    clock.advance(days=1)
+    m.remember("Correction: the worker now retries twice.")
+    given = m.injector("a").for_prompt("how often does billing retry a failed webhook?")
+    assert given.index("twice") < given.index("five times")

@@ -197,7 +197,9 @@ def test_a_hit_carries_its_evidence(m):
     m.remember("Deploys need the VPN.")
     m.remember("Deploys are slow.")
     hit = m.search("deploy vpn token")[0]
-    assert hit.evidence == (("vpn", "deploy"), {"deploy": 2, "vpn": 1, "token": 0}, 2, None)
+    assert hit.evidence.matched == ("vpn", "deploy")
+    assert hit.evidence.frequencies == {"deploy": 2, "vpn": 1, "token": 0}
+    assert (hit.evidence.size, hit.evidence.similarity) == (2, None)
     assert sum(hit.shares.values()) == pytest.approx(hit.score)
 
 

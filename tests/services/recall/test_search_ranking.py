@@ -113,6 +113,11 @@ def test_a_vague_record_does_not_beat_the_message_that_answers(m):
             "Correction: the port is 9090.",
             "which port is the API on?",
         ),
+        (
+            "The API listens on port 8080.",
+            "Correction: the port is 9090.",
+            "which port does the API listen on?",
+        ),
         ("Our CI provider is Jenkins.", "We switched CI from Jenkins to Buildkite.", "CI provider"),
         ("The standup is at 9 every day.", "Standup moved to 10:30.", "when is the daily standup?"),
         ("I live in Lisbon.", "I no longer live in Lisbon; it is Porto.", "where do I live?"),

@@ -9,7 +9,7 @@ from memstrata.domain.search.query import Query
 from memstrata.domain.search.terms import SPEAKER_MARK, stop_terms
 
 # A correction that says it is one needs less in common with its target than one that does not.
-_TOPIC_WORDS, _TOPIC_GAP = 0.4, 0.25
+_TOPIC_WORDS, _TOPIC_MEANING = 0.4, 0.5
 _STATEMENT_WORDS, _STATEMENT_GAP = 0.6, 0.1
 _BRIEF = 8
 
@@ -53,10 +53,13 @@ def _takes_back(new: _Said, old: _Said) -> bool:
     if follows and len(new.words) <= _BRIEF:
         return True
     shared = len(new.words & old.words)
+    # A brief correction has no room to repeat much of the query.
+    half = len(old.found.matches) / 2
+    on_query = min(1, half) if len(new.words) <= _BRIEF else half
     return (
         shared >= max(1, _TOPIC_WORDS * min(len(new.words), len(old.words)))
-        and 2 * len(new.found.matches) >= len(old.found.matches)
-        and (shared > 1 or new.found.meaning >= old.found.meaning - _TOPIC_GAP)
+        and len(new.found.matches) >= on_query
+        and (shared > 1 or new.found.meaning >= _TOPIC_MEANING * old.found.meaning)
     )
 
 

@@ -55,13 +55,16 @@ _ALONE: Weights = {
     signals.date: 4.0,
 }
 
+PRECEDENCE = "precedence"
+"""The share of a hit that was lifted above one that it corrects."""
+
 _SCALE = 20
 _CORRECTIONS_AMONG = 20
 _JUST_ABOVE = 1e-3
 
 
 class Evidence(NamedTuple):
-    """Why a memory matched, in terms that do not depend on the other hits."""
+    """Why a memory matched, in terms that do not depend on the other hits' scores."""
 
     matched: tuple[str, ...]
     """The query's terms that it holds."""
@@ -70,6 +73,8 @@ class Evidence(NamedTuple):
     size: int
     """How many memories the stack holds."""
     similarity: float | None
+    corrected_by: str | None
+    """The id of the hit that has the last word on what this one says."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,11 +95,15 @@ class Ranked(NamedTuple):
     candidate: Candidate
     score: float
     shares: Mapping[str, float]
+    corrected_by: Candidate | None
 
-    def hit(self, query: Query, memory: Memory) -> Hit:
+    def hit(self, query: Query, memories: Mapping[int, Memory]) -> Hit:
+        """`memories` are those of all the hits, by `seq`."""
         found = self.candidate
-        evidence = Evidence(tuple(found.matches), query.frequencies, query.size, found.similarity)
-        return Hit(memory, self.score, self.shares, evidence)
+        newer = self.corrected_by and memories[self.corrected_by.entry.seq].id
+        matched = tuple(found.matches)
+        evidence = Evidence(matched, query.frequencies, query.size, found.similarity, newer)
+        return Hit(memories[found.entry.seq], self.score, self.shares, evidence)
 
 
 def weights_for(pool: Pool) -> Weights:
@@ -121,20 +130,24 @@ def rank(query: Query, pool: Pool, limit: int, weights: Weights) -> list[Ranked]
         distinct.setdefault(found.entry.identity or found.entry.seq, found)
     best = list(distinct.values())[: max(limit, _CORRECTIONS_AMONG)]
     lifts: dict[Candidate, float] = {}
+    corrections: dict[Candidate, Candidate] = {}
     # A query that names a past time asks what held then, not what holds now.
     about_now = query.period is None or query.period.end >= query.now
     for first, second in precedence(query, best[:_CORRECTIONS_AMONG]) if about_now else ():
+        corrections[second] = first
         if (lift := scores[second] + _JUST_ABOVE - scores[first]) > 0:
             scores[first] += lift
             lifts[first] = lifts.get(first, 0) + lift
 
     def shares(found: Candidate) -> dict[str, float]:
-        names = [*(signal.__name__ for signal in weighted), "precedence"]
+        names = [*(signal.__name__ for signal in weighted), PRECEDENCE]
         parts = [*map(mul, values[found], factors), lifts.get(found, 0)]
         return {name: part for name, part in zip(names, parts, strict=True) if part}
 
     best.sort(key=scores.__getitem__, reverse=True)
-    return [Ranked(found, scores[found], shares(found)) for found in best[:limit]]
+    del best[limit:]
+    corrections = {old: new for old, new in corrections.items() if new in best}
+    return [Ranked(found, scores[found], shares(found), corrections.get(found)) for found in best]
 
 
 def _values(query: Query, pool: Pool, weights: Weights) -> dict[Candidate, tuple[float, ...]]:

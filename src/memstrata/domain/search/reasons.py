@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from memstrata.domain.search.ranking import Hit
+from memstrata.domain.search.ranking import PRECEDENCE, Hit
 
 _REASONS = {
     "words": ("It has the query's words", ("keywords", "first_mention")),
@@ -11,7 +11,7 @@ _REASONS = {
     "reply": ("It answers a matching question", ("reply_keywords", "reply_meaning")),
     "person": ("The query names who said it, or whom it is about", ("speaker",)),
     "time": ("It fits the time asked about", ("date", "tells_when")),
-    "correction": ("It corrects an older hit", ("correction",)),
+    "correction": ("It corrects an older hit", (PRECEDENCE,)),
     "detail": ("It states something specific", ("substance", "specifics", "statement")),
     "standing": ("Its strength, trust and recency", ("strength", "trust", "recency")),
 }

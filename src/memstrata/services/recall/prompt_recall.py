@@ -47,13 +47,13 @@ def recall(ctx: Context, prompt: str, wanted: Callable[[Memory], bool]) -> list[
 def _passing(asked: Prompt, hits: Sequence["Hit"]) -> Iterator[tuple[float, list[Shown]]]:
     """The odds of each hit that passes the gate, and what to show for it."""
     places = {(hit.memory.conversation, hit.memory.position): hit for hit in hits}
-
+    memories = {hit.memory.id: hit.memory for hit in hits}
     found = [
         Found(hit.memory.text, hit.evidence.matched, hit.memory.conversation is not None)
         for hit in hits
     ]
     matches = prompt_gate.judge(asked, found, hits[0].evidence.frequencies, hits[0].evidence.size)
-    for at, (hit, match) in enumerate(zip(hits, matches, strict=True)):
+    for hit, match in zip(hits, matches, strict=True):
         if match is None:
             continue
         text = hit.memory.text
@@ -63,9 +63,9 @@ def _passing(asked: Prompt, hits: Sequence["Hit"]) -> Iterator[tuple[float, list
         reply = places.get((hit.memory.conversation, (hit.memory.position or 0) + 1))
         if reply and (hit.memory.speaker, reply.memory.speaker) == ("user", "assistant"):
             shown.append(Shown(reply.memory, reply.memory.text))
-        # The ranker puts a correction just above what it corrects, though it may share few words.
-        if at and "correction" in hits[at - 1].shares:
-            shown.insert(0, Shown(hits[at - 1].memory, hits[at - 1].memory.text))
+        # A correction may share too few words with the prompt to pass by itself.
+        if correction := memories.get(hit.evidence.corrected_by or ""):
+            shown.insert(0, Shown(correction, correction.text))
         yield match.odds, shown
 
 

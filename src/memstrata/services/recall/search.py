@@ -70,9 +70,10 @@ def search(
         asked, pool = gather(ctx, text, wanted, embedder, limit=limit, least=least)
         ranked = ranking.rank(asked, pool, limit, ranking.weights_for(pool))
         found = ctx.store.memories.by_seq(item.candidate.entry.seq for item in ranked)
-    memories = [found[item.candidate.entry.seq] for item in ranked]
+    memories = list(found.values())
     memories = record_access(ctx, memories) if track_access else [*map(ctx.with_strength, memories)]
-    return [item.hit(asked, memory) for item, memory in zip(ranked, memories, strict=True)]
+    current = dict(zip(found, memories, strict=True))
+    return [item.hit(asked, current) for item in ranked]
 
 
 def gather(
