@@ -52,6 +52,7 @@ CREATE TABLE memories (
     content TEXT NOT NULL
 );
 CREATE INDEX memories_by_kind ON memories (kind, state);
+CREATE INDEX memories_by_time ON memories (occurred_at);
 CREATE INDEX memories_by_digest ON memories (digest);
 CREATE INDEX memories_by_origin ON memories (origin) WHERE origin IS NOT NULL;
 CREATE INDEX memories_by_position ON memories (conversation, position)

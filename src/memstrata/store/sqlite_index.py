@@ -1,7 +1,6 @@
 """Candidate search in SQLite: FTS5 for terms, a scan in memory for vectors."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -48,7 +47,11 @@ _SAMPLE = 200
 """Past this many entries, a term's frequency is estimated from how densely the newest lie."""
 _NEAREST_TRIED = 2000
 
-_NEWEST = "SELECT rowid FROM search_text(?) ORDER BY rowid DESC LIMIT ?"
+Span = tuple[int, int]
+"""The least and the greatest `seq` that are worth a look."""
+_ALL: Span = (0, 2**62)
+
+_NEWEST = "SELECT rowid FROM search_text(?) WHERE rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT ?"
 
 
 class SqliteIndex(SearchIndex):
@@ -57,7 +60,7 @@ class SqliteIndex(SearchIndex):
         counts = {}
         for term in terms:
             sql = f"SELECT count(*), min(rowid) FROM ({_NEWEST})"
-            [(count, oldest)] = self._db.rows(sql, (_any_of([term]), _SAMPLE))
+            [(count, oldest)] = self._db.rows(sql, (_any_of([term]), *_ALL, _SAMPLE))
             counts[term] = count if count < _SAMPLE else count * size // (size - oldest + 1)
         return counts
 
@@ -67,31 +70,36 @@ class SqliteIndex(SearchIndex):
         Here an entry with a rare term gets its exact weight. Those with common terms alone are
         found newest first, from the ones that hold all of them down to the ones that hold any.
         """
-        scores: defaultdict[int, float] = defaultdict(float)
+        if (span := self._span(wanted)) is None:
+            return []
+        scores: dict[int, float] = {}
         rare, common = [], []
         for term in sorted(weights, key=weights.__getitem__, reverse=True):
-            holders = self._newest(_any_of([term]))
+            holders = self._newest(_any_of([term]), span)
             if len(holders) == COMMON:
                 common.append(term)
             elif holders:
                 rare.append(term)
-                for seq in holders:
-                    scores[seq] += weights[term]
+                _credit(scores, holders, weights[term])
         del common[_MOST_COMMON_TERMS:]
         for term in common if rare else ():
-            for seq in self._newest(f"{_any_of([term])} AND {_any_of(rare)}"):
-                scores[seq] += weights[term]
+            holders = self._newest(f"{_any_of([term])} AND {_any_of(rare)}", span)
+            _credit(scores, holders, weights[term])
         found = self._wanted_among(_best_first(scores), wanted, limit)
         best = {seq: scores[seq] for seq in found}
         for query, weight in _loosening(common, weights):
             if sum(score >= weight for score in best.values()) >= limit:
                 break
-            for seq in self._newest_wanted(query, wanted, limit):
+            for seq in self._newest_wanted(query, span, wanted, limit):
                 best.setdefault(seq, weight)
         return _best_first(best)[:limit]
 
     def nearest(self, model: int, vector: bytes, wanted: Filter, limit: int) -> list[int]:
+        if (span := self._span(wanted)) is None:
+            return []
         scanned = self._scan.scan(model, vector)
+        if span != _ALL:
+            scanned = scanned.between(*span)
         for tried in (2 * limit, max(_NEAREST_TRIED, 4 * limit)):
             found = self._wanted_among(scanned.closest(tried), wanted, limit)
             if len(found) == limit or len(scanned) <= tried:
@@ -144,27 +152,43 @@ class SqliteIndex(SearchIndex):
 
         return VectorScan(self._db)
 
+    def _span(self, wanted: Filter) -> Span | None:
+        """Memories are mostly written in order of time, so a period is a short run of them."""
+        if not (wanted.since or wanted.until):
+            return _ALL
+        condition, params = where(Filter(states=(), since=wanted.since, until=wanted.until))
+        sql = f"SELECT min(m.seq), max(m.seq) FROM memories m WHERE {condition}"
+        [(first, last)] = self._db.rows(sql, params)
+        return None if first is None else (first, last)
+
     def _wanted_among(self, ranked: Sequence[int], wanted: Filter, limit: int) -> list[int]:
         """The first `limit` of `ranked` that are wanted. The rest are never looked up."""
         condition, params = where(wanted)
-        rows = self._db.rows(
+        sql = (
             "SELECT m.seq FROM json_each(?) ranked CROSS JOIN memories m"
-            f" WHERE m.seq = ranked.value AND {condition} LIMIT ?",
-            [json.dumps(ranked), *params, limit],
+            f" WHERE m.seq = ranked.value AND {condition} LIMIT ?"
         )
-        return [seq for (seq,) in rows]
+        found: list[int] = []
+        # The first few nearly always do, and the rest are then not even sent.
+        for part in (ranked[: 2 * limit], ranked[2 * limit :]):
+            if part and len(found) < limit:
+                rows = self._db.rows(sql, [json.dumps(part), *params, limit - len(found)])
+                found += [seq for (seq,) in rows]
+        return found
 
-    def _newest(self, query: str) -> list[int]:
+    def _newest(self, query: str, span: Span) -> list[int]:
         # One JSON value crosses into Python several times faster than a row for each entry.
-        listed = self._db.value(f"SELECT json_group_array(rowid) FROM ({_NEWEST})", (query, COMMON))
+        sql = f"SELECT json_group_array(rowid) FROM ({_NEWEST})"
+        listed = self._db.value(sql, (query, *span, COMMON))
         return json.loads(listed)  # type: ignore[no-any-return]
 
-    def _newest_wanted(self, query: str, wanted: Filter, limit: int) -> list[int]:
+    def _newest_wanted(self, query: str, span: Span, wanted: Filter, limit: int) -> list[int]:
         condition, params = where(wanted)
         rows = self._db.rows(
             "SELECT f.rowid FROM search_text(?) f CROSS JOIN memories m"
-            f" WHERE m.seq = f.rowid AND {condition} ORDER BY f.rowid DESC LIMIT ?",
-            [query, *params, limit],
+            f" WHERE f.rowid BETWEEN ? AND ? AND m.seq = f.rowid AND {condition}"
+            " ORDER BY f.rowid DESC LIMIT ?",
+            [query, *span, *params, limit],
         )
         return [seq for (seq,) in rows]
 
@@ -181,6 +205,14 @@ def _loosening(terms: Sequence[str], weights: Mapping[str, float]) -> list[tuple
         (" AND ".join(_any_of([term]) for term in group), sum(weights[term] for term in group))
         for group in groups
     ]
+
+
+def _credit(scores: dict[int, float], holders: list[int], weight: float) -> None:
+    """Add `weight` to each holder's score, looping in Python only over those that have one."""
+    added = dict.fromkeys(holders, weight)
+    for seq in added.keys() & scores.keys():
+        added[seq] += scores[seq]
+    scores.update(added)
 
 
 def _best_first(scores: Mapping[int, float]) -> list[int]:

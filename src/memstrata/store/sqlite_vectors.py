@@ -24,8 +24,10 @@ class Scanned:
         return len(self.seqs)
 
     def among(self, seqs: Sequence[int]) -> "Scanned":
-        kept = np.isin(self.seqs, seqs)
-        return Scanned(self.seqs[kept], self.closeness[kept])
+        return self._only(np.isin(self.seqs, seqs))
+
+    def between(self, first: int, last: int) -> "Scanned":
+        return self._only((self.seqs >= first) & (self.seqs <= last))
 
     def closest(self, count: int) -> list[int]:
         # The best of a sample bound the best of all, and spare a selection over every row.
@@ -34,6 +36,9 @@ class Scanned:
         rows = np.flatnonzero(self.closeness >= bound)
         ordered = self.seqs[rows[np.argsort(-self.closeness[rows])[:count]]]
         return list(dict.fromkeys(ordered.tolist()))
+
+    def _only(self, kept: NDArray[np.bool_]) -> "Scanned":
+        return Scanned(self.seqs[kept], self.closeness[kept])
 
 
 class VectorScan:

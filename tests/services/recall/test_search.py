@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from datetime import date, timedelta
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -178,6 +179,19 @@ def test_a_narrow_filter_finds_its_match_behind_many_closer_vectors(m, monkeypat
     m.remember("My car broke down.")
     m.ingest([{"text": f"Vehicle trouble report {number}"} for number in range(150)])
     assert found(m, "vehicle trouble", kinds="fact") == ["My car broke down."]
+
+
+@pytest.mark.parametrize("order", [range(60), range(59, -1, -1), sorted(range(60), key=str)])
+def test_a_period_is_searched_whole_in_whatever_order_it_was_written(
+    m, monkeypatch, either_way, order
+):
+    monkeypatch.setattr(sqlite_index, "COMMON", 5)
+    days = [(date(2025, 1, 1) + timedelta(days=number)).isoformat() for number in order]
+    m.ingest([{"conversation": day, "time": day, "text": f"Backup ran, {day}"} for day in days])
+    assert sorted(found(m, "backup", since="2025-01-09", until="2025-01-12")) == [
+        f"Backup ran, 2025-01-{day:02}" for day in (9, 10, 11, 12)
+    ]
+    assert found(m, "backup", until="2024-12-31") == []
 
 
 def test_a_large_limit_gives_every_match(m):

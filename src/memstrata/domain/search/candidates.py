@@ -23,7 +23,7 @@ class Profile(NamedTuple):
     substance: int
     """How many different terms it has, stop words aside."""
     terms: str
-    """Separated by spaces."""
+    """Separated by spaces, with the repeats of a term side by side."""
 
 
 def profile_of(memory: Draft) -> Profile:
@@ -79,7 +79,9 @@ class Candidate:
         self.spaced = spaced = f" {entry.terms} "
         """Its terms between spaces: looking for a few in this beats splitting it."""
         self.matches = {
-            term: spaced.split().count(term) for term, needle in query.needles if needle in spaced
+            term: spaced.split().count(term) if twice in spaced else 1
+            for term, once, twice in query.needles
+            if once in spaced
         }
         """How often it holds each of the query's terms that it has."""
         self.similarity: float | None = None

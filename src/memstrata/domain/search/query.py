@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -19,17 +19,18 @@ from memstrata.domain.search.terms import (
 MOST_WORDS = 64
 MOST_TERMS = 24
 
+Counting = Callable[[Sequence[str]], Mapping[str, int]]
+"""Says how many memories hold each of some terms."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Query:
-    topic: str
-    """The text as put to the speakers it names, whose names would pull a vector to greetings."""
     frequencies: Mapping[str, int]
-    """How many memories hold each of the topic's terms."""
+    """How many memories hold each of its terms, the names of speakers aside."""
     weights: Mapping[str, float]
     """The rarest terms that some memory holds; the rarer, the heavier."""
-    needles: tuple[tuple[str, str], ...]
-    """Each of those terms, and the same between spaces."""
+    needles: tuple[tuple[str, str, str], ...]
+    """Each of those terms, and how an entry spells it once and twice."""
     speakers: tuple[str, ...]
     """The terms that name a speaker, in the query's order."""
     only_speakers: bool
@@ -48,22 +49,42 @@ def rarity(frequency: int, size: int) -> float:
     return math.log(1 + (max(size, frequency) - frequency + 0.5) / (frequency + 0.5))
 
 
-def lookups(text: str) -> list[str]:
-    """The index terms whose frequencies `read_query` needs."""
-    terms = _limited_terms(text)
-    return terms + [SPEAKER_MARK + term for term in terms]
+def terms_of(text: str) -> list[str]:
+    """A long query keeps its two ends: pasted material tends to sit in the middle."""
+    terms = query_terms(text)
+    half = MOST_WORDS // 2
+    return terms if len(terms) <= MOST_WORDS else terms[:half] + terms[-half:]
 
 
-def read_query(text: str, frequencies: Mapping[str, int], size: int, now: datetime) -> Query:
-    terms = _limited_terms(text)
+def speakers_among(terms: Sequence[str], count: Counting) -> tuple[str, ...]:
+    spoken = count([SPEAKER_MARK + term for term in terms])
     about_speech = not term_set(english.SPEECH_VERBS).isdisjoint(terms)
-    speakers = tuple(
+    return tuple(
         term
         for term in terms
-        if frequencies[SPEAKER_MARK + term]
-        and (about_speech or term not in term_set(english.ROLES))
+        if spoken[SPEAKER_MARK + term] and (about_speech or term not in term_set(english.ROLES))
     )
+
+
+def topic_of(text: str, speakers: Sequence[str]) -> str:
+    """The text as put to the speakers it names, whose names would pull a vector to greetings."""
+
+    def reworded(match: re.Match[str]) -> str:
+        terms = text_terms(match[0])
+        if not terms or any(term not in speakers for term in terms):
+            return match[0]
+        return "your" if match[1] else "you"
+
+    says_more = 0 < len(speakers) < len(terms_of(text))
+    return re.sub(r"\w+(['’]s\b)?", reworded, text) if says_more else text
+
+
+def read_query(
+    text: str, speakers: tuple[str, ...], count: Counting, size: int, now: datetime
+) -> Query:
+    terms = terms_of(text)
     topical = [term for term in terms if term not in speakers] or terms
+    frequencies = count(topical)
     held = sorted(filter(frequencies.__getitem__, topical), key=frequencies.__getitem__)[
         :MOST_TERMS
     ]
@@ -72,10 +93,9 @@ def read_query(text: str, frequencies: Mapping[str, int], size: int, now: dateti
         speakers, term_set(english.SPEECH_VERBS), term_set(english.HAPPENING_VERBS), stop_terms()
     )
     return Query(
-        topic=_addressed(text, speakers) if topical != terms else text,
-        frequencies={term: frequencies[term] for term in topical},
+        frequencies=frequencies,
         weights={term: rarity(frequencies[term], size) for term in held},
-        needles=tuple((term, f" {term} ") for term in held),
+        needles=tuple((term, f" {term} ", f" {term} {term} ") for term in held),
         speakers=speakers,
         only_speakers=bool(speakers) and not rest,
         period=period,
@@ -84,20 +104,3 @@ def read_query(text: str, frequencies: Mapping[str, int], size: int, now: dateti
         size=size,
         now=now,
     )
-
-
-def _limited_terms(text: str) -> list[str]:
-    """A long query keeps its two ends: pasted material tends to sit in the middle."""
-    terms = query_terms(text)
-    half = MOST_WORDS // 2
-    return terms if len(terms) <= MOST_WORDS else terms[:half] + terms[-half:]
-
-
-def _addressed(text: str, speakers: tuple[str, ...]) -> str:
-    def reworded(match: re.Match[str]) -> str:
-        terms = text_terms(match[0])
-        if not terms or any(term not in speakers for term in terms):
-            return match[0]
-        return "your" if match[1] else "you"
-
-    return re.sub(r"\w+(['’]s\b)?", reworded, text)

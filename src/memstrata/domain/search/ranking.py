@@ -100,7 +100,7 @@ class Ranked(NamedTuple):
     def hit(self, query: Query, memories: Mapping[int, Memory]) -> Hit:
         """`memories` are those of all the hits, by `seq`."""
         found = self.candidate
-        newer = self.corrected_by and memories[self.corrected_by.entry.seq].id
+        newer = memories[self.corrected_by.entry.seq].id if self.corrected_by else None
         matched = tuple(found.matches)
         evidence = Evidence(matched, query.frequencies, query.size, found.similarity, newer)
         return Hit(memories[found.entry.seq], self.score, self.shares, evidence)

@@ -11,7 +11,7 @@ from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import kind_name
 from memstrata.domain.search import ranking
 from memstrata.domain.search.candidates import Candidate, relate
-from memstrata.domain.search.query import Query, lookups, read_query
+from memstrata.domain.search.query import Query, read_query, speakers_among, terms_of, topic_of
 from memstrata.domain.search.ranking import Hit
 from memstrata.domain.search.relevance import relevant
 from memstrata.domain.search.terms import SPEAKER_MARK
@@ -86,10 +86,11 @@ def gather(
     least: float = WEAK,
 ) -> tuple[Query, list[Candidate]]:
     """The query as understood, and the relevant candidates for it."""
-    index = ctx.store.index
-    query = read_query(text, index.frequencies(lookups(text)), index.size(), ctx.now())
+    index, terms = ctx.store.index, terms_of(text)
+    speakers = speakers_among(terms, index.frequencies)
     # A query of punctuation alone would get a vector, but has no meaning.
-    embedding = embedder.start_query(query.topic) if embedder and query.frequencies else None
+    embedding = embedder.start_query(topic_of(text, speakers)) if embedder and terms else None
+    query = read_query(text, speakers, index.frequencies, index.size(), ctx.now())
     pool = _Pool(ctx, query, embedder.tag if embedder else UNEMBEDDED, limit, least)
     names = {SPEAKER_MARK + name: _SPEAKER_WEIGHT for name in query.speakers}
     sources: list[Source] = [partial(index.matching, {**query.weights, **names})]
