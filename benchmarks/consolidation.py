@@ -18,7 +18,12 @@ from pathlib import Path
 from memstrata import Memstrata
 
 DATA = Path(__file__).parent / "data"
-SETS = (("dev", "themes-dev.jsonl"), ("dev", "themes-dev2.jsonl"), ("test", "themes.jsonl"))
+SETS = (
+    ("dev", "themes-dev.jsonl"),
+    ("dev", "themes-dev2.jsonl"),
+    ("dev", "themes-dev3.jsonl"),
+    ("test", "themes.jsonl"),
+)
 SIZES = (1_000, 10_000)
 
 

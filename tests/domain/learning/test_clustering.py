@@ -32,3 +32,23 @@ def test_what_all_rows_share_does_not_join_them():
     rows = unit(blobs(10, 5, noise=0.4) + blobs(1, 1, seed=1))
     assert len(cluster(rows, 0.45)) < 10
     assert len(cluster(rows, 0.45, lifts(rows, usual=0.2))) == 10
+
+
+def pair_among_strangers(shared, similarity):
+    """Rows 0 and 1 are that similar, and hold `shared` of what the forty others have in common."""
+    common = np.array([shared] * 2 + [0.35] * 40)
+    particular = np.zeros(42)
+    particular[:2] = np.sqrt(similarity - shared**2)
+    own = np.diag(np.sqrt(1 - common**2 - particular**2))
+    return unit(np.column_stack([common, particular, own]))
+
+
+@pytest.mark.parametrize(("shared", "similarity", "joins"), [(0.6, 0.48, False), (0, 0.42, True)])
+def test_a_bland_pair_must_be_closer_than_a_distinctive_one(shared, similarity, joins):
+    rows = pair_among_strangers(shared, similarity)
+    assert ([0, 1] in cluster(rows, 0.45, lifts(rows, usual=0.2))) == joins
+
+
+def test_rows_outside_a_prevailing_subject_are_not_let_off():
+    rows = np.vstack([blobs(1, 40), blobs(10, 1, seed=1)])
+    assert not lifts(rows, usual=0.2)[40:].any()

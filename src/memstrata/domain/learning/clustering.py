@@ -26,17 +26,21 @@ _LEAST_RAISE, _MOST_RAISE = 0.04, 0.1
 
 _SAMPLE = 256
 _FEW = 10
-_MOST_LIFT = 0.1
+_LEAST_LIFT, _MOST_LIFT = -0.03, 0.1
 _FULL_LENGTH = 11
 _BREVITY = 0.15
 
 
 def lifts(vectors: Vectors, usual: float) -> Vectors:
-    """How much more than `usual` each row resembles the others, whatever they say.
+    """How much more than is usual each row resembles the others, whatever they say.
 
     Text in a narrow field, or from a template, is close to all the rest. Taking this off each side
     of a similarity leaves what the two have in particular. A few rows say little about their field,
     and may all be on one theme, so the correction grows with their number and is bounded.
+
+    In varied text the middle row sets what is usual, up to `usual`: a bland row must then be closer
+    to join another, and a distinctive one may be a little further. Past `usual` no row is let off,
+    since all that lies outside one prevailing subject would seem distinctive.
     """
     count = len(vectors)
     if count <= _FEW:
@@ -44,7 +48,9 @@ def lifts(vectors: Vectors, usual: float) -> Vectors:
     sample = vectors[:: -(-count // _SAMPLE)]
     typical = np.median(vectors @ sample.T, axis=1)
     weight = (count - _FEW) / (count + _FEW)
-    return np.clip(weight * (typical - usual), 0, _MOST_LIFT).astype(np.float32)
+    middle = float(np.median(typical))
+    level, least = (middle, _LEAST_LIFT) if middle < usual else (usual, 0.0)
+    return np.clip(weight * (typical - level), least, _MOST_LIFT).astype(np.float32)
 
 
 def brevity(lengths: Sequence[int]) -> Vectors:

@@ -24,7 +24,7 @@ _NUMBER = re.compile(r"\d+")
 class ConsolidationSettings:
     """The `[consolidation]` settings."""
 
-    similarity: float = 0.43
+    similarity: float = 0.42
     """The mean similarity at which episodes are on one theme."""
     min_episodes: int = 2
     capture_similarity: float = 0.65
