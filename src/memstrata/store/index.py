@@ -24,10 +24,20 @@ UNEMBEDDED = 0
 _ENTRIES = """
 SELECT m.seq, m.project, m.conversation, coalesce(m.position, 0),
     CASE WHEN m.kind = 'raw' THEN m.digest END, m.occurred_at / 1e6,
+    CASE WHEN m.key IS NOT NULL AND m.revision > 1 THEN m.updated_at ELSE m.occurred_at END / 1e6,
     m.author = 'user' OR m.verification = 'confirmed', e.traits, e.substance, e.terms,
     (SELECT v.vector FROM search_vectors v WHERE v.seq = e.seq AND v.model = ?),
     m.kind, m.protected, m.half_life, m.level, m.since / 1e6, m.access_count
 FROM search_entries e CROSS JOIN memories m WHERE m.seq = e.seq
+"""
+_ANSWERS = """
+SELECT m.seq, (
+    SELECT a.seq FROM memories a WHERE a.conversation = m.conversation AND a.position > m.position
+    AND a.position < coalesce((
+        SELECT u.position FROM memories u WHERE u.conversation = m.conversation
+        AND u.position > m.position AND u.author = 'user' ORDER BY u.position LIMIT 1
+    ), 2147483647) ORDER BY a.position DESC LIMIT 1
+) FROM memories m WHERE m.seq IN ({}) AND m.author = 'user'
 """
 
 
@@ -104,6 +114,13 @@ class SearchIndex(ABC):
             seqs,
         )
         return {seq for (seq,) in rows}
+
+    def answers(self, seqs: Iterable[int]) -> dict[int, int]:
+        """For a person's messages, an agent's last one before a person speaks again.
+
+        An agent that uses tools says what it is about to do first, and its answer last.
+        """
+        return {seq: answer for seq, answer in self._each_batch(_ANSWERS, seqs) if answer}
 
     def latest(self, wanted: Filter, limit: int) -> list[int]:
         condition, params = where(wanted)

@@ -110,3 +110,79 @@ def test_a_correction_comes_with_what_it_corrects_though_it_shares_few_words(m, 
     m.remember("Correction: the worker now retries twice.")
     given = m.injector("a").for_prompt("how often does billing retry a failed webhook?")
     assert given.index("twice") < given.index("five times")
+
+
+def say(m, clock, *turns, conversation="earlier"):
+    """Each turn is `role: text`."""
+    for turn in turns:
+        role, _, text = turn.partition(": ")
+        clock.advance(minutes=1)
+        m.ingest([{"conversation": conversation, "role": role, "text": text}], embed=False)
+
+
+def test_a_question_comes_with_the_end_of_the_agents_turn_and_not_its_preamble(m, clock):
+    steps = [f"assistant: Let me look at {what} first." for what in ("one", "two", "three", "four")]
+    say(m, clock, "user: Which queue library should we use for the email jobs?", *steps)
+    say(m, clock, "assistant: Go with Dramatiq.", "user: Fine.", "assistant: Anything else?")
+    asked = "Which queue library did we pick for the email jobs?"
+    given = m.injector("a").for_prompt(asked)
+    assert "Dramatiq" in given
+    assert "Let me" not in given
+    assert "Go with Dramatiq." in [hit.memory.content for hit in m.search(asked, limit=3)]
+
+
+def test_a_message_gives_way_to_the_record_that_was_revised_since(m, clock):
+    m.remember("The metrics exporter listens on port 8080.", key="port")
+    say(m, clock, "user: The metrics exporter listens on port 8080.")
+    clock.advance(days=1)
+    m.remember("The metrics exporter listens on port 9090.", key="port")
+    asked = "Point prometheus at the metrics exporter port"
+    assert "8080" not in m.injector("a").start() + m.injector("a").for_prompt(asked)
+    assert "9090" in m.injector("b").for_prompt(asked)
+    assert "9090" in m.search(asked)[0].memory.content
+
+
+def test_a_message_is_not_given_once_its_record_is_archived_unless_it_is_said_again(m, clock):
+    say(m, clock, f"user: {VPN}")
+    m.records.archive(m.remember(VPN).id, revision=1)
+    assert m.injector("a").for_prompt("which VPN do deploys need?") == ""
+    say(m, clock, f"user: {VPN}", conversation="later")
+    assert VPN in m.injector("a").for_prompt("which VPN do deploys need?")
+
+
+def test_a_reversal_comes_first_though_it_has_none_of_the_prompts_words(m, clock):
+    say(m, clock, "user: Use Stripe for payments.")
+    say(m, clock, "user: Stripe sent a newsletter.", conversation="aside")
+    say(m, clock, "user: Change of plan: we're dropping Stripe for Adyen.", conversation="later")
+    given = m.injector("a").for_prompt("Add refunds to the payments page")
+    assert given.index("Adyen") < given.index("Use Stripe")
+    assert "newsletter" not in given
+
+
+PRACTICES = {
+    "What do we use for feature flags?": "We use Unleash for feature flags.",
+    "What do we use for logging?": "Use structlog for logging.",
+    "What format do commit messages follow?": "Commit messages follow Conventional Commits.",
+    "Can I push to main?": "Never push to main; always open a pull request.",
+    "commit and push to main": None,
+    "Can you add logging here?": None,
+    "What do we use for linting?": None,
+}
+
+
+@pytest.mark.parametrize(("prompt", "answer"), PRACTICES.items())
+def test_a_plain_question_is_answered_though_its_words_are_everyday_ones(m, clock, prompt, answer):
+    for text in filter(None, PRACTICES.values()):
+        say(m, clock, f"user: {text}", "assistant: I am linting the new files.")
+    given = m.injector("a").for_prompt(prompt)
+    assert [line.split('"')[1] for line in given.splitlines() if '"' in line] == (
+        [answer] if answer else []
+    )
+
+
+def test_an_answer_is_never_taken_from_another_owners_conversation(m, open_stack, clock):
+    say(m, clock, "user: Which queue library should we use?")
+    say(open_stack(owner="other"), clock, "assistant: Go with Dramatiq.")
+    given = m.injector("a").for_prompt("Which queue library did we pick?")
+    assert "queue" in given
+    assert "Dramatiq" not in given

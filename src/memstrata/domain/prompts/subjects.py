@@ -42,6 +42,19 @@ def is_subject(term: str) -> bool:
     return term not in _stems(everyday.COMMON) and not _is_slight(term)
 
 
+def names_in(text: str) -> list[str]:
+    """The words that are capitalised in mid-sentence, or that English hardly has."""
+    named = set(re.findall(r"(?<=[\w,] )[A-Z]\w+", text))
+    return [
+        word
+        for word in dict.fromkeys(re.findall(r"\w+", text))
+        if any(
+            is_subject(term) and (word in named or f" {term} " not in STEMS)
+            for term in telling(word)
+        )
+    ]
+
+
 def weight_of(term: str, frequency: int, size: int) -> float:
     """Less for a word that is common in English, or in over one memory in a hundred."""
     if not is_subject(term):

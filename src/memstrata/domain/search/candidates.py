@@ -42,6 +42,8 @@ class Entry(NamedTuple):
     identity: str | None
     """Equal for identical raw entries, which search shows as one hit. Other kinds have none."""
     occurred_at: float
+    stated_at: float
+    """The same, but for a keyed record that was revised since."""
     trusted: bool
     traits: int
     substance: int
@@ -63,6 +65,7 @@ class Candidate:
     """An entry in the light of one query."""
 
     __slots__ = (
+        "answers",
         "entry",
         "keywords",
         "matches",
@@ -92,6 +95,8 @@ class Candidate:
         """Its similarity or, without a vector, a guess from its keywords."""
         self.thread: dict[int, Candidate] = {}
         """The candidates of its conversation, by position. Empty if it stands alone."""
+        self.answers: Candidate | None = None
+        """The question whose turn it ends, if it is an agent's."""
 
     def neighbour(self, offset: int) -> "Candidate | None":
         return self.thread.get(self.entry.position + offset)

@@ -1,6 +1,6 @@
 """Which search results must come before which others, because one replaces the other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from memstrata.domain.search import signals, traits
@@ -17,7 +17,6 @@ _BRIEF = 8
 class _Said(NamedTuple):
     found: Candidate
     words: set[str]
-    """Without figures, which are what a correction most often changes."""
     speaker: str
     named: float
 
@@ -25,7 +24,7 @@ class _Said(NamedTuple):
 def precedence(query: Query, results: Sequence[Candidate]) -> Iterator[tuple[Candidate, Candidate]]:
     """Pairs whose first goes before its second: a correction before what it corrects, unless a
     model is correcting the user's own record. The earliest come first, so the last word wins."""
-    in_time = sorted(results, key=lambda found: (found.entry.occurred_at, found.entry.seq))
+    in_time = sorted(results, key=lambda found: (found.entry.stated_at, found.entry.seq))
     said = list(map(_said, in_time, signals.speaker(query, in_time)))
     for at, new in enumerate(said):
         if new.found.entry.traits & traits.ENDS_ASKING:
@@ -41,10 +40,18 @@ def precedence(query: Query, results: Sequence[Candidate]) -> Iterator[tuple[Can
                 yield older, newer
 
 
+def words_of(terms: Iterable[str]) -> set[str]:
+    """Without figures, which are what a correction most often changes."""
+    return {term for term in terms if not term[0].isdigit()} - stop_terms()
+
+
+def nearly_same(words: set[str], others: set[str]) -> bool:
+    return len(words & others) >= max(1, _STATEMENT_WORDS * max(len(words), len(others)))
+
+
 def _said(found: Candidate, named: float) -> _Said:
     terms, _, speaker = found.entry.terms.partition(SPEAKER_MARK)
-    words = {term for term in terms.split() if not term[0].isdigit()} - stop_terms()
-    return _Said(found, words, speaker, named)
+    return _Said(found, words_of(terms.split()), speaker, named)
 
 
 def _takes_back(new: _Said, old: _Said) -> bool:
@@ -64,12 +71,11 @@ def _takes_back(new: _Said, old: _Said) -> bool:
 
 
 def _restates(new: _Said, old: _Said) -> bool:
-    shared = len(new.words & old.words)
     return (
-        shared > 0
-        and shared >= _STATEMENT_WORDS * max(len(new.words), len(old.words))
-        and new.speaker == old.speaker
+        # A record has no speaker, and may restate anyone.
+        new.speaker in ("", old.speaker)
         and new.found.matches.keys() >= old.found.matches.keys()
+        and nearly_same(new.words, old.words)
         and new.found.meaning >= old.found.meaning - _STATEMENT_GAP
         and new.found.strength >= old.found.strength - _STATEMENT_GAP
     )

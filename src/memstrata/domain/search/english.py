@@ -59,6 +59,8 @@ REVISES = (
     r"(?:^|[.!,:;] )(?:actually|oops|update:)"
     r"|\b(?:correction|instead|no longer|any ?more|from now on|scratch that|i meant|i was wrong"
     r"|(?:is|are|it's|we) now|now (?:is|uses?|runs?)|replaced"
+    r"|change of plans?|changed (?:my|our) minds?"
+    r"|we(?:'re| are|'ve| have)? (?:dropp|ditch|abandon)(?:ing|ed)|we(?:'re| are) switching"
     r"|(?:changed|moved|switched|renamed|postponed|rescheduled|migrated)\b.{0,40}\bto)\b"
 )
 """How people take back or replace something that was said before."""

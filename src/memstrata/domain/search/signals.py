@@ -157,7 +157,7 @@ def question_before(found: Candidate) -> Candidate | None:
     """The question that a message replies to."""
     if not found.thread:
         return found
-    before = found.thread.get(found.entry.position - 1)
+    before = found.answers or found.thread.get(found.entry.position - 1)
     return before if before and before.entry.traits & traits.ASKS else None
 
 

@@ -24,9 +24,17 @@ _OPENING = 600
 def traits_of(text: str, terms: Set[str]) -> int:
     """The sum of the traits that hold."""
     return (
-        ASKS * bool(re.search(_QUESTION, text))
+        ASKS * asks(text)
         + ENDS_ASKING * text.endswith(_QUESTION_MARKS)
         + SPECIFIC * bool(re.search(_SPECIFIC, text[:_OPENING]))
         + TELLS_TIME * (not term_set(english.TIME_WORDS).isdisjoint(terms))
-        + REVISES * bool(re.search(english.REVISES, text[:_OPENING].lower()))
+        + REVISES * revises(text)
     )
+
+
+def asks(text: str) -> bool:
+    return re.search(_QUESTION, text) is not None
+
+
+def revises(text: str) -> bool:
+    return re.search(english.REVISES, text[:_OPENING].lower()) is not None

@@ -15,6 +15,7 @@ from memstrata.domain.search.query import Query, read_query, speakers_among, ter
 from memstrata.domain.search.ranking import Hit
 from memstrata.domain.search.relevance import relevant
 from memstrata.domain.search.terms import SPEAKER_MARK
+from memstrata.domain.search.traits import ASKS
 from memstrata.domain.strength import WEAK, curve_of
 from memstrata.domain.times import When, parse_time
 from memstrata.domain.view import Filter
@@ -108,6 +109,7 @@ def gather(
             pool.seed(source, then)
     leaders = ranking.leaders(query, pool.related(), max(LEADERS, limit))
     pool.add(index.around(found.entry.seq for found in leaders if found.thread), wanted)
+    pool.add_answers(leaders, wanted)
     return query, relevant(query, pool.related())
 
 
@@ -137,6 +139,14 @@ class _Pool:
 
     def add(self, seqs: Iterable[int], wanted: Filter) -> None:
         self._found |= self._read(seqs, wanted)
+
+    def add_answers(self, leaders: Iterable[Candidate], wanted: Filter) -> None:
+        asking = {one.entry.seq: one for one in leaders if one.thread and one.entry.traits & ASKS}
+        answers = self._index.answers(asking)
+        self.add(answers.values(), wanted)
+        for question, answer in answers.items():
+            if answer in self._found:
+                self._found[answer].answers = asking[question]
 
     def related(self) -> list[Candidate]:
         pool = list(self._found.values())
