@@ -52,3 +52,34 @@ def test_a_pair_is_found_among_many_that_share_its_common_words():
     statements += [f"The w{number}x service is stable" for number in range(500)]
     statements += ["The ledger service is unstable"]
     assert list(contradicting_pairs(statements)) == [(0, 501, "opposite")]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    """
+    reliable/unreliable usable/unusable readable/unreadable possible/impossible visible/invisible
+    active/inactive mutable/immutable legal/illegal scalable/unscalable testable/untestable
+    useful/useless stateful/stateless regular/irregular valid/invalid secure/insecure
+    complete/incomplete correctly/incorrectly consistent/inconsistent locked/unlocked set/unset
+    connected/disconnected blocking/non-blocking installs/uninstalled
+    """.split(),  # noqa: SIM905
+)
+@pytest.mark.parametrize("frame", ["The cache is {}", "Using the old cache layer is {}"])
+def test_a_word_disagrees_with_its_negated_form(pair, frame):
+    plain, negated = map(frame.format, pair.split("/"))
+    assert contradiction(plain, negated) == contradiction(negated, plain) == "opposite"
+    assert contradiction(plain.replace(" is ", " is not "), negated) is None
+
+
+@pytest.mark.parametrize(
+    "pair",
+    """
+    valuable/invaluable flammable/inflammable different/indifferent put/input puts/inputs
+    port/import ported/imported portable/importable prove/improve line/inline side/inside
+    stall/install play/display covered/discovered patch/dispatch less/unless price/priceless
+    """.split(),  # noqa: SIM905
+)
+def test_a_word_that_only_looks_negated_is_no_opposite(pair):
+    first, second = (f"The old cache layer of the shop: {word}" for word in pair.split("/"))
+    assert contradiction(first, second) is None
+    assert contradiction(second, first) is None

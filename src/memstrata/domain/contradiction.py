@@ -10,13 +10,24 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
-from memstrata.domain.search.terms import stop_terms, text_terms
+from memstrata.domain.search.terms import stop_terms, term_set, text_terms
 
 Reason = Literal["negation", "number", "opposite"]
 
 _WORD = re.compile(r"\d+(?:[.:,]\d+)*|[^\W\d][\w'+#]*")
 _NEGATION = re.compile(r"not|no|never|cannot|neither|none|nobody|nothing|without|\w+n't")
-_NEGATING_PREFIXES = ("un", "in", "im", "ir", "il", "dis", "non")
+_PREFIXED = re.compile(
+    r"(?:un|non)([a-z]{3,})|dis([a-z]{4,})"
+    # `in` and its forms negate adjectives and what is made of them. In `inline` it means `in`.
+    r"|(?:in|im(?=[bmp])|il(?=l)|ir(?=r))"
+    r"([a-z]{2,}(?:[ai]bl[ey]|ive|al|[ae]nt|[aei]te|[ae]ct|ure|id|ar|ous|ise|ity|cy|[ae]nce)"
+    r"(?:ly|s|d)?)"
+)
+_ONLY_LOOK_NEGATED = """
+    discard discharge disclose discount discourse discover disease dismiss dispatch displace display
+    dispose disposition dissolve distribute immediate immigrate implant import indifferent infamous
+    inflammable informative ingenious inhabitable install intensive invaluable unless
+"""
 _FILLERS = ("always", "longer", "ever", "still", "really", "actually", "exactly", "must", "should")
 _NUMBER_WORDS = {"once": "1", "twice": "2"} | {
     word: str(number)
@@ -46,6 +57,10 @@ class _Claim(NamedTuple):
     """Its terms, without stop words, negations and numbers."""
     polar: frozenset[str]
     """All of its terms, since words such as `before` and `off` are stop words."""
+    words: frozenset[str]
+    """Unstemmed, since the stems of `usable` and `unusable` have nothing in common."""
+    denials: tuple[tuple[str, str], ...]
+    """Each word such as `unusable`, with the word that it negates."""
     numbers: frozenset[str]
     negated: bool
     second_place: frozenset[str]
@@ -112,31 +127,38 @@ def _swapped(one: _Claim, other: _Claim) -> bool:
 
 def _without_opposites(one: _Claim, other: _Claim) -> tuple[int, set[str], set[str]]:
     """How many pairs of opposites the two have, and what each is about apart from those."""
-    left, right = set(one.about), set(other.about)
-    unmatched = set(other.polar - one.polar)
-    flips = 0
-    for term in sorted(one.polar - other.polar):
-        if opposite := min(_opposites_of(term) & unmatched, default=None):
-            flips += 1
+    pairs = dict(_denied(one, other)) | {plain: term for term, plain in _denied(other, one)}
+    unmatched = set(other.polar - one.polar).difference(pairs.values())
+    listed = _listed_opposites()
+    for term in sorted(listed.keys() & one.polar.difference(other.polar, pairs)):
+        if opposite := min(listed[term] & unmatched, default=None):
+            pairs[term] = opposite
             unmatched.remove(opposite)
-            left.discard(term)
-            right.discard(opposite)
-    return flips, left, right
+    left = set(one.about).difference(pairs.keys() - other.polar)
+    right = set(other.about).difference(set(pairs.values()) - one.polar)
+    return len(pairs), left, right
+
+
+def _denied(one: _Claim, other: _Claim) -> Iterator[tuple[str, str]]:
+    """The terms of each word in `one` that negates a word in `other`, and of that word."""
+    for word, plain in one.denials:
+        term, plain_term = text_terms(word)[0], text_terms(plain)[0]
+        said = plain in other.words and plain not in one.words
+        # `unlocked` also negates `locks`, but `priceless` does not negate `price`.
+        inflected = plain_term in other.polar - one.polar and not word.endswith("less")
+        if term not in other.polar and (said or inflected):
+            yield term, plain_term
 
 
 @lru_cache(maxsize=4096)
-def _opposites_of(term: str) -> frozenset[str]:
-    # The stemmer keeps the `e` of `safe` and drops that of `unsafe`.
-    stems = {term, term.removesuffix("e"), term + "e"}
-    prefixed = {prefix + stem for prefix in _NEGATING_PREFIXES for stem in stems if len(term) > 3}
-    bare = {
-        stem.removeprefix(prefix)
-        for prefix in _NEGATING_PREFIXES
-        for stem in stems
-        if stem.startswith(prefix)
-    }
-    listed = _listed_opposites().get(term, set())
-    return frozenset(prefixed | {rest for rest in bare if len(rest) > 3} | listed)
+def _negated_by(word: str) -> str | None:
+    """`safe` for `unsafe`, and `useful` for `useless`."""
+    if not term_set(_ONLY_LOOK_NEGATED).isdisjoint(text_terms(word)):
+        return None
+    if re.fullmatch(r"[a-z]{3,}less", word):
+        return word.removesuffix("less") + "ful"
+    found = _PREFIXED.fullmatch(word)
+    return found and "".join(found.groups(""))
 
 
 @cache
@@ -173,6 +195,8 @@ def _claim(statement: str) -> _Claim:
     return _Claim(
         frozenset(terms - stop),
         frozenset(terms),
+        frozenset(words),
+        tuple((word, plain) for word in words if (plain := _negated_by(word))),
         frozenset(numbers),
         negations % 2 == 1,
         frozenset(second_place - stop),
