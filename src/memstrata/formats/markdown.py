@@ -52,6 +52,8 @@ class Note:
     """The state of its checkbox, if it has one."""
     steps: tuple[str, ...] = ()
     """The items of the list that `text` holds as a whole, for a reader that wants them apart."""
+    sections: tuple[str, ...] = ()
+    """Its headings of level two or lower: not the file's title, nor a list's caption."""
 
     @property
     def content(self) -> str:
@@ -130,7 +132,9 @@ def _notes(lines: list[str]) -> Iterator[Note]:
                 path = {depth: title for depth, title in path.items() if depth < level}
                 path[level] = _without_comments(block[1].content).strip()
             continue
-        note = Note(_source(first, lines), tuple(filter(None, path.values())), _line(first))
+        headings = tuple(filter(None, path.values()))
+        sections = tuple(title for level, title in path.items() if level > 1)
+        note = Note(_source(first, lines), headings, _line(first), sections=sections)
         if first.type == "heading_open":
             note = replace(note, text=block[1].content)
         if not note.text:
@@ -213,7 +217,8 @@ def _item(token: Token, lines: list[str], place: Note) -> Note:
     text = _source(token, lines)
     marker = _MARKER.match(text)
     done = marker[1] != " " if marker and marker[1] else None
-    return Note(text[marker.end() if marker else 0 :].strip(), place.headings, _line(token), done)
+    text = text[marker.end() if marker else 0 :].strip()
+    return replace(place, text=text, line=_line(token), done=done)
 
 
 def _rows(table: list[Token], place: Note) -> Iterator[Note]:
@@ -228,7 +233,7 @@ def _rows(table: list[Token], place: Note) -> Iterator[Note]:
         pairs = [pair for pair in zip(names, cells, strict=True) if pair[1]]
         if not all(_is_blank(cell) for _, cell in pairs):
             text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs)
-            yield Note(text, place.headings, line)
+            yield replace(place, text=text, line=line)
 
 
 def _without_comments(text: str) -> str:

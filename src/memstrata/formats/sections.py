@@ -27,5 +27,5 @@ def typed_entries(text: str) -> dict[str, str]:
     }
     notes = read_markdown(text).notes if kinds else []
     return {
-        note.content: kinds[title] for note in notes for title in note.headings if title in kinds
+        note.content: kinds[title] for note in notes for title in note.sections if title in kinds
     }

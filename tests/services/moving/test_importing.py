@@ -159,6 +159,11 @@ def test_markdown_brings_raw_entries_and_counts_the_rest(m, seed, encoding):
     ]
 
 
+def test_a_title_is_no_section_though_a_section_has_its_name(m, seed):
+    report = seed("# Notes\n\n## Build\n- Needs Java 17.\n\n## Notes\n- misc\n")
+    assert (texts(m), report.skipped) == (["Notes > Build: Needs Java 17."], {"note": 1})
+
+
 def test_ingest_goes_on_from_where_import_left_a_file(m, seed, workspace):
     seed(NOTES)
     file = workspace / "MEMORY.md"
