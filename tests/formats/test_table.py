@@ -66,3 +66,35 @@ def test_a_cell_may_be_as_long_as_a_memory_and_no_longer():
     assert len(read_table(f"content\n{'x' * 2**20}\n").drafts[0].content) == 2**20
     with pytest.raises(LimitError, match=r"line 2: .* 1 MiB"):
         read_table(f"content\n{'x' * (2**20 + 1)}\n")
+
+
+def dated(*cells):
+    return read_table("content,date\n" + "".join(f"Rain,{cell}\n" for cell in cells))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("12/1/2025", "12/25/2025"),
+        ("1/12/2025", "25/12/2025"),
+        ("12/1/25 9:30", "12/25/25 9:30"),
+        ("01-12-2025", "2025-12-03", "25-12-2025"),
+        ("1.12.2025", "12/25/2025"),
+    ],
+)
+def test_one_date_settles_the_order_of_day_and_month_for_its_column(cells):
+    assert str(dated(*cells).drafts[0].occurred_at.date()) == "2025-12-01"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("12/1/2025", "11/2/2025"),
+        ("12/1/2025", "2025-12-25", "25.12.2025"),
+        ("12/1/2025", "12/25/2025", "25/12/2025"),
+        ("May 2025", "12/25/2025"),
+    ],
+)
+def test_a_date_that_its_column_does_not_settle_is_refused(cells):
+    with pytest.raises(UsageError, match=f"line 2: the date '{cells[0]}' is ambiguous"):
+        dated(*cells)

@@ -1,6 +1,7 @@
 """Dates as people type them and as programs export them."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -13,10 +14,22 @@ _ADVICE = "write it as 2026-05-08 or 2026-05-08T13:56:00Z"
 _LONGEST = 100
 # From 1973 to the year 5138, so that no count of one unit can be taken for a count of another.
 _EPOCH_SECONDS = (10**8, 10**11)
+_DAY_AND_MONTH = re.compile(r"(?<![\d/:.-])(\d\d?)[/-](\d\d?)[/-](?:\d{4}|\d\d)(?!\d)")
 
 
-def read_date(value: object) -> datetime:
-    """The instant that `value` names, in UTC. One that could mean two days is refused."""
+def is_day_first(dates: Iterable[str]) -> bool | None:
+    """Whether dates such as 25/12/2025 put the day first; None if none shows it, or they differ."""
+    found = filter(None, (_DAY_AND_MONTH.search(text[:_LONGEST]) for text in dates))
+    pairs = ((int(one[1]), int(one[2])) for one in found)
+    orders = {first > second for first, second in pairs if max(first, second) > 12}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def read_date(value: object, day_first: bool | None = None) -> datetime:
+    """The instant that `value` names, in UTC. One that could mean two days is refused.
+
+    `day_first` settles a date such as 1/2/2026.
+    """
     if isinstance(value, date):
         return parse_time(value)
     text = str(value).strip()
@@ -25,7 +38,7 @@ def read_date(value: object) -> datetime:
             return moment
         with suppress(UsageError):
             return parse_time(text)
-        readings = _readings(text)
+        readings = _readings(text, day_first if _DAY_AND_MONTH.search(text) else None)
         if len(readings) == 1:
             return readings.pop()
         if readings:
@@ -41,8 +54,8 @@ def _from_epoch(count: Decimal) -> datetime | None:
     return None
 
 
-def _readings(text: str) -> set[datetime]:
-    """What `text` means month first and day first, with different stand-ins for missing parts."""
+def _readings(text: str, known_order: bool | None) -> set[datetime]:
+    """What `text` means in each possible order, with different stand-ins for missing parts."""
     from dateutil import parser
 
     text = re.sub(r"(\d{4})年(\d+)月(\d+)日", r"\1-\2-\3 ", text)
@@ -52,11 +65,12 @@ def _readings(text: str) -> set[datetime]:
     dotted = bool(re.search(r"\b\d\d?\.\d\d?\.\d{4}", text))
     readings = set()
     for day_first, year in ((False, 2000), (True, 2004)):
+        order = day_first if known_order is None else known_order
         with suppress(ValueError, ArithmeticError):
             moment = parser.parse(
                 text,
                 default=datetime(year, 1 + 2 * day_first, 1 + day_first, tzinfo=UTC),
-                dayfirst=(day_first or dotted) and not year_first,
+                dayfirst=(order or dotted) and not year_first,
                 tzinfos=_offset,
             )
             readings.add(in_utc(moment))

@@ -15,7 +15,7 @@ from memstrata.domain.matching import fold
 from memstrata.domain.memory import Draft, digest
 from memstrata.domain.quoting import one_line
 from memstrata.domain.redaction import redact
-from memstrata.formats.dates import read_date
+from memstrata.formats.dates import is_day_first, read_date
 
 _NAMES = {
     "content": ("content", "text", "body", "memory", "statement", "description", "objective"),
@@ -54,11 +54,14 @@ def read_table(text: str) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.MEMORY_BYTES))
     header = _header(text)
     table = Table([], [], [name for name in header.names if name and name not in _KNOWN])
-    for line, cells in _rows(text, header.separator):
-        if line <= header.line or _names(cells) == header.names:
-            continue
+    day_first = is_day_first(
+        _fields(header.names, cells).get("date", "") for _, cells in _body(text, header)
+    )
+    for line, cells in _body(text, header):
         try:
-            _read_row(_fields(header.names, cells), table)
+            if any(cell.strip() for cell in cells[len(header.names) :]):
+                raise UsageError("it has more cells than there are columns; put its text in quotes")
+            _read_row(_fields(header.names, cells), table, day_first)
         except UsageError as error:
             raise type(error)(f"line {line}: {error}") from None
     return table
@@ -76,6 +79,12 @@ def _header(text: str) -> _Header:
     if not found:
         raise UsageError("no row names the columns; add one above the data, such as: type,content")
     return max(found, key=lambda one: (len(_KNOWN & {*one.names}), "content" in one.names))
+
+
+def _body(text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
+    for line, cells in _rows(text, header.separator):
+        if line > header.line and _names(cells) != header.names:
+            yield line, cells
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -97,8 +106,6 @@ def _names(cells: list[str]) -> list[str]:
 
 
 def _fields(names: list[str], cells: list[str]) -> dict[str, str]:
-    if any(cell.strip() for cell in cells[len(names) :]):
-        raise UsageError("it has more cells than there are columns; put its text in quotes")
     given: dict[str, str] = {}
     for name, cell in zip(names, cells, strict=False):
         if cell.strip().lower() not in _BLANKS:
@@ -110,7 +117,7 @@ def _fields(names: list[str], cells: list[str]) -> dict[str, str]:
     }
 
 
-def _read_row(row: dict[str, str], table: Table) -> None:
+def _read_row(row: dict[str, str], table: Table, day_first: bool | None) -> None:
     kind = fold(row.get("kind", "raw")).rstrip(".")
     if "content" not in row and kind not in KINDS:
         # A row of totals, or a footer.
@@ -121,7 +128,7 @@ def _read_row(row: dict[str, str], table: Table) -> None:
         return
     if not redact(row.get("content", "")).strip():
         return
-    date = read_date(row["date"]) if "date" in row else None
+    date = read_date(row["date"], day_first) if "date" in row else None
     draft = Draft(
         content=row["content"],
         kind="raw",
