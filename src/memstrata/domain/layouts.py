@@ -55,7 +55,7 @@ class TextLayout:
                 lines += [heading, *(prompt_line(*item) for item in shown)]
         if selection.excluded:
             lines.append(self._footer(selection.excluded))
-        return block(lines or ["There are none yet."])
+        return block(lines or ["None to load; a search may still find some."])
 
     def _checkpoint(self, checkpoint: Checkpoint, text: str) -> str:
         name = "Last activity" if checkpoint.automatic else "Checkpoint"
