@@ -65,6 +65,8 @@ class Records(_Group):
     confirm = _bound(records.confirm)
     related = _bound(erasure.related)
     forget = _bound(erasure.forget)
+    containing = _bound(erasure.containing)
+    forget_containing = _bound(erasure.forget_containing)
     purge = _bound(erasure.purge)
     export = _bound(record_files.export_markdown)
     import_markdown = _bound(record_files.import_markdown)

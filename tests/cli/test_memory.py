@@ -54,6 +54,11 @@ def test_the_worked_example(memory, tmp_path):
         ("forget ID", 2, "--yes"),
         ("forget --yes zzzz", 1, "no memory"),
         ("forget --yes --as model ID", 2, "a model cannot"),
+        ("forget --yes", 2, "either ids or --containing"),
+        ("forget --yes --containing text ID", 2, "either ids or --containing"),
+        ("forget --yes --containing text --global", 2, "no scope flag"),
+        ("forget --yes --containing ex", 2, "at least 4"),
+        ("forget --containing text", 2, "--yes"),
         ("purge", 2, "--yes"),
         ("relink zzzz", 1, "no project"),
         ("project old", 2, "new"),
@@ -129,6 +134,35 @@ def test_forget_asks_on_a_terminal(m, command, answers, code, left):
     child.expect(pexpect.EOF)
     child.close()
     assert (child.exitstatus, len(m.list())) == (code, left)
+
+
+def test_what_an_id_leaves_is_forgotten_by_its_text_from_standard_input(cli, memory):
+    record = cli.json("memory", "add", "plumcanary42 is the safe word")
+    cli("checkpoint", "save", "rotate plumcanary42 tomorrow")
+    assert "forget --containing" in memory("forget", "--yes", record["id"]).stderr
+    assert "Messages" in memory("search", "plumcanary42").stderr
+    done = memory("forget", "--yes", "--containing", "-", input="PlumCanary42\n")
+    assert "1 checkpoint" in done.stdout
+    assert "canary" not in (done.output + cli("load").output).lower()
+    assert "Nothing" in memory("forget", "--containing", "plumcanary42").stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_is_asked_for_the_text_and_then_for_a_yes(m, command):
+    import pexpect
+
+    record = m.remember("it is plumcanary42")
+    arguments = [*command[1:], "memory", "forget", "--containing", "-"]
+    child = pexpect.spawn(command[0], arguments, timeout=120)
+    child.expect_exact("Text to forget")
+    child.sendline("PLUMCANARY42")
+    child.expect_exact("[y/N]")
+    assert record.short_id.encode() in child.before
+    assert b"PLUM" not in child.before
+    child.sendline("y")
+    child.expect(pexpect.EOF)
+    child.close()
+    assert (child.exitstatus, m.list()) == (0, [])
 
 
 def test_projects_are_registered_split_and_merged(cli, memory, tmp_path, workspace):

@@ -53,7 +53,11 @@ def search(
     """Find records with every word in their content or key."""
     query = " ".join(words)
     found = records.search(terminal().context, query, scope=scope, limit=limit, archived=archived)
-    _print_all(found, as_json, "No record holds every one of these words.")
+    nothing = (
+        "No record holds every one of these words. Messages, other kinds of memory and"
+        " checkpoints were not searched; `memstrata search` covers all memories."
+    )
+    _print_all(found, as_json, nothing)
 
 
 @memory.command()

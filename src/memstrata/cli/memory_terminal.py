@@ -38,6 +38,9 @@ class Terminal(Protocol):
     def text(self, words: tuple[str, ...]) -> str:
         """The text argument of `add` or `edit`."""
 
+    def secret(self, given: str) -> str:
+        """The text that `forget --containing` names."""
+
     def read(self, source: str) -> str:
         """The text of the file that `import` names."""
 
@@ -96,6 +99,11 @@ class Shell:
     def text(self, words: tuple[str, ...]) -> str:
         return support.text_from(words)
 
+    def secret(self, given: str) -> str:
+        if given == "-" and sys.stdin.isatty():
+            return str(click.prompt("Text to forget", hide_input=True, err=True))
+        return support.text_from([given])
+
     def read(self, source: str) -> str:
         if source == "-":
             return read_stream(sys.stdin.buffer, "standard input")
@@ -127,6 +135,9 @@ class Chat:
         if words == ("-",):
             raise UsageError(f"{_STDIN_NOTICE}; type the text here")
         return " ".join(words)
+
+    def secret(self, given: str) -> str:
+        return self.text((given,))
 
     def read(self, source: str) -> str:
         if source == "-":

@@ -65,6 +65,14 @@ def phrases(versions: Iterable[Draft]) -> set[str]:
     return {folded.rstrip(" .!?。") or folded for folded in map(fold, texts) if folded}
 
 
+def all_words(draft: Draft) -> str:
+    """Every field that holds what someone wrote, one to a line."""
+    details = (one if isinstance(one, list) else [one] for one in draft.details.values())
+    labels = (draft.key, draft.speaker, draft.conversation, draft.ref, *draft.tags)
+    fields = (draft.content, *labels, *(item for items in details for item in items))
+    return "\n".join(field for field in fields if isinstance(field, str))
+
+
 def repeats(text: str, wanted: Iterable[str]) -> bool:
     """Whether `text` holds any of the `phrases`."""
     folded = fold(text)
@@ -79,6 +87,15 @@ def without(text: str, wanted: Iterable[str]) -> str:
         spelled = r"\s+".join(map(re.escape, phrase.split()))
         text = re.sub(rf"(?i)(?<![a-z0-9]){spelled}(?![a-z0-9])", FORGOTTEN, text)
     return FORGOTTEN if repeats(text, found) else text
+
+
+def without_literal(text: str, literal: str) -> str:
+    """`without` for one folded text, which also counts inside a longer word."""
+    if literal not in fold(text):
+        return text
+    spelled = r"\s+".join(map(re.escape, literal.split()))
+    text = re.sub(f"(?i){spelled}", FORGOTTEN, text)
+    return FORGOTTEN if literal in fold(text) else text
 
 
 def _joined(text: str, at: int) -> bool:

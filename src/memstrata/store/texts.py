@@ -41,6 +41,12 @@ def earlier(db: Database, wanted: Filter) -> Iterator[Text]:
             yield Text(old["id"], old["key"], old["content"], _lines(old["details"]))
 
 
+def reasons(db: Database) -> list[str]:
+    """The reasons that are given in the audit trail."""
+    rows = db.rows("SELECT details FROM memory_audit WHERE details LIKE ?", ('%"reason":%',))
+    return [str(json.loads(stored).get("reason", "")) for (stored,) in rows]
+
+
 def drop_reasons(db: Database, unwanted: Callable[[str | None, str], bool]) -> None:
     """Take from the audit trail each reason for which `unwanted(memory_id, reason)` holds."""
     sql = "SELECT seq, memory_id, details FROM memory_audit WHERE details LIKE ?"

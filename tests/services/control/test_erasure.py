@@ -15,6 +15,7 @@ from memstrata.services.lifecycle import forgetting
 from memstrata.services.opening import open_context
 from memstrata.services.proposing import propose
 from memstrata.store import sqlite_scrub
+from tests.transcripts import claude_line, jsonl
 
 CANARY = "plumcanary42"
 
@@ -204,3 +205,46 @@ def test_one_bad_id_erases_nothing_and_a_model_erases_nothing(m, ctx):
     with pytest.raises(UsageError, match="a model cannot"):
         erasure.purge(model)
     assert m.list() == [record]
+
+
+def test_forgetting_a_text_reaches_all_that_holds_it(m, ctx, home, workspace):
+    kept = m.remember("plum trees need sun")
+    edited = records.edit(ctx, m.note(f"was {CANARY}").id, "harmless now", revision=1)
+    archived = records.archive(ctx, m.remember(f"{CANARY} is the safe word").id, revision=1)
+    tagged = m.remember("a bird", tags=[CANARY], scope="global")
+    lesson = m.episode("log in", "worked", [f"type x{CANARY.upper()}y"])
+    m.checkpoint(f"rotate {CANARY.title()}s tomorrow")
+    forgetting.verify(ctx, kept.id, f"checked against my{CANARY}")
+    with ctx.store.write():
+        propose(ctx, Draft(content=f"Always mind {CANARY}x."), None)
+    transcript = workspace / "s1.jsonl"
+    transcript.touch()
+    following.follow(ctx, "s1", transcript=str(transcript), seconds=5)
+    transcript.write_text(jsonl(claude_line("1", "assistant", f"I used {CANARY}", workspace)))
+
+    found = m.records.containing(CANARY)
+    assert ids(found.memories) == ids([edited, archived, tagged, lesson, *m.raw_list()])
+    assert (len(found.memories), found.checkpoints, found.suggestions, found.reasons) == (
+        5,
+        1,
+        1,
+        1,
+    )
+    assert ids(m.records.forget_containing(f" {CANARY.upper()}\n").memories) == ids(found.memories)
+    following.catch_up(ctx)
+    m.records.purge()
+    assert (ids(m.list()), files_with(home)) == ({kept.id}, [])
+    assert m.checkpoint_load().task == "rotate [forgotten]s tomorrow"
+    assert not m.records.containing(CANARY)
+
+
+def test_forgetting_a_text_spares_other_owners_and_refuses_a_model_or_a_short_text(m, ctx):
+    theirs = replace(ctx, owner="other")
+    private = records.add(theirs, CANARY, scope="global")
+    checkpoints.save(theirs, CANARY)
+    assert not erasure.forget_containing(ctx, CANARY)
+    assert (records.list_records(theirs), checkpoints.current(theirs).task) == ([private], CANARY)
+    with pytest.raises(UsageError, match="a model cannot"):
+        erasure.forget_containing(ctx.acting_as("model"), CANARY)
+    with pytest.raises(UsageError, match="at least 4"):
+        erasure.forget_containing(ctx, " a b ")

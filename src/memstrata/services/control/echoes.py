@@ -1,11 +1,14 @@
 """What repeats an erased memory without being a memory: it goes when the memory does."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from memstrata.domain import matching
+from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.memory import Memory
+from memstrata.domain.suggestion import Suggestion
 from memstrata.domain.view import View
 from memstrata.formats.files import write_text
 from memstrata.services.context import Context
@@ -20,7 +23,32 @@ def remove(ctx: Context, said: Said) -> None:
     _drop_suggestions(ctx, said)
     _blank_checkpoints(ctx, said)
     _drop_reasons(ctx, said)
-    _blank_backlog(ctx, _known_to(ctx.owner, said))
+    _blank_backlog(ctx, partial(matching.without, wanted=_known_to(ctx.owner, said)))
+
+
+def checkpoints_with(ctx: Context, literal: str) -> list[Checkpoint]:
+    own = (one for one in ctx.store.checkpoints.all() if one.owner == ctx.owner)
+    return [one for one in own if literal in matching.fold(one.text)]
+
+
+def suggestions_with(ctx: Context, literal: str) -> list[Suggestion]:
+    own = ctx.store.suggestions.find(ctx.view("everywhere"))
+    return [one for one in own if literal in matching.fold(_words_of(one))]
+
+
+def remove_literal(ctx: Context, literal: str) -> None:
+    """`remove` for a folded text, wherever it stands in what is the caller's."""
+    blank = partial(matching.without_literal, literal=literal)
+    for suggestion in suggestions_with(ctx, literal):
+        ctx.store.suggestions.delete(suggestion.id)
+    for checkpoint in checkpoints_with(ctx, literal):
+        _blank_checkpoint(ctx, checkpoint, blank)
+    texts.drop_reasons(ctx.store.db, lambda _, reason: literal in matching.fold(reason))
+    _blank_backlog(ctx, blank)
+
+
+def _words_of(suggestion: Suggestion) -> str:
+    return f"{matching.all_words(suggestion.draft)}\n{suggestion.reason or ''}"
 
 
 def _known_to(owner: str, said: Said) -> set[str]:
@@ -49,14 +77,18 @@ def _blank_checkpoints(ctx: Context, said: Said) -> None:
             ctx.store.checkpoints.delete(checkpoint)
             continue
         known = _known_to(checkpoint.owner, said)
-        blanked = replace(
-            checkpoint,
-            task=matching.without(checkpoint.task, known),
-            pending=tuple(matching.without(item, known) for item in checkpoint.pending),
-            context=checkpoint.context and matching.without(checkpoint.context, known),
-        )
-        if blanked != checkpoint:
-            ctx.store.checkpoints.save(blanked)
+        _blank_checkpoint(ctx, checkpoint, partial(matching.without, wanted=known))
+
+
+def _blank_checkpoint(ctx: Context, checkpoint: Checkpoint, blank: Callable[[str], str]) -> None:
+    blanked = replace(
+        checkpoint,
+        task=blank(checkpoint.task),
+        pending=tuple(map(blank, checkpoint.pending)),
+        context=checkpoint.context and blank(checkpoint.context),
+    )
+    if blanked != checkpoint:
+        ctx.store.checkpoints.save(blanked)
 
 
 def _drop_reasons(ctx: Context, said: Said) -> None:
@@ -67,7 +99,7 @@ def _drop_reasons(ctx: Context, said: Said) -> None:
     )
 
 
-def _blank_backlog(ctx: Context, known: set[str]) -> None:
+def _blank_backlog(ctx: Context, blank: Callable[[str], str]) -> None:
     """Words that a hook could not store at the time wait in files beside the stack."""
     from memstrata.services.capturing.following import backlog_folder
 
@@ -78,6 +110,6 @@ def _blank_backlog(ctx: Context, known: set[str]) -> None:
             # A hook has just finished it, or it is not ours.
             continue
         said = job.get("said", [])
-        blanked = [[role, matching.without(text, known), turn] for role, text, turn in said]
+        blanked = [[role, blank(text), turn] for role, text, turn in said]
         if blanked != said:
             write_text(path, json.dumps(job | {"said": blanked}))

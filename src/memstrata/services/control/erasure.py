@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
-from memstrata.domain import matching
-from memstrata.domain.errors import StoreError, UsageError
+from memstrata.domain import limits, matching, validation
+from memstrata.domain.errors import MemstrataError, StoreError, UsageError
 from memstrata.domain.memory import Memory, digest, new_id
 from memstrata.domain.view import Filter, View
 from memstrata.services import provenance
@@ -18,6 +18,8 @@ from memstrata.store import texts
 _UNPURGED = "unpurged"
 _LOGS = ("hooks.log", "hooks.log.1")
 """They are not meant to hold memory text, but an error's message may quote some."""
+_SHORTEST_TEXT = 4
+"""Characters. Fewer would be found inside a great many words."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,20 @@ class Related:
 
     def to_dict(self) -> dict[str, Any]:
         return {name: [one.to_dict() for one in found] for name, found in vars(self).items()}
+
+
+@dataclass(frozen=True)
+class Containing:
+    """What holds a text. It is false if nothing does."""
+
+    memories: list[Memory]
+    checkpoints: int
+    suggestions: int
+    reasons: int
+    """In the audit trail."""
+
+    def __bool__(self) -> bool:
+        return bool(self.memories or self.checkpoints or self.suggestions or self.reasons)
 
 
 def related(ctx: Context, ids: str | Iterable[str], *, scope: str | None = None) -> Related:
@@ -81,6 +97,34 @@ def forget(
             return erase_all(ctx, _resolved(ctx, ids, scope))
         found = related(ctx, ids, scope=scope)
         return erase_all(ctx, found.memories + found.others)
+
+
+def containing(ctx: Context, text: str) -> Containing:
+    """What holds `text`, in any letter case, in every project and in earlier revisions too.
+
+    Words that wait to be captured are stored first, so that they are among the memories.
+    """
+    ctx.require_user("erase a memory")
+    literal = _literal(text)
+    _capture_what_waits(ctx)
+    with ctx.store.snapshot():
+        return _containing(ctx, literal)
+
+
+def forget_containing(ctx: Context, text: str) -> Containing:
+    """Erase the memories and suggestions that `containing` finds, and cut `text` from the rest.
+
+    It returns what it found, with markers for the memories. `purge` removes the bytes.
+    """
+    ctx.require_user("erase a memory")
+    literal = _literal(text)
+    _capture_what_waits(ctx)
+    with ctx.store.write():
+        found = _containing(ctx, literal)
+        markers = erase_all(ctx, found.memories)
+        echoes.remove_literal(ctx, literal)
+        ctx.audit("text.erased", count=len(markers))
+    return replace(found, memories=markers)
 
 
 def erase(ctx: Context, memory: Memory) -> Memory:
@@ -147,6 +191,37 @@ def _resolved(ctx: Context, ids: str | Iterable[str], scope: str | None) -> list
         raise UsageError("give the id of a memory to forget")
     found = (resolve(ctx, one, scope=scope or "everywhere") for one in given)
     return list({memory.id: memory for memory in found}.values())
+
+
+def _literal(text: str) -> str:
+    literal = matching.fold(validation.storable(text, "the text", limits.QUERY_BYTES))
+    if len(literal) < _SHORTEST_TEXT:
+        raise UsageError(f"the text is too short; give at least {_SHORTEST_TEXT} characters")
+    return literal
+
+
+def _capture_what_waits(ctx: Context) -> None:
+    """Or else the unread end of a transcript would bring the text back at the next hook."""
+    from memstrata.services.capturing.following import catch_up
+
+    try:
+        catch_up(ctx)
+    except MemstrataError as error:
+        ctx.warn(f"A conversation still waits to be captured, and may hold the text: {error}")
+
+
+def _containing(ctx: Context, literal: str) -> Containing:
+    def holds(memory: Memory) -> bool:
+        earlier = ctx.store.revisions.of(memory.id) if memory.revision > 1 else []
+        return any(literal in matching.fold(matching.all_words(one)) for one in (memory, *earlier))
+
+    stored = Filter(view=ctx.view("everywhere"), states=("active", "archived"))
+    return Containing(
+        [ctx.with_strength(one) for one in ctx.store.memories.each(stored) if holds(one)],
+        checkpoints=len(echoes.checkpoints_with(ctx, literal)),
+        suggestions=len(echoes.suggestions_with(ctx, literal)),
+        reasons=sum(literal in matching.fold(one) for one in texts.reasons(ctx.store.db)),
+    )
 
 
 def _holders(ctx: Context, memories: Sequence[Memory], view: View) -> set[str]:
