@@ -37,7 +37,7 @@ class Shape(Generic[T]):
         problem = None
         for value in values:
             try:
-                return self._adapter.validate_python(self._wrapped(value))
+                return self._adapter.validate_python(_listed(self._wrapped(value), self.schema))
             except ValidationError as error:
                 problem = problem or error.errors()[0]
         if broken:
@@ -51,6 +51,17 @@ class Shape(Generic[T]):
         """A bare list stands for an object whose one field is that list."""
         names = list(self.schema["properties"])
         return {names[0]: value} if isinstance(value, list) and len(names) == 1 else value
+
+
+def _listed(value: object, schema: Mapping[str, Any]) -> object:
+    """`value` with a list of one wherever a lone string stands for a list of strings."""
+    if isinstance(value, dict) and (fields := schema.get("properties")):
+        return {name: _listed(one, fields.get(name, {})) for name, one in value.items()}
+    items = schema.get("items", {})
+    if isinstance(value, list):
+        return [_listed(one, items) for one in value] if items else value
+    # An id that is all digits may come as a number.
+    return [value] if isinstance(value, str | int) and items.get("type") == "string" else value
 
 
 def _values(text: str) -> tuple[list[object], bool]:

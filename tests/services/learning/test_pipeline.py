@@ -364,3 +364,12 @@ def test_a_function_can_be_the_model(m):
 def test_an_unknown_transition_is_refused(m, server):
     with pytest.raises(UsageError, match="raw_to_episode"):
         m.process(transitions="raw_to_value")
+
+
+def test_a_lone_string_stands_for_a_list_of_one(m, server):
+    (raw,) = capture(m, 1)
+    item = {"objective": "Move a service", "outcome": "It worked", "lessons": "Plan the move"}
+    server.script(lambda seen: {"items": [item | {"sources": seen.ids[0]}]})
+    report = m.process(force=True, transitions="raw_to_episode", auto_promote=True)
+    (episode,) = report.memories
+    assert (episode.derived_from, episode.details["lessons"]) == ((raw.id,), ["Plan the move"])
