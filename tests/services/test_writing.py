@@ -137,3 +137,31 @@ def test_values_drives_and_relationships_are_one_for_each_name(m):
     assert m.relation_update("maya", sentiment=0.5).details["notes"] == "Tech lead"
     assert m.drive_update("curiosity", intensity=0.4).revision == 3
     assert [len(found) for found in (m.value_list(), m.drive_list(), m.relation_list())] == [1] * 3
+
+
+def test_a_kind_has_its_key_and_details_however_it_is_written(m, ctx):
+    def add(kind, content, **details):
+        return writing.add(ctx, Draft(content=content, kind=kind, details=details)).memory
+
+    first, second = add("drive", "curiosity", intensity=0.3), add("drive", "Curiosity", intensity=1)
+    assert (second.id, second.details["intensity"]) == (first.id, 1)
+    assert add("relationship", "Mira").id == m.relation_update("mira", notes="CI").id
+    assert add("episode", "Deploy", outcome="Failure").details["outcome_type"] == "failure"
+    assert add("goal", "Ship").details["status"] == "active"
+
+
+def test_a_renamed_relationship_goes_by_its_new_name(m):
+    renamed = m.records.edit(m.relation_add("Mria").id, "Mira", revision=1)
+    assert m.relation_add("Mira", notes="CI").id == renamed.id
+    assert m.relation_add("Mria").id != renamed.id
+
+
+def test_a_long_term_memory_restated_as_more_important_is_that_strong(m):
+    m.long_term.create("Rye is best", 0.3)
+    assert m.long_term.create("Rye is best", 0.9).strength == pytest.approx(0.9)
+
+
+def test_a_protected_memory_is_not_archived(m):
+    kept = m.note("Keep me", protected=True)
+    with pytest.raises(UsageError, match="protected"):
+        m.records.archive(kept.id, revision=1)

@@ -5,7 +5,6 @@ from typing import Any, TypedDict, Unpack
 
 from memstrata.domain import validation
 from memstrata.domain.errors import UsageError
-from memstrata.domain.kinds import OUTCOME_TYPES
 from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.times import When, parse_time
 from memstrata.services import writing
@@ -59,7 +58,7 @@ def episode(
     outcome = validation.text(outcome, "the outcome")
     details = {
         "outcome": outcome,
-        "outcome_type": outcome_type or (outcome if outcome.lower() in OUTCOME_TYPES else None),
+        "outcome_type": outcome_type or None,
         "lessons": lessons,
         "arousal": arousal,
         "valence": valence,
@@ -90,8 +89,8 @@ def value(
     ctx: Context, name: str, statement: str, priority: int | None = None, **options: Unpack[Options]
 ) -> Memory:
     """State a principle. Stating a `name` again revises it."""
-    details = {"name": name, "priority": priority}
-    return write(ctx, "value", statement, details, options, key_for("value", name))
+    details = {"name": validation.label(name, "the name"), "priority": priority}
+    return write(ctx, "value", statement, details, options)
 
 
 def goal(
@@ -102,7 +101,7 @@ def goal(
     **options: Unpack[Options],
 ) -> Memory:
     """Set a goal; `priority` is low, medium or high."""
-    details = {"description": description, "priority": priority, "status": "active"}
+    details = {"description": description, "priority": priority}
     return write(ctx, "goal", title, details, options)
 
 
@@ -115,7 +114,7 @@ def drive(
 ) -> Memory:
     """Set how strong a motive is, from 0 to 1. Setting a `type` again revises it."""
     details = {"intensity": validation.number(intensity, "intensity"), "focus": focus}
-    return write(ctx, "drive", type, details, options, key_for("drive", type))
+    return write(ctx, "drive", type, details, options)
 
 
 def relationship(
@@ -129,12 +128,7 @@ def relationship(
 ) -> Memory:
     """Describe a person, team or system. Adding a `name` again revises it."""
     details = {"type": type, "notes": notes, "sentiment": sentiment}
-    return write(ctx, "relationship", name, details, options, key_for("relationship", name))
-
-
-def key_for(kind: str, name: str) -> str:
-    """The key of a value, drive or relationship, of which a scope has one for each name."""
-    return f"{kind}:{validation.label(name, 'the name').casefold()}"
+    return write(ctx, "relationship", name, details, options)
 
 
 def write(

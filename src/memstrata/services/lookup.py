@@ -56,6 +56,16 @@ def expect_revision(memory: Memory, revision: int | None) -> None:
         )
 
 
+def unprotected(memory: Memory) -> Memory:
+    """The memory, if it may be weakened or archived."""
+    if memory.protected:
+        raise UsageError(
+            f"{memory.short_id} is protected; lift that first:"
+            f" memstrata forget protect --off {memory.short_id}"
+        )
+    return memory
+
+
 def resolve_active(ctx: Context, given: str, *, kinds: Sequence[str] = ()) -> Memory:
     """`resolve`, for a change that makes no sense on an archived memory."""
     memory = resolve(ctx, given, kinds=kinds)

@@ -4,6 +4,7 @@ from dataclasses import fields, replace
 from typing import Any, Literal, NamedTuple
 
 from memstrata.domain import strength, validation
+from memstrata.domain.completion import completed, natural_key
 from memstrata.domain.errors import ConflictError, UsageError
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import Draft, Memory, digest, new_id
@@ -58,7 +59,7 @@ def add(
     `revise_text` keeps the kind of the memory that holds the key. `derived_from` may hold id
     prefixes; without a `scope`, a derived memory goes where its sources are.
     """
-    draft = validation.checked(replace(draft, author=ctx.author))
+    draft = completed(validation.checked(replace(draft, author=ctx.author)))
     scope = scope and validation.choice(scope, "scope", ("project", "global"))
     sources = [resolve(ctx, source) for source in draft.derived_from]
     if sources:
@@ -147,6 +148,9 @@ def revise(
 
     It does not ask who is writing. `logged` adds to the audit row's details.
     """
+    if "content" in changes and memory.key and memory.key == natural_key(memory):
+        # What is renamed goes by its new name.
+        changes.setdefault("key", natural_key(replace(memory, **changes)))
     new = validation.checked(
         replace(
             memory,
@@ -224,12 +228,13 @@ def _repeat_of(ctx: Context, draft: Draft, project: str | None) -> Memory | None
 
 def _reinforce(ctx: Context, memory: Memory, draft: Draft) -> Written:
     """A repeat renews strength, and brings along what it adds, such as a tag or a source."""
-    trace = strength.renewed(memory, ctx.now(), ctx.decay(memory.project)).trace
     additions: dict[str, Any] = _restated(memory, draft) | {"content": memory.content}
     if ctx.author == "user" and not memory.trusted:
         additions["verification"] = "confirmed"
     may_change = ctx.author == "user" or not memory.trusted
-    if may_change and replace(memory, **additions) != memory:
+    restated = replace(memory, **additions) if may_change else memory
+    trace = strength.renewed(restated, ctx.now(), ctx.decay(memory.project)).trace
+    if restated != memory:
         stored = revise(ctx, memory, "memory.reinforced", trace=trace, **additions)
     else:
         stored = retrace(ctx, replace(memory, trace=trace), "memory.reinforced")

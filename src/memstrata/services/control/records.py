@@ -12,7 +12,7 @@ from memstrata.domain.view import Filter
 from memstrata.services import access, identity, writing
 from memstrata.services.context import Context
 from memstrata.services.entries import reported
-from memstrata.services.lookup import expect_revision, resolve
+from memstrata.services.lookup import expect_revision, resolve, unprotected
 from memstrata.store import texts
 
 Action = Literal["edit", "archive", "restore", "confirm"]
@@ -146,6 +146,7 @@ def _changes(ctx: Context, action: Action, memory: Memory, text: str | None) -> 
         case "edit":
             return {"content": text}
         case "archive":
+            unprotected(memory)
             return {"state": "archived"}
         case "confirm" if memory.verification != "confirmed":
             return {

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memstrata.domain import validation
+from memstrata.domain.completion import completed
 from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.learning.lint import fault_of, gist
@@ -14,7 +15,6 @@ from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.suggestion import Action
 from memstrata.services import writing
 from memstrata.services.context import Context
-from memstrata.services.entries import key_for
 from memstrata.services.learning.suggestions import said_over
 from memstrata.services.proposing import Lint, propose, reject
 from memstrata.store.progress import read_by
@@ -100,7 +100,7 @@ class Harvest:
             reject(ctx, draft, project, name, "empty")
             return "empty"
         try:
-            draft = validation.checked(_completed(draft, sources))
+            draft = completed(validation.checked(_dated(draft, sources)))
         except UsageError:
             return "invalid"
         if _copies(draft, batch):
@@ -161,15 +161,8 @@ def _copies(draft: Draft, sources: Sequence[Memory]) -> bool:
     return gist(draft.content) in map(gist, [*objectives, *(source.text for source in sources)])
 
 
-def _completed(draft: Draft, sources: Sequence[Memory]) -> Draft:
-    """The draft with what its kind has when it is written directly."""
-    match draft.kind:
-        case "episode":
-            return replace(draft, occurred_at=max(source.occurred_at for source in sources))
-        case "goal":
-            return replace(draft, details={**draft.details, "status": "active"})
-        case "value":
-            return replace(draft, key=key_for("value", draft.details["name"] or draft.content))
-        case "drive" | "relationship":
-            return replace(draft, key=key_for(draft.kind, draft.content))
-    return draft
+def _dated(draft: Draft, sources: Sequence[Memory]) -> Draft:
+    """An episode happened when its sources did."""
+    if draft.kind != "episode":
+        return draft
+    return replace(draft, occurred_at=max(source.occurred_at for source in sources))

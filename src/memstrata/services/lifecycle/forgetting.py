@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memstrata.domain import strength, validation
-from memstrata.domain.errors import ConflictError, UsageError
+from memstrata.domain.errors import ConflictError
 from memstrata.domain.kinds import LOADED_KINDS
 from memstrata.domain.memory import Memory
 from memstrata.domain.view import Filter, View
 from memstrata.services import access, writing
 from memstrata.services.context import Context
 from memstrata.services.entries import reported
-from memstrata.services.lookup import resolve, resolve_active
+from memstrata.services.lookup import resolve, resolve_active, unprotected
 
 _SHARE_OF_GAP_VERIFIED = 0.5
 
@@ -43,7 +43,7 @@ def archive_faded(ctx: Context, view: View | None, kinds: Sequence[str]) -> list
 def forget(ctx: Context, memory_id: str, reason: str | None = None) -> Memory:
     """Archive one memory, whatever its strength. `recover` brings it back."""
     with ctx.store.write():
-        memory = _unprotected(ctx, memory_id)
+        memory = unprotected(resolve_active(ctx, memory_id))
         logged = given_reason(reason)
         return reported(
             ctx, writing.change(ctx, memory, "memory.archived", logged=logged, state="archived")
@@ -134,7 +134,7 @@ def weaken(ctx: Context, memory_id: str, amount: float = 0.1) -> Memory:
     """Take `amount` off a memory's strength, down to 0."""
     amount = validation.number(amount, "the amount")
     with ctx.store.write():
-        memory = _unprotected(ctx, memory_id)
+        memory = unprotected(resolve_active(ctx, memory_id))
         if memory.trusted:
             ctx.require_user("weaken the user's memory")
         return writing.retrace(
@@ -149,16 +149,6 @@ def given_reason(reason: str | None) -> dict[str, object]:
 def _shifted(ctx: Context, memory: Memory, amount: float) -> Memory:
     decay = ctx.decay(memory.project)
     return strength.with_strength(memory, memory.strength + amount, ctx.now(), decay)
-
-
-def _unprotected(ctx: Context, memory_id: str) -> Memory:
-    memory = resolve_active(ctx, memory_id)
-    if memory.protected:
-        raise UsageError(
-            f"{memory.short_id} is protected; lift that first:"
-            f" memstrata forget protect --off {memory.short_id}"
-        )
-    return memory
 
 
 def _faded(

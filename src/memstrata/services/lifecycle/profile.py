@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from memstrata.domain import strength
+from memstrata.domain.completion import key_for
 from memstrata.domain.errors import NotFoundError, UsageError
 from memstrata.domain.kinds import GOAL_PRIORITIES
 from memstrata.domain.memory import Memory
@@ -10,7 +11,7 @@ from memstrata.domain.quoting import one_line
 from memstrata.domain.view import Filter
 from memstrata.services import writing
 from memstrata.services.context import Context
-from memstrata.services.entries import key_for, reported
+from memstrata.services.entries import reported
 from memstrata.services.lookup import resolve_active
 from memstrata.services.reading import list_memories
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from memstrata.domain import validation
+from memstrata.domain.completion import natural_key
 from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.moving.import_report import ImportReport, Item, Review
 from memstrata.domain.moving.portable import Dossier
@@ -20,7 +21,6 @@ from memstrata.formats.table import Table
 from memstrata.services.capturing.ingest_notes import take_notes
 from memstrata.services.capturing.intake import Intake, batched
 from memstrata.services.context import Context
-from memstrata.services.entries import key_for
 from memstrata.services.identity import project_for_write
 from memstrata.services.moving.merging import Answers, Merge
 from memstrata.services.moving.restoring import Restore
@@ -102,9 +102,7 @@ def _keyed(memories: list[Memory]) -> Iterator[Memory]:
     """Kernle lets two values share a name. The first gets the key, and neither is lost."""
     taken = set()
     for memory in memories:
-        name = memory.details.get("name", "") if memory.kind == "value" else memory.content
-        named = name and memory.kind in ("value", "drive", "relationship")
-        key = key_for(memory.kind, name) if named else None
+        key = natural_key(memory)
         yield memory if key in taken else replace(memory, key=key)
         taken.add(key)
 
