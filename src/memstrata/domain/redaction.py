@@ -17,6 +17,7 @@ _PRIVATE_KEY = (
     + r"|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100}+))++)"
 )
 _HAS_DIGIT = r"(?=[\w.~+/-]{0,64}?\d)"
+_VARIABLE = r"(?-i:\$(?:env:)?(?:[A-Z_][A-Z0-9_]*+|[A-Za-z_]++\d?|\d))"
 
 _TOKEN_SHAPES = {
     "msk_": r"msk_[\w.-]{1,48}_[0-9a-f]{48,}",  # memstrata's own API keys
@@ -44,7 +45,10 @@ _TOKEN_SHAPES = {
 
 # In each of these, group 1 is what stays in front of the secret.
 _AFTER_A_CUE = {
-    "://": r"(://[^\s:/@\"'<>]{0,256}+:)(?![$<{\[*])[^\s/\"'<>]{1,256}(?=@)",
+    "://": (
+        r"(://[^\s:/@\"'<>]{0,256}+:)"
+        rf"(?!(?:{_VARIABLE}|\$?[{{(\[][^\s@]{{0,256}}[}})\]]|\*++)@)[^\s/\"'<>]{{1,256}}(?=@)"
+    ),
     "hooks.slack.com": r"(hooks\.slack\.com/services/)[\w/]{20,}",
     "bearer": rf"(?i)(\bbearer[ \t]{{1,4}}){_HAS_DIGIT}[\w.~+/-]{{12,}}+=*",
     "authorization": (
@@ -62,12 +66,25 @@ _ASSIGNMENT = (
     r"|[ ]is[ ]|(?(flag)[ ]|(?!)))"
     r"(?P<quote>\\?[\"'`])?"
 )
+# A password may start with any sign, so a stand-in has to be one from end to end.
+_STAND_IN = (
+    rf"\$[({{]|\{{[{{%]|<%|your[\W_]|{_VARIABLE}(?:[/$]|[.,;:)\]}}\\]*$)"
+    r"|(?:<.*>|\{.*\}|\[.*\]|\(.*\)|%\w+%|%(?:\(\w+\))?s)\W*$"
+    r"|[<{\[(][a-z_-]*,?$"  # the first word of one that has spaces
+    r"|(?:x{3}|\.{3})[x\W]*$|\*{3}"
+)
 _NOT_A_SECRET = (
-    r"(?i)[$<{%\[(*~]|\.{1,3}/|\.\.\.|/[a-z]+/|https?://|x{3}|your[\W_]"  # a stand-in or a place
-    r"|(?:none|null|nil|true|false|undefined|str|string|\d{1,5})\W*$"
+    rf"(?i){_STAND_IN}|(?:~|\.{{1,3}})/|/[a-z]+/|https?://"  # or a place
+    r"|(?:none|null|nil|true|false|undefined|str|string|secretstr|bytes|\d{1,5})\W*$"
+    r"|(?:on|off|yes|no|auto|enabled?|disabled?|required|optional|unset|missing)\W*$"
     r"|[a-z_]+(?:\.[a-z_]+\d?)+\W*$"  # an attribute
     r"|[a-z_][\w.]*[(\[](?:$|.*[)\]]|[a-z_.]+,?$)"  # a call or a look-up
 )
+_PLAIN_KEYS = (
+    *("CACHE", "SORT", "PRIMARY", "FOREIGN", "PARTITION", "RANGE", "ROUTING", "IDEMPOTENCY"),
+    *("OBJECT", "LOOKUP"),
+)
+"""Before `_KEY`, these name a key that opens nothing."""
 _JUDGED_LENGTH = 200
 
 
@@ -75,7 +92,7 @@ def redact(text: str) -> str:
     """`text` without its `<private>` spans, and with a marker in place of each secret."""
     lowered = text.lower()
     if "<private>" in lowered:
-        text = _without_private(text)
+        text, _ = _without_private(text)
     if "PRIVATE KEY" in text:
         text = re.sub(_PRIVATE_KEY, MARKER, text)
     for hint, pattern in _AFTER_A_CUE.items():
@@ -89,8 +106,27 @@ def redact(text: str) -> str:
     return text
 
 
-def _without_private(text: str) -> str:
-    """Spans nest, and one that is never closed runs to the end. A tag in backticks is a mention."""
+def removals(text: str) -> list[str]:
+    """What `redact` takes out of `text`, in sentences for its writer that quote none of it."""
+    public, unclosed = _without_private(text)
+    told = []
+    if unclosed:
+        told.append(
+            "A <private> tag is never closed, so all that follows it was left out."
+            " To mention the tag, put it in backticks."
+        )
+    elif public != text:
+        told.append("The private part was left out.")
+    if redact(public) != public:
+        told.append(f"What looks like a secret was replaced with {MARKER}.")
+    return told
+
+
+def _without_private(text: str) -> tuple[str, bool]:
+    """What is left, and whether a span is never closed, and so runs to the end.
+
+    Spans nest. A tag in backticks is a mention.
+    """
     kept, depth, start = [], 0, 0
     for tag in re.finditer(r"(?ai)(?<!`)<(/?)private>|<(/?)private>(?!`)", text):
         if not (tag[1] or tag[2]):
@@ -103,7 +139,8 @@ def _without_private(text: str) -> str:
     if depth == 0:
         kept.append(text[start:])
     # The space keeps the two sides of a span from joining into a new tag or token.
-    return " ".join(filter(None, (part.strip(" ") for part in kept))) if len(kept) > 1 else kept[0]
+    left = " ".join(filter(None, (part.strip(" ") for part in kept))) if len(kept) > 1 else kept[0]
+    return left, depth > 0
 
 
 def _without_assigned(text: str) -> str:
@@ -133,17 +170,35 @@ def _is_variable(found: re.Match[str]) -> bool:
     return found["name"].isupper() and found["sign"] == "="
 
 
+def _is_setting(value: str, found: re.Match[str]) -> bool:
+    """Whether it is a literal after `NAME: ` or `NAME = `, where prose and code stand too."""
+    if not found["name"].isupper() or found["sign"].strip("\\\"'* \t") not in (":", "="):
+        return False
+    if found["quote"]:
+        return len(value) >= 4
+    if re.fullmatch(r"[a-z]*(?:_[a-z]+)+\W*|[A-Z]*(?:_[A-Z]+)+\W*", value):
+        return False  # The name of another variable.
+    end = found.end() + len(value)
+    ends_the_line = found.string[end : end + 1] in ("", "\r", "\n")
+    return len(value) >= (4 if ends_the_line else 8)
+
+
 def _is_secret(value: str, found: re.Match[str]) -> bool:
     if MARKER in value or value[0].isspace() or re.match(_NOT_A_SECRET, value):
         return False
     name = found["name"].lower()
     mixed = bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value)) and " " not in value
     if name == "_key":
-        return mixed and len(value) >= 16
+        plain = found.string.endswith(_PLAIN_KEYS, 0, found.start("name"))
+        # Azure calls an account's secret its primary key, so the value has to be words as well.
+        words = plain and not re.search(r"[A-Za-z0-9]{20}", value)
+        return mixed and len(value) >= 16 and not words
     if found["sign"].lower() in (" is ", " "):
         return mixed and len(value) >= (6 if name.startswith("pass") else 16)
     if _is_variable(found) or (found["quote"] and name.startswith("pass")):
         return len(value) >= 4
+    if _is_setting(value, found):
+        return True
     if found["quote"] or not value.rstrip(".)]}").isidentifier():
         mixed = mixed or (len(value) >= 16 and " " not in value)
     return mixed and len(value) >= 6
