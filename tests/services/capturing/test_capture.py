@@ -137,3 +137,13 @@ def test_half_an_emoji_in_a_transcripts_own_fields_does_not_stop_the_capture(ctx
     line = claude_line("u1", "user", "Use pnpm", f"{workspace}\ud83d", sessionId="s\ud83d")
     (workspace / "odd.jsonl").write_text(jsonl(line))
     assert [capture_transcript(ctx, "odd.jsonl").added for _ in range(2)] == [1, 0]
+
+
+def test_what_is_typed_after_a_slash_command_is_kept(ctx, log):
+    command = "<command-message>plan</command-message>\n<command-name>/plan</command-name>\n"
+    log.append(
+        log.line("1", f"{command}<command-args>move billing\nto <b>Stripe</b></command-args>"),
+        log.line("2", f"{command}<command-args> </command-args>"),
+    )
+    capture_transcript(ctx, log.path)
+    assert [memory.content for memory in stored(ctx)] == ["/plan move billing\nto <b>Stripe</b>"]

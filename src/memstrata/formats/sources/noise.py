@@ -36,11 +36,23 @@ def without_our_block(text: str) -> str:
 def spoken(text: str) -> str:
     """What a person or an agent said in one block of a transcript, which may be nothing."""
     text = without_our_block(text)
+    if "</command-args>" in text:
+        text = _with_command_as_typed(text)
     if "</" in text:
         names = _HARNESS_TAGS if re.match(f"\\s*<(?:{_PLAIN_TAGS})>", text) else _OWN_TAGS
         text = _without_elements(text, f"<(/?)({names})>")
     text = text.strip()
     return "" if re.match(_HARNESS_MESSAGE, text) else text
+
+
+def _with_command_as_typed(text: str) -> str:
+    """The arguments of a slash command are the user's own words. Its name alone says nothing."""
+    before, _, rest = text.partition("<command-args>")
+    typed, _, after = rest.partition("</command-args>")
+    if not typed.strip():
+        return text
+    name = re.search(r"<command-name>([^<]*)</command-name>", text)
+    return f"{before}{name[1] if name else ''} {typed.strip()}{after}"
 
 
 def _without_elements(text: str, tags: str) -> str:
