@@ -1,5 +1,7 @@
 import pytest
 
+from memstrata.agents.tools import memory_recall
+
 
 @pytest.fixture(autouse=True)
 def stored(cli):
@@ -55,3 +57,24 @@ def test_a_bad_date_is_a_usage_error(cli):
 def test_reindex_reports_its_counts(cli):
     assert cli.json("reindex")["indexed"] == 2
     assert "Indexed: 2." in cli("reindex").stdout
+
+
+def test_text_that_looks_like_an_option_gets_a_hint_that_works(cli):
+    for *command, text in (("remember", "- use tabs"), ("raw", "-x y"), ("search", "--no-cache")):
+        assert "put -- before" in cli(*command, text, code=2).stderr
+        cli(*command, "--", text)
+    assert "put --" not in cli("status", "--bogus", code=2).stderr
+
+
+def test_today_and_yesterday_bound_a_search(m, clock):
+    old = m.remember("deploy one")
+    clock.advance(days=1)
+    new = m.remember("deploy two")
+    assert [hit.memory.id for hit in m.search("deploy", since="Today")] == [new.id]
+    yesterday = m.search("deploy", since="yesterday", until="yesterday")
+    assert [hit.memory.id for hit in yesterday] == [old.id]
+
+
+def test_a_model_may_leave_a_filter_empty(m, ctx):
+    m.remember("deploy one")
+    assert "deploy one" in memory_recall(ctx, "deploy", kind="", since="", until="")

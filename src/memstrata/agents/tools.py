@@ -55,6 +55,8 @@ def memory_recall(
     keyword. Use it before asking the user something they may have said. Dates are ISO, or like
     7d."""
     limit = validation.count(limit, "limit", high=MOST_RESULTS)
+    # Models often send an empty string for an argument that they mean to leave out.
+    kind, since, until = kind or None, since or None, until or None
     hits = search(ctx, query, limit=limit, scope=scope, kinds=kind, since=since, until=until)
     found = [hit.memory for hit in hits]
     lines = [prompt_line(memory, shorten(memory.text, _PREVIEW_CHARS)) for memory in found]

@@ -114,6 +114,12 @@ class _Root(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.NoSuchOption as error:
+            params = error.ctx.command.params if error.ctx else []
+            if not any(isinstance(one, click.Argument) for one in params):
+                raise
+            hint = "If it is text, put -- before it, after any options."
+            raise click.UsageError(f"{error.format_message()}\n{hint}", error.ctx) from None
         except MemstrataError as error:
             say(f"Error: {error}")
             ctx.exit(error.exit_code)

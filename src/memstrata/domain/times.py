@@ -11,6 +11,7 @@ When = datetime | date | str
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
 _AGES = {"h": timedelta(hours=1), "d": timedelta(days=1), "w": timedelta(weeks=1)}
+_DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
 def system_clock() -> datetime:
@@ -23,7 +24,7 @@ def in_utc(moment: datetime) -> datetime:
 
 
 def parse_time(value: When, *, now: datetime | None = None, end_of_day: bool = False) -> datetime:
-    """Read an ISO 8601 date or time or, given `now`, an age such as `36h`, `7d` or `2w`.
+    """Read an ISO 8601 date or time or, given `now`, `today`, `yesterday` or an age like `7d`.
 
     A bare date means the start of that day, or its last instant with `end_of_day`.
     """
@@ -33,7 +34,7 @@ def parse_time(value: When, *, now: datetime | None = None, end_of_day: bool = F
             moment = datetime.combine(moment, time.max if end_of_day else time.min)
         return in_utc(moment)
     except (ValueError, OverflowError, TypeError):
-        ages = ", or an age such as 7d" if now else ""
+        ages = ", today, yesterday, or an age such as 7d" if now else ""
         raise UsageError(
             f"{value!r} is not a date; write 2026-05-08 or 2026-05-08T13:56:00Z{ages}"
         ) from None
@@ -42,6 +43,8 @@ def parse_time(value: When, *, now: datetime | None = None, end_of_day: bool = F
 def _read(text: str, now: datetime | None) -> datetime | date:
     if now and text[:-1].isdigit() and text[-1].lower() in _AGES:
         return now - int(text[:-1]) * _AGES[text[-1].lower()]
+    if now and text.lower() in _DAYS_AGO:
+        return now.date() - timedelta(days=_DAYS_AGO[text.lower()])
     if len(text) <= len("2026-05-08"):
         return date.fromisoformat(text)
     return datetime.fromisoformat(text.upper())
