@@ -57,3 +57,31 @@ def test_an_episode_supports_and_challenges_beliefs(m):
     stances = {one.belief.id: one.stance for one in m.belief_revise(episode.id)}
     assert stances == {supported.id: "supports", challenged.id: "challenges"}
     assert m.show(challenged.id) == challenged
+
+
+def test_superseding_with_a_belief_that_is_held_links_to_it_and_reinforces_it(m):
+    old = m.remember("Webhooks arrive once", key="webhooks", kind="belief")
+    held = m.belief_add("Webhooks may arrive twice", derived_from=[old.id])
+    new = m.belief_supersede(old.id, "Webhooks may  arrive twice")
+    assert (new.id, new.key, new.details["times_reinforced"]) == (held.id, "webhooks", 1)
+    assert m.belief_list() == [new]
+    for one in (old, held):
+        assert [each.id for each in m.belief_history(one.id)] == [old.id, held.id]
+
+
+def test_a_held_successor_takes_the_given_confidence_and_the_users_word(m, open_stack):
+    held = open_stack(author="model").belief_add("Webhooks may arrive twice", scope="global")
+    new = m.belief_supersede(m.belief_add("Webhooks arrive once").id, held.content, 0.95)
+    assert (new.id, new.confidence, new.trusted) == (held.id, 0.95, True)
+
+
+def test_a_model_does_not_change_the_users_belief_by_making_it_a_successor(m, open_stack):
+    held, model = m.belief_add("Webhooks may arrive twice"), open_stack(author="model")
+    new = model.belief_supersede(model.belief_add("Webhooks arrive once").id, held.content, 0.1)
+    assert (new.version, m.belief_list()) == (held.version, [new])
+
+
+def test_a_global_belief_does_not_give_way_to_one_projects(m):
+    held = m.belief_add("Webhooks may arrive twice")
+    old = m.belief_add("Webhooks arrive once", scope="global")
+    assert m.belief_supersede(old.id, held.content).scope == "global"

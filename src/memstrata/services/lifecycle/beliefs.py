@@ -1,10 +1,12 @@
 """Beliefs over time: gaining confidence, and giving way to better ones."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from memstrata.domain import strength, validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Draft, Memory, digest
+from memstrata.domain.view import Filter, View
 from memstrata.services import writing
 from memstrata.services.context import Context
 from memstrata.services.entries import reported
@@ -27,26 +29,28 @@ def reinforce(ctx: Context, belief_id: str, derived_from: Iterable[str] = ()) ->
     evidence = [resolve(ctx, one).id for one in validation.several(derived_from, "derived_from")]
     with ctx.store.write():
         belief = resolve_active(ctx, belief_id, kinds=_BELIEF)
-        renewed = strength.renewed(belief, ctx.now(), ctx.decay(belief.project))
-        if ctx.author == "model" and belief.trusted:
-            ctx.notice("This belief is the user's, so only its strength was renewed.")
-            return writing.retrace(ctx, renewed, "belief.reinforced")
-        times = belief.details.get("times_reinforced", 0) + 1
-        return writing.revise(
-            ctx,
-            belief,
-            "belief.reinforced",
-            confidence=belief.confidence + _SHARE_OF_DOUBT_REMOVED * (1 - belief.confidence),
-            details={**belief.details, "times_reinforced": times},
-            derived_from=(*belief.derived_from, *evidence),
-            trace=renewed.trace,
-        )
+        return _reinforce(ctx, belief, derived_from=(*belief.derived_from, *evidence))
+
+
+def _reinforce(ctx: Context, belief: Memory, **changes: Any) -> Memory:
+    renewed = strength.renewed(belief, ctx.now(), ctx.decay(belief.project))
+    if ctx.author == "model" and belief.trusted:
+        ctx.notice("This belief is the user's, so only its strength was renewed.")
+        return writing.retrace(ctx, renewed, "belief.reinforced")
+    times = belief.details.get("times_reinforced", 0) + 1
+    changes["details"] = {**changes.get("details", belief.details), "times_reinforced": times}
+    doubt = 1 - belief.confidence
+    changes.setdefault("confidence", belief.confidence + _SHARE_OF_DOUBT_REMOVED * doubt)
+    return writing.revise(ctx, belief, "belief.reinforced", trace=renewed.trace, **changes)
 
 
 def supersede(
     ctx: Context, belief_id: str, statement: str, confidence: float | None = None
 ) -> Memory:
-    """Retire a belief in favour of a new one, which is returned. The old one stays in history."""
+    """Retire a belief in favour of a new one, which is returned. The old one stays in history.
+
+    If an active belief says the same already, that one is reinforced and takes its place.
+    """
     with ctx.store.write():
         old = resolve_active(ctx, belief_id, kinds=_BELIEF)
         draft = validation.checked(
@@ -70,7 +74,8 @@ def supersede(
                 ctx, old, "belief.revised", content=draft.content, confidence=draft.confidence
             )
             return reported(ctx, suggested)
-        new = writing.new_memory(ctx, draft, old.project)
+        held = _holding(ctx, draft.content, old.project)
+        new = held or writing.new_memory(ctx, draft, old.project)
         writing.revise(
             ctx,
             old,
@@ -79,7 +84,28 @@ def supersede(
             state="archived",
             details={**old.details, "superseded_by": new.id},
         )
+        if held:
+            return _succeed(ctx, held, old, confidence)
         return writing.insert(ctx, new, "belief.revised", supersedes=old.id)
+
+
+def _holding(ctx: Context, statement: str, project: str | None) -> Memory | None:
+    """An active belief that says this in all of a scope: its own, or else a global one."""
+    wanted = Filter(view=View(ctx.owner, project), kinds=_BELIEF, digest=digest(statement))
+    return min(ctx.store.memories.find(wanted), key=lambda one: not one.project, default=None)
+
+
+def _succeed(ctx: Context, held: Memory, old: Memory, confidence: float | None) -> Memory:
+    """`held` does not cite `old`, which may well be derived from it."""
+    changes: dict[str, Any] = {"details": {"supersedes": old.id, **held.details}}
+    if held.key is None and held.project == old.project:
+        changes["key"] = old.key
+    if confidence is not None:
+        changes["confidence"] = confidence
+    if ctx.author == "user" and not held.trusted:
+        changes["verification"] = "confirmed"
+    ctx.notice(f"Already known as {held.short_id}; reinforced it.")
+    return _reinforce(ctx, held, **changes)
 
 
 def lineage(ctx: Context, belief_id: str) -> list[Memory]:
