@@ -61,7 +61,7 @@ def test_a_pair_is_found_among_many_that_share_its_common_words():
     active/inactive mutable/immutable legal/illegal scalable/unscalable testable/untestable
     useful/useless stateful/stateless regular/irregular valid/invalid secure/insecure
     complete/incomplete correctly/incorrectly consistent/inconsistent locked/unlocked set/unset
-    connected/disconnected blocking/non-blocking installs/uninstalled
+    connected/disconnected blocking/non-blocking installs/uninstalled formal/informal
     """.split(),  # noqa: SIM905
 )
 @pytest.mark.parametrize("frame", ["The cache is {}", "Using the old cache layer is {}"])

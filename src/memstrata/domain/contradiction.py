@@ -26,7 +26,7 @@ _PREFIXED = re.compile(
 _ONLY_LOOK_NEGATED = """
     discard discharge disclose discount discourse discover disease dismiss dispatch displace display
     dispose disposition dissolve distribute immediate immigrate implant import indifferent infamous
-    inflammable informative ingenious inhabitable install intensive invaluable unless
+    inflammable ingenious inhabitable install intensive invaluable unless
 """
 _FILLERS = ("always", "longer", "ever", "still", "really", "actually", "exactly", "must", "should")
 _NUMBER_WORDS = {"once": "1", "twice": "2"} | {
