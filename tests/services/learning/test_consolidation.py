@@ -169,6 +169,64 @@ def test_an_archived_memory_is_not_rebuilt_from_the_same_episodes(m, ctx):
     assert m.long_term.consolidate().changes == ()
 
 
+@pytest.mark.parametrize("weeks", [0, 60])
+def test_what_the_user_retired_is_not_learned_again(m, clock, weeks):
+    deploys(m)
+    first = m.long_term.consolidate().changes[0].id
+    clock.advance(weeks=weeks)
+    m.forget_execute(first, "wrong")
+    deploys(m)
+    assert m.long_term.consolidate().changes == ()
+    assert held(m) == []
+
+    deploys(m, lesson="Raise the gateway timeout")
+    assert [one.content for one in m.long_term.consolidate().changes] == [
+        "Raise the gateway timeout"
+    ]
+
+
+def test_a_model_does_not_bring_back_what_was_retired_in_other_words(m, ctx, model_server):
+    model_server.bind(ctx)
+    model_server.script({"statement": "Deploying a service needs the VPN."})
+    model_server.otherwise = {"statement": "Without the VPN, a deploy timed out."}
+    deploys(m)
+    m.forget_execute(m.long_term.consolidate().changes[0].id, "wrong")
+    deploys(m)
+    report = m.long_term.consolidate()
+    assert (report.changes, report.problems) == ((), ())
+
+
+@pytest.mark.parametrize("embedder", [False, pytest.param(True, marks=pytest.mark.embedder)])
+@pytest.mark.parametrize("own", [False, True])
+def test_a_memory_that_only_faded_is_revived(m, clock, own, embedder):
+    if own:
+        m.long_term.create(VPN)
+    deploys(m)
+    first = m.long_term.consolidate().changes[0].id
+    clock.advance(weeks=60)
+    m.forget_run()
+    deploys(m)
+    assert (m.long_term.consolidate(dry_run=True).strengthened, held(m)) == (1, [])
+    report = m.long_term.consolidate()
+    (memory,) = held(m)
+    assert (report.created, report.strengthened) == (0, 1)
+    assert (memory.id, memory.strength) == (first, memory.importance)
+
+    m.forget_execute(first, "wrong")
+    deploys(m)
+    assert m.long_term.consolidate().changes == ()
+
+
+def test_a_faded_memory_is_not_revived_beside_its_replacement(m, clock):
+    m.long_term.create(VPN)
+    clock.advance(weeks=60)
+    m.forget_run()
+    replacement = m.long_term.create(VPN)
+    deploys(m)
+    m.long_term.consolidate()
+    assert [memory.id for memory in held(m)] == [replacement.id]
+
+
 def test_captured_text_yields_one_suggestion_and_none_once_dismissed(m):
     said(m, "We use pnpm in this repository.", 20)
     said(m, "heartbeat ok", 20)

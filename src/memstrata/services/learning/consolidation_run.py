@@ -21,7 +21,8 @@ from memstrata.services import writing
 from memstrata.services.context import Context
 from memstrata.services.learning.distilling import Distiller
 from memstrata.services.learning.meaning import Meaning
-from memstrata.services.learning.themes import among_captures, among_episodes, bears_on
+from memstrata.services.learning.themes import among_captures, among_episodes, bears_on, restates
+from memstrata.services.lifecycle.forgetting import only_faded
 from memstrata.services.proposing import propose
 from memstrata.services.recall import vectors
 
@@ -77,13 +78,17 @@ class Run:
             unread &= {memory.id for memory in self._recent(replace(wanted, pending_step=_READ))}
         if not unread:
             return
-        known = [memory for memory in held if memory.state == "active"]
+        known, retired = self._known_and_retired(held)
+        unwanted = [text for memory in retired for text in self._wordings(memory)]
         waiting: set[str] = set()
         found = among_episodes(self._ctx, self._meaning, episodes, unread, known, self._settings)
         for theme in found:
             self._pulse()
             distilled = theme if theme.known_as else self._distiller.distil(theme)
-            if distilled and (change := self._keep(distilled)):
+            said = [theme.statement, distilled.statement] if distilled else []
+            if said and not theme.known_as and restates(self._meaning, said, unwanted):
+                self._use_up(theme)
+            elif distilled and (change := self._keep(distilled)):
                 yield change
             else:
                 waiting.update(memory.id for memory in theme.sources)
@@ -91,6 +96,22 @@ class Run:
             with self._ctx.store.write():
                 self._ctx.store.memories.mark_processed(unread - waiting, _READ)
                 self._remember("episodes", self._fingerprint())
+
+    def _known_and_retired(self, held: Sequence[Memory]) -> tuple[list[Memory], list[Memory]]:
+        """What episodes may strengthen or revive, and what they must not bring back."""
+        faded = {memory.id: memory for memory in only_faded(self._ctx, held)}
+        active = [memory for memory in held if memory.state == "active"]
+        retired = [one for one in held if one.state == "archived" and one.id not in faded]
+        settled = {digest(memory.content) for memory in (*active, *retired)}
+        revivable = {digest(memory.content): memory for memory in faded.values()}
+        return active + [one for text, one in revivable.items() if text not in settled], retired
+
+    def _wordings(self, memory: Memory) -> list[str]:
+        """Its text, and what its episodes taught before a model put that in its own words."""
+        cited = self._ctx.store.memories.by_id(memory.derived_from).values()
+        episodes = [one for one in cited if one.kind == "episode" and one.state != "erased"]
+        distilled = episodes and memory.source == SOURCE
+        return [memory.content, *(themes.candidates(episodes) if distilled else ())]
 
     def _from_captures(self) -> Iterator[Change]:
         suggestions = self._ctx.store.suggestions.find(self._view)
@@ -125,11 +146,11 @@ class Run:
         """Create or strengthen. Nothing is done if the sources have changed in the meantime."""
         ids = tuple(memory.id for memory in theme.sources)
         with self._ctx.store.snapshot() if self._dry_run else self._ctx.store.write():
-            if not self._still_free(theme.sources):
+            holder = self._holder(theme)
+            if not self._still_free(theme.sources) or (theme.known_as and not holder):
                 return None
-            if not self._dry_run:
-                self._ctx.store.memories.mark_processed(ids, _USED)
-            if holder := self._holder(theme):
+            self._use_up(theme)
+            if holder:
                 memory = self._strengthened(holder, theme.sources)
                 return Change("strengthened", memory.id, memory.content, memory.importance, ids)
             if self._was_erased(theme.statement):
@@ -141,6 +162,11 @@ class Run:
         memory_id = None if self._dry_run else new.id
         return Change("created", memory_id, draft.content, draft.importance, ids)
 
+    def _use_up(self, theme: Theme) -> None:
+        if not self._dry_run:
+            with self._ctx.store.write():
+                self._ctx.store.memories.mark_processed((one.id for one in theme.sources), _USED)
+
     def _strengthened(self, memory: Memory, sources: Sequence[Memory]) -> Memory:
         """Its fading starts afresh. What the user wrote or confirmed changes in no other way."""
         ctx, ids = self._ctx, tuple(source.id for source in sources)
@@ -150,10 +176,13 @@ class Run:
             importance = max(memory.importance, themes.importance(every))
             cited = (memory.derived_from + ids)[-limits.LIST_ITEMS :]
             changes = {"importance": importance, "derived_from": cited}
+        if memory.state == "archived":
+            taken = writing.key_holder(ctx, memory.project, memory.key)
+            changes |= {"state": "active", "key": None if taken else memory.key}
         stronger = strength.renewed(replace(memory, **changes), ctx.now(), ctx.decay(self._project))
         if self._dry_run:
             return stronger
-        if memory.trusted:
+        if not changes:
             return writing.retrace(ctx, stronger, "memory.strengthened", sources=list(ids))
         logged: dict[str, object] = {"sources": list(ids)}
         return writing.revise(
@@ -175,12 +204,14 @@ class Run:
         return Change("suggested", made, draft.content, draft.importance, draft.derived_from)
 
     def _holder(self, theme: Theme) -> Memory | None:
-        """The active long-term memory that a theme belongs to, as it now stands."""
+        """The active or faded long-term memory that a theme belongs to, as it now stands."""
         if theme.known_as:
             current = self._ctx.store.memories.get(theme.known_as.id)
-            return current if current and current.state == "active" else None
+            unchanged = current and current.version == theme.known_as.version
+            return current if current and (unchanged or current.state == "active") else None
         same = Filter(view=self._view, kinds=("long_term",), digest=digest(theme.statement))
-        return next(iter(self._own(same)), None)
+        known, _ = self._known_and_retired(self._own(replace(same, states=("active", "archived"))))
+        return next(iter(known), None)
 
     def _still_free(self, sources: Sequence[Memory]) -> bool:
         """Whether none was edited, erased, or taken by another run since it was read."""

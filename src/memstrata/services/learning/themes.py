@@ -137,6 +137,19 @@ def bears_on(meaning: Meaning, statement: str, theme: Theme) -> bool:
     return float((others @ said[0]).max()) >= meaning.level(_RELATED)
 
 
+def restates(meaning: Meaning, statements: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether any of `statements` says what one of `others` does."""
+    if not others:
+        return False
+    said, held = meaning.of_texts(statements), meaning.of_texts(others)
+    alike = nearest(said, held, _CANDIDATES, meaning.level(_SAME_STATEMENT))
+    return any(
+        not contradiction(statement, others[row])
+        for statement, rows in zip(statements, alike, strict=True)
+        for row in rows
+    )
+
+
 def _joined_by_lesson(sources: _Sources, groups: list[Group]) -> list[Group]:
     """Groups that teach the same lesson are one theme, however unlike their stories are."""
     taught: list[Group] = []

@@ -1,6 +1,6 @@
 """Letting memories go and bringing them back: archiving, recovery, protection and strength."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from memstrata.domain import strength, validation
@@ -65,6 +65,20 @@ def reasons_forgotten(ctx: Context) -> dict[str, str]:
         for entry in ctx.store.audit.each(operation="memory.archived")
     }
     return {memory_id: str(reason) for memory_id, reason in why.items() if memory_id and reason}
+
+
+def only_faded(ctx: Context, memories: Iterable[Memory]) -> list[Memory]:
+    """Those that were archived for having faded, and that nobody has retired or changed since."""
+    archived = {memory.id: memory for memory in memories if memory.state == "archived"}
+    if not archived:
+        return []
+    causes: dict[str, set[object]] = {memory_id: set() for memory_id in archived}
+    since = min(memory.updated_at for memory in archived.values())
+    for entry in ctx.store.audit.each(operation="memory.archived", since=since):
+        memory = archived.get(entry.memory_id or "")
+        if memory and entry.at >= memory.updated_at:
+            causes[memory.id].add(entry.details.get("cause"))
+    return [memory for memory in archived.values() if causes[memory.id] == {"faded"}]
 
 
 def recover(ctx: Context, memory_id: str) -> Memory:
