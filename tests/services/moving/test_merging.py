@@ -152,6 +152,50 @@ def test_reads_on_the_other_machine_count_here(m, open_elsewhere, clock):
     assert (m.show(note.id).strength, m.show(note.id).access_count) == (read.strength, 1)
 
 
+@pytest.fixture
+def used_here(m, open_elsewhere, clock):
+    """A note that is read on this machine and has gone dormant on the other."""
+    note, there = m.note("Kiwis ripen in May"), open_elsewhere()
+    imported(there, exported(m))
+    for _ in range(20):
+        clock.advance(days=10)
+        note = m.record_access(note.id)
+    return note, there
+
+
+@pytest.mark.parametrize("first", ["here", "there", "both at once"])
+def test_what_faded_there_stays_active_if_it_is_in_use_here(m, used_here, first):
+    note, there = used_here
+    assert len(there.forget_run()) == 1
+    early = exported(m)
+    if first == "there":
+        merged(there, m)
+    merged(m, there)
+    assert m.show(note.id).strength == note.strength
+    if first == "both at once":
+        imported(there, early, merge=True)
+    for stack, other in ((there, m), (m, there)):
+        assert not merged(stack, other).conflicts
+    assert m.show(note.id) == there.show(note.id)
+    assert there.show(note.id).strength == note.strength
+
+
+def test_what_the_user_retired_there_is_archived_though_it_is_in_use_here(m, used_here):
+    note, there = used_here
+    there.forget_execute(note.id)
+    merged(m, there)
+    merged(there, m)
+    assert texts(m) == texts(there) == []
+
+
+def test_what_faded_on_both_machines_is_archived(m, used_here, clock):
+    _, there = used_here
+    clock.advance(days=400)
+    there.forget_run()
+    merged(m, there)
+    assert texts(m) == []
+
+
 def test_clones_of_one_repository_are_one_project(open_elsewhere, git, tmp_path):
     machines = []
     for name in ("desk", "laptop"):

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from memstrata.domain.audit import AuditEntry
 from memstrata.domain.checkpoint import Checkpoint
-from memstrata.domain.memory import Memory, new_id
+from memstrata.domain.memory import Memory, digest, new_id
 from memstrata.domain.project import Project, ProjectKey
 from memstrata.domain.suggestion import Suggestion
 
@@ -99,6 +99,12 @@ def with_use_of(memory: Memory, other: Memory) -> Memory:
         trace=other.trace if other.trace.since > memory.trace.since else memory.trace,
         processed=memory.processed or (other.processed and other.text == memory.text),
     )
+
+
+def revived(memory: Memory, now: datetime) -> Memory:
+    """Its next version, active again. Two machines that each revive it make the same version."""
+    version = digest(f"revived {memory.version}")
+    return _following(memory, [replace(memory, state="active", version=version, updated_at=now)])[0]
 
 
 def _following(last: Memory, versions: Iterable[Memory]) -> list[Memory]:

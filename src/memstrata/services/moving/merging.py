@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from memstrata.domain import matching
+from memstrata.domain import matching, strength
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.moving import portable
@@ -15,6 +15,7 @@ from memstrata.domain.view import Filter, View
 from memstrata.services import writing
 from memstrata.services.context import Context
 from memstrata.services.control.erasure import erase_all
+from memstrata.services.lifecycle.forgetting import only_faded
 from memstrata.store.contents import Contents
 
 Answers = Mapping[str, str | None]
@@ -48,6 +49,7 @@ class Merge:
         self._stand_ins: dict[str, str | None] = {}
         self._waiting: list[Dossier] = []
         self._doomed: list[Memory] = []
+        self._archived_on_one_side: list[str] = []
         self._erased_phrases: set[str] = set()
         self._erased_ids: set[str] = set()
 
@@ -76,6 +78,20 @@ class Merge:
         links = self._contents.links()
         cited = {source for sources in links.values() for source in sources}
         check_chains(links, self._store.memories.seqs(cited))
+
+    def revive_used(self) -> None:
+        """Bring back what faded on one machine while it was in use on the other.
+
+        Only the audit trail tells fading from retirement, so the file's must be in by now.
+        """
+        ctx, memories = self._ctx, self._store.memories
+        for memory in only_faded(ctx, memories.by_id(self._archived_on_one_side).values()):
+            back, decay = portable.revived(memory, ctx.now()), ctx.decay(memory.project)
+            least = strength.forgetting_threshold(memory.kind, decay)
+            if strength.strength_of(back, ctx.now(), decay) >= least and not self._rival(back):
+                self._store.revisions.keep(memory)
+                memories.update(memory, back)
+                ctx.audit("memory.recovered", back.id, kind=back.kind, revision=back.revision)
 
     def relinked(self, ids: Iterable[str], own: str | None = None) -> tuple[str, ...]:
         """`ids` from the file as ids here, without those of memories that were left out."""
@@ -165,6 +181,8 @@ class Merge:
                 return True
         if self._carries_use:
             head = portable.with_use_of(portable.with_use_of(head, ours.memory), theirs.memory)
+        if {ours.memory.state, theirs.memory.state} == {"active", "archived"}:
+            self._archived_on_one_side.append(head.id)
         if earlier:
             self._store.revisions.keep(ours.memory)
         self._keep(earlier[1:])

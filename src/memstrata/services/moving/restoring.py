@@ -49,6 +49,7 @@ class Restore:
                 self._take(part)
             if is_memory:
                 self._merge.finish()
+        self._merge.revive_used()
 
     def _take(self, part: Part) -> None:
         match part:
