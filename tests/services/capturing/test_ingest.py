@@ -257,3 +257,17 @@ def test_a_folder_gives_its_notes_and_not_its_other_files(ctx, workspace):
     ingest(replace(ctx, listener=lambda message, _: notices.append(message)), workspace)
     assert texts(ctx) == ["kept"]
     assert "package.json" in notices[0]
+
+
+def test_a_renamed_heading_does_not_undo_the_users_edit(m, ctx, workspace):
+    notes = workspace / "notes.md"
+    notes.write_text("# Tools\n- Use pip for every install\n- Lint with ruff\n")
+    m.ingest(notes)
+    m.records.edit(stored(ctx)[0].id, "Use uv for every install", revision=1)
+    for heading in ("Tooling", "Tooling", "Kit", "Tools"):
+        notes.write_text(f"# {heading}\n- Use pip for every install\n- Lint with ruff\n")
+        m.ingest(notes)
+        assert texts(ctx) == ["Use uv for every install", f"{heading}: Lint with ruff"]
+    notes.write_text("# Tools\n- Use pdm for every install\n- Lint with ruff\n")
+    m.ingest(notes)
+    assert texts(ctx)[0] == "Tools: Use pdm for every install"

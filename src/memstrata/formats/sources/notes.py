@@ -16,6 +16,8 @@ from memstrata.formats.sources.inputs import Input
 
 _AUTO_MEMORY_TYPES = ("user", "feedback", "project", "reference")
 _LINES_SEARCHED = 50
+TOPIC_REF = "topic"
+"""The ref of a file that is one note. Any other note's ref is a digest of its words."""
 
 
 class NotesFile(NamedTuple):
@@ -37,7 +39,7 @@ def read_notes(found: Input) -> NotesFile:
     entries: dict[str, Entry] = {}
     for note in document.notes:
         # Known by its own words, a note is the same note under a renamed heading.
-        ref = "topic" if document.topic and path else digest(note.text)
+        ref = TOPIC_REF if document.topic and path else digest(note.text)
         if ref in entries and entries[ref].text != note.content:
             ref = digest(note.content)
         entries[ref] = Entry(

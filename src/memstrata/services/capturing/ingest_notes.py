@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.view import View
-from memstrata.formats.sources.notes import NotesFile
+from memstrata.formats.sources.notes import TOPIC_REF, NotesFile
 from memstrata.services import writing
 from memstrata.services.capturing.intake import BATCH_ENTRIES, Intake, batched
 from memstrata.services.context import Context
@@ -35,9 +35,15 @@ def take_notes(intake: Intake, path: Path | None, notes: NotesFile) -> None:
     now = {ref: digest(draft.content) for ref, draft in drafts.items()}
     settled: set[str | None] = set()
     if file and before != now:
+        view = intake.view(project, folder)
         changed = [draft for ref, draft in drafts.items() if before.get(ref) != now[ref]]
         gone = [Draft(content="", ref=ref) for ref in before if ref not in now]
-        settled = _follow_edits(intake, changed, gone, before, intake.view(project, folder))
+        kept = _reworded_by_the_user(intake, changed, before, view)
+        intake.counts["unchanged"] += len(kept)
+        # With their old digests, the next reading comes to the same conclusion.
+        now |= {ref: before[ref] for ref in kept}
+        changed = [draft for draft in changed if draft.ref not in kept]
+        settled = _follow_edits(intake, changed, gone, before, view) | kept
     for batch in batched((folder, draft) for draft in drafts.values() if draft.ref not in settled):
         with ctx.store.write():
             intake.store(batch)
@@ -52,6 +58,19 @@ def _name_of(ctx: Context, path: Path, project: str | None) -> str:
     if project and ctx.place.in_git and path.is_relative_to(root):
         return path.relative_to(root).as_posix()
     return str(path)
+
+
+def _reworded_by_the_user(
+    intake: Intake, changed: list[Draft], before: dict[str, str], view: View
+) -> set[str]:
+    """The refs of notes that have only a new heading, and whose memory was edited meanwhile."""
+    same_words = (one for one in changed if one.ref in before and f"#{TOPIC_REF}" not in one.ref)
+    return {
+        memory.ref
+        for batch in batches(same_words, BATCH_ENTRIES)
+        for memory in intake.stored(batch, view).values()
+        if memory.ref and memory.state != "erased" and digest(memory.content) != before[memory.ref]
+    }
 
 
 def _follow_edits(
