@@ -16,7 +16,6 @@ from memstrata.domain.project import Place
 from memstrata.domain.strength import Decay, strength_of
 from memstrata.domain.times import Clock, in_utc
 from memstrata.domain.view import View, reach_of
-from memstrata.formats.workspace import locate
 from memstrata.services import identity
 from memstrata.settings import Folders, Settings
 from memstrata.store.repository import Repository
@@ -69,7 +68,7 @@ class Context:
     def place(self) -> Place:
         if isinstance(self.workspace, Place):
             return self.workspace
-        return locate(self.workspace, identity.machine_id(self.folders))
+        return identity.place_of(self.folders, self.workspace)
 
     def project(self) -> str | None:
         """The id of the caller's project, or None if the place is not registered."""

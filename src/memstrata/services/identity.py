@@ -1,5 +1,6 @@
 """Which project a place belongs to, and registering it on its first write."""
 
+import json
 import os
 import shlex
 from collections.abc import Iterator
@@ -8,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memstrata.domain import validation
-from memstrata.domain.errors import StoreError
+from memstrata.domain.errors import MemstrataError, StoreError
 from memstrata.domain.memory import digest, new_id
 from memstrata.domain.project import Place, Project, ProjectKey
-from memstrata.formats.workspace import folder_of, inode
+from memstrata.formats.files import write_text
+from memstrata.formats.workspace import folder_of, inode, locate
 from memstrata.settings import DEFAULT_STACK, Folders
 
 if TYPE_CHECKING:
@@ -33,6 +35,39 @@ def machine_id(folders: Folders) -> str:
             return kept
     host = os.uname().nodename if hasattr(os, "uname") else os.environ.get("COMPUTERNAME", "")
     return digest(host)[:8]
+
+
+def place_of(folders: Folders, folder: Path) -> Place:
+    """Where `folder` is or, if it was in a worktree that has been removed, where it was."""
+    place = locate(folder, machine_id(folders))
+    if place.in_git or inode(folder) is not None:
+        return place
+    return next(filter(None, (_noted_worktree(folders, key) for key in place.keys)), place)
+
+
+def note_worktree(ctx: "Context") -> None:
+    """Only a linked worktree's own files tell its repository, and a conversation may outlive them.
+
+    The note is a file, since a hook needs it also when the store is out of reach.
+    """
+    place = ctx.place
+    linked = place.in_git and place.worktree != place.keys[0]
+    if linked and _noted_worktree(ctx.folders, place.worktree) != place:
+        with suppress(OSError, MemstrataError):
+            ctx.folders.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_text(_worktree_file(ctx.folders, place.worktree), json.dumps(place))
+
+
+def _worktree_file(folders: Folders, key: str) -> Path:
+    return folders.data / "worktrees" / f"{digest(key)}.json"
+
+
+def _noted_worktree(folders: Folders, key: str) -> Place | None:
+    try:
+        name, top, keys, remotes, in_git = json.loads(_worktree_file(folders, key).read_bytes())
+        return Place(name, top, tuple(keys), tuple(remotes), in_git)
+    except (OSError, ValueError, TypeError):
+        return None
 
 
 def current_project(ctx: "Context") -> str | None:

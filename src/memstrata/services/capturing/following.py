@@ -74,6 +74,7 @@ def follow(
 ) -> None:
     """Capture what is new in the `transcript` or, with none, what was `said`; then catch up."""
     start = time.monotonic()
+    identity.note_worktree(ctx)
     job, own = _Job(conversation, str(ctx.workspace)), None
     said = [one._replace(text=redact(spoken(one.text))) for one in said]
     if transcript and is_capturing(ctx):

@@ -15,7 +15,7 @@ from memstrata.formats.sources.messages import UNNAMED, ref_of_variant
 from memstrata.formats.sources.noise import without_our_block
 from memstrata.services import writing
 from memstrata.services.context import Context
-from memstrata.services.identity import project_for_write
+from memstrata.services.identity import note_worktree, project_for_write
 
 BATCH_ENTRIES = 200
 BATCH_CHARACTERS = limits.MIB
@@ -84,6 +84,7 @@ class Intake:
             # A path of another operating system means nothing on this one.
             usable = here.is_absolute()
             self._contexts[folder] = replace(self.ctx, workspace=here) if usable else self.ctx
+            note_worktree(self._contexts[folder])
         return project_for_write(self._contexts[folder], "project")
 
     def view(self, project: str | None, folder: str | None) -> View:
