@@ -4,6 +4,7 @@ import random
 import pytest
 
 from memstrata import UsageError
+from memstrata.services.upkeep import epochs
 from tests.exports import erase, exported, imported, merged, texts
 
 
@@ -216,6 +217,53 @@ def test_a_message_captured_on_both_machines_is_kept_once(pair):
     merged(here, there)
     (message,) = here.raw_list()
     assert here.show(derived.id).derived_from == (message.id,)
+
+
+@pytest.fixture
+def maintained(m, open_elsewhere):
+    """Two machines that have each consolidated the same episodes."""
+    for service in ("billing", "search", "auth"):
+        m.episode(f"Deploy {service}", "It timed out", ["Connect to the VPN first"])
+    there = open_elsewhere()
+    imported(there, exported(m))
+    for stack in (m, there):
+        stack.maintain()
+    return m, there
+
+
+def test_what_both_machines_consolidated_is_kept_once(maintained):
+    here, there = maintained
+    derived = there.note("Ask for VPN access", derived_from=[there.list("long_term")[0].id])
+    for stack, other in ((here, there), (there, here), (here, there)):
+        assert not merged(stack, other).conflicts
+        assert [one.content for one in stack.list("long_term")] == ["Connect to the VPN first"]
+    assert here.show(derived.id).derived_from == (here.list("long_term")[0].id,)
+
+
+def test_a_consolidated_memory_that_faded_here_gains_from_its_twins_use(maintained, clock):
+    here, there = maintained
+    clock.advance(weeks=60)
+    read = there.long_term.get(there.list("long_term")[0].id)
+    here.maintain()
+    merged(here, there)
+    assert [one.strength for one in here.list("long_term")] == [read.strength]
+
+
+@pytest.mark.parametrize(
+    "authors", [(None, None), ("user", None), (None, "user"), ("model", "user")]
+)
+def test_an_epoch_that_both_machines_closed_is_one_epoch(maintained, clock, authors):
+    for stack, author in zip(maintained, authors, strict=True):
+        clock.advance(days=31)
+        stack.maintain()
+        if author:
+            epochs.write_summary(stack._ctx.acting_as(author), f"By the {author}")
+    here, there = maintained
+    merged(here, there)
+    merged(there, here)
+    assert [epoch.ended_at for epoch in here.epoch_list()] == [clock.now]
+    assert here.epoch_list() == there.epoch_list()
+    assert [one.content for one in here.summary_list()] == ["By the user"] * any(authors)
 
 
 def test_the_newer_checkpoint_wins(pair, clock):

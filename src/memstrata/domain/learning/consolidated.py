@@ -5,6 +5,9 @@ from typing import Any, Literal
 
 Action = Literal["created", "strengthened", "suggested"]
 
+SOURCE = "consolidation"
+"""The source of the memories that it makes."""
+
 
 @dataclass(frozen=True, slots=True)
 class Change:

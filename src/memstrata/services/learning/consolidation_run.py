@@ -13,7 +13,7 @@ from typing import Any
 from memstrata.domain import limits, strength, validation
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.learning import themes
-from memstrata.domain.learning.consolidated import Change, Consolidation
+from memstrata.domain.learning.consolidated import SOURCE, Change, Consolidation
 from memstrata.domain.learning.themes import ConsolidationSettings, Theme
 from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.view import Filter
@@ -26,7 +26,6 @@ from memstrata.services.lifecycle.forgetting import only_faded
 from memstrata.services.proposing import propose
 from memstrata.services.recall import vectors
 
-SOURCE = "consolidation"
 _READ = "consolidation"
 """The step of an episode that has been compared with the others."""
 _USED = "consolidated"

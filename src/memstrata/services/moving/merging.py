@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from memstrata.domain import matching, strength
 from memstrata.domain.errors import UsageError
+from memstrata.domain.learning import consolidated
 from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.moving import portable
 from memstrata.domain.moving.chains import check_chains
@@ -152,6 +153,9 @@ class Merge:
         holder = self._rival(memory)
         if twin := self._twin(memory, holder):
             self._stand_ins[memory.id] = twin.id
+            if self._carries_use and _is_consolidated(twin):
+                self._store.memories.update(twin, portable.with_use_of(twin, memory))
+                self._note_states(twin, memory)
             self._count("unchanged")
         elif holder and not last_try:
             return False
@@ -181,8 +185,7 @@ class Merge:
                 return True
         if self._carries_use:
             head = portable.with_use_of(portable.with_use_of(head, ours.memory), theirs.memory)
-        if {ours.memory.state, theirs.memory.state} == {"active", "archived"}:
-            self._archived_on_one_side.append(head.id)
+        self._note_states(ours.memory, theirs.memory)
         if earlier:
             self._store.revisions.keep(ours.memory)
         self._keep(earlier[1:])
@@ -194,6 +197,10 @@ class Merge:
         else:
             self._count("unchanged")
         return True
+
+    def _note_states(self, ours: Memory, theirs: Memory) -> None:
+        if {ours.state, theirs.state} == {"active", "archived"}:
+            self._archived_on_one_side.append(ours.id)
 
     def _keep(self, versions: Iterable[Memory]) -> None:
         for version in versions:
@@ -207,12 +214,15 @@ class Merge:
         return holder if holder and holder.id != memory.id else None
 
     def _twin(self, memory: Memory, holder: Memory | None) -> Memory | None:
-        """The same message or keyed statement, which both machines stored under their own ids."""
+        """The same message, keyed statement or consolidated memory under this machine's own id."""
         candidates = [holder] if holder else []
+        view = writing.scope_view(memory.owner, memory.project)
+        held = Filter(view=view, states=("active", "archived"))
         if self._used and memory.origin:
-            view = writing.scope_view(memory.owner, memory.project)
-            wanted = Filter(view=view, states=("active", "archived"), origins=(memory.origin,))
-            candidates += self._store.memories.find(wanted)
+            candidates += self._store.memories.find(replace(held, origins=(memory.origin,)))
+        if self._used and _is_consolidated(memory):
+            same = self._store.memories.find(replace(held, digest=digest(memory.content)))
+            candidates += [one for one in same if _is_consolidated(one) and one.owner == view.owner]
         ours = (one for one in candidates if one.id not in self._met)
         return next((one for one in ours if one.text == memory.text), None)
 
@@ -250,3 +260,7 @@ class Merge:
 
     def _count(self, outcome: Outcome) -> None:
         self._report.outcomes[outcome] += 1
+
+
+def _is_consolidated(memory: Memory) -> bool:
+    return (memory.kind, memory.source) == ("long_term", consolidated.SOURCE)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 from itertools import groupby
 from typing import Any, TypeVar
@@ -40,6 +41,9 @@ class Restore:
         self._exporter = exporter
         self._projects = {project.id: project.id for project in ctx.store.projects.all()}
         self._state = {(one.topic, one.name): one for one in self._contents.state()}
+        self._epochs = {
+            _beginning(one): one for one in self._state.values() if one.topic == "epochs"
+        }
         self.unlinked: list[KeyedProject] = []
         """New projects that no folder on this machine leads to."""
 
@@ -137,11 +141,29 @@ class Restore:
             self._store.checkpoints.save(theirs)
 
     def _state_value(self, theirs: StateValue) -> None:
+        ours = self._state.get((theirs.topic, theirs.name))
         if theirs.topic == "epochs":
             theirs = theirs._replace(value=self._moved(Epoch.from_dict(theirs.value)).to_dict())
-        ours = self._state.get((theirs.topic, theirs.name))
+            if twin := ours or self._epochs.get(_beginning(theirs)):
+                self._join_epochs(twin, theirs)
+                return
         if ours is None or theirs.updated_at > ours.updated_at:
             self._store.state.set(*theirs)
+
+    def _join_epochs(self, ours: StateValue, theirs: StateValue) -> None:
+        """Either machine comes to the same epoch. It ends when the later did, to leave no gap."""
+        kept = max(ours, theirs, key=self._epoch_rank)
+        ends = (Epoch.from_dict(one.value).ended_at for one in (ours, theirs))
+        epoch = replace(Epoch.from_dict(kept.value), ended_at=max(filter(None, ends)))
+        kept = self._epochs[_beginning(kept)] = kept._replace(value=epoch.to_dict())
+        self._store.state.delete(ours.topic, ours.name)
+        self._store.state.set(*kept)
+
+    def _epoch_rank(self, stored: StateValue) -> tuple[bool, bool, datetime, str]:
+        """The user's summary comes before a model's, and either before none."""
+        summary = self._store.memories.get(Epoch.from_dict(stored.value).summary_id or "")
+        trusted = summary is not None and summary.trusted
+        return trusted, summary is not None, stored.updated_at, stored.name
 
     def _audit_entry(self, entry: AuditEntry) -> None:
         if entry.operation.startswith(LOCAL_OPERATIONS):
@@ -161,6 +183,12 @@ class Restore:
         return Counter(
             _mark(one) for one in entries if not one.operation.startswith(LOCAL_OPERATIONS)
         )
+
+
+def _beginning(stored: StateValue) -> tuple[str, str | None, datetime]:
+    """What an epoch is known by, since each machine closes it under an id of its own."""
+    epoch = Epoch.from_dict(stored.value)
+    return epoch.owner, epoch.project, epoch.started_at
 
 
 def _mark(entry: AuditEntry) -> str:
