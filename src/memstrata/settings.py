@@ -84,6 +84,11 @@ class Settings:
             self._sections[key] = self._build(name, shape, values)
         return self._sections[key]  # type: ignore[no-any-return]
 
+    def project_overrides(self, name: str, project: tuple[str, ...]) -> bool:
+        """Whether the section `name` is set for this project in particular."""
+        _general, _of_stack, *of_project = self._tables(name, project)
+        return any(of_project)
+
     def _tables(self, name: str, project: tuple[str, ...]) -> Iterator[Mapping[str, Any]]:
         for prefix in ((), ("stacks", self._stack), *(("projects", alias) for alias in project)):
             table: Any = self._document

@@ -52,3 +52,55 @@ def test_a_removed_worktree_still_belongs_to_its_project(
     git(workspace, "worktree", "remove", tmp_path / "q-wt")
     session.hook()
     assert [(one.name, one.memories) for one in m.projects.list()] == [("work", 2)]
+
+
+def test_words_said_while_capture_was_off_are_never_captured(m, ctx, workspace, session_in):
+    session = session_in(workspace)
+    session.say("before")
+    session.hook()
+    following.set_capturing(ctx, False)
+    session.say("off, and seen by a hook")
+    session.hook()
+    session.say("off, and written after the hook", "assistant")
+    following.set_capturing(ctx, True)
+    session.say("after")
+    session.hook()
+    assert said(m) == ["after", "before"]
+
+
+def test_capture_turned_off_and_on_between_two_hooks_skips_that_part(m, ctx, workspace, session_in):
+    session = session_in(workspace)
+    session.hook()
+    following.set_capturing(ctx, False)
+    session.say("off")
+    following.set_capturing(ctx, True)
+    session.say("after")
+    following.set_capturing(ctx, True)
+    session.hook()
+    assert said(m) == ["after"]
+
+
+def test_capture_turned_on_by_hand_goes_on_from_the_last_hook(
+    m, ctx, configure, workspace, session_in
+):
+    session = session_in(workspace)
+    for enabled in ("false", "true"):
+        configure(f"[capture]\nenabled = {enabled}")
+        ctx.settings.reload()
+        session.say(f"enabled is {enabled}")
+        session.hook()
+    assert said(m) == ["enabled is true"]
+
+
+def test_ingest_leaves_out_a_project_that_opted_out(cli, m, configure, tmp_path, session_in):
+    configure("[capture]\nenabled = false\n[projects.payroll.capture]\nenabled = false")
+    sessions = [session_in(tmp_path / name) for name in ("payroll", "shop")]
+    for session in sessions:
+        session.say(f"about {session.path.stem}")
+    done = cli("ingest", "--global", *(session.path for session in sessions))
+    assert "payroll" in done.stderr
+    assert said(m) == ["about shop"]
+
+
+def test_turning_capture_off_says_that_it_goes_by_name(cli):
+    assert "every project named work" in cli("setup", "claude-code", "--no-capture").stderr

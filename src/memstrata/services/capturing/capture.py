@@ -33,12 +33,13 @@ class Capture:
 
 
 def capture_transcript(
-    ctx: Context, path: str | os.PathLike[str], *, seconds: float | None = None
+    ctx: Context, path: str | os.PathLike[str], *, seconds: float | None = None, skip: int = 0
 ) -> Capture:
     """Store what was added to a Claude Code or Codex transcript since the last capture.
 
     How far it has been read commits with the messages, so a failure loses nothing. A file that
-    was cut or rewritten is read from its start, which stores nothing twice.
+    was cut or rewritten is read from its start, which stores nothing twice. No message
+    that starts in the first `skip` bytes is stored.
     """
     deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
     intake = Intake(ctx, "capture")
@@ -51,7 +52,7 @@ def capture_transcript(
         else:
             offset, transcript = 0, Transcript(clean(Path(path).stem))
         while True:
-            batch, end, finished = _read(intake, transcript, stream, offset, deadline)
+            batch, end, finished = _read(intake, transcript, stream, offset, deadline, skip)
             if end > offset:
                 offset = end
                 sample = _sample(stream, offset)
@@ -74,7 +75,12 @@ def capture_transcript(
 
 
 def _read(
-    intake: Intake, transcript: Transcript, stream: IO[bytes], offset: int, deadline: float
+    intake: Intake,
+    transcript: Transcript,
+    stream: IO[bytes],
+    offset: int,
+    deadline: float,
+    skip: int,
 ) -> tuple[list[Placed], int, bool]:
     """A batch from `offset` on, where it ends, and whether that is the end of the file."""
     batch: list[Placed] = []
@@ -84,8 +90,9 @@ def _read(
         record = json_lines.record_in(line)
         if record is None and not line.endswith(b"\n") and not stream.read(1):
             break  # The client is still writing this line.
-        offset = stream.tell()
-        if record and (entry := transcript.read(record)):
+        start, offset = offset, stream.tell()
+        # A skipped line is read all the same, since it may name the conversation and its folder.
+        if record and (entry := transcript.read(record)) and start >= skip:
             batch += [(entry.folder, draft) for draft in intake.drafts(entry)]
             size += len(entry.text)
         if len(batch) >= _BATCH_ENTRIES or size >= BATCH_CHARACTERS or time.monotonic() > deadline:

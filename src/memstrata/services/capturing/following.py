@@ -77,10 +77,13 @@ def follow(
     identity.note_worktree(ctx)
     job, own = _Job(conversation, str(ctx.workspace)), None
     said = [one._replace(text=redact(spoken(one.text))) for one in said]
-    if transcript and is_capturing(ctx):
+    if transcript:
         path = str(Path(transcript).expanduser().absolute())
         job = job._replace(transcript=path, ended=ended)
-        own = _note(ctx, digest(path), job)
+        if is_capturing(ctx):
+            own = _note(ctx, digest(path), job)
+        else:
+            _pass_over(ctx, job)
     elif said and is_capturing(ctx):
         # Named by time, so that words wait in the order in which they were said.
         job = job._replace(said=said, time=iso(ctx.now()))
@@ -102,12 +105,12 @@ def catch_up(ctx: Context, seconds: float = math.inf, *, but: Path | None = None
 
 def is_capturing(ctx: Context) -> bool:
     """Whether the settings let this project's conversations be captured."""
-    names: tuple[str, ...] = (ctx.place.name,)
-    if ctx.settings.has_project_overrides:
-        # With the store out of reach the folder's name decides, and is asked again later.
-        with suppress(StoreError):
-            names += ctx.project_names(ctx.project())
-    return ctx.settings.section("capture", CaptureSettings, names).enabled
+    return ctx.settings.section("capture", CaptureSettings, _names(ctx)).enabled
+
+
+def has_opted_out(ctx: Context) -> bool:
+    """Whether capture is off for this project in particular, and not only for all."""
+    return ctx.settings.project_overrides("capture", _names(ctx)) and not is_capturing(ctx)
 
 
 def set_capturing(ctx: Context, enabled: bool) -> str:
@@ -115,12 +118,14 @@ def set_capturing(ctx: Context, enabled: bool) -> str:
     from memstrata.services.configuring import configure
 
     ctx.require_user("turn capture on or off")
+    if enabled:
+        _pass_over_all_that_is_off(ctx)
     if not ctx.place.keys:
         configure(ctx, ("capture",), {"enabled": enabled})
         return "every project"
     # By name, which holds in every stack and outlives the project's record.
     configure(ctx, ("projects", ctx.place.name, "capture"), {"enabled": enabled})
-    return ctx.place.name
+    return f"every project named {ctx.place.name}"
 
 
 def backlog(ctx: Context) -> int:
@@ -131,6 +136,49 @@ def backlog(ctx: Context) -> int:
 
 def backlog_folder(ctx: Context) -> Path:
     return ctx.folders.data / "backlog" / ctx.stack
+
+
+def _names(ctx: Context) -> tuple[str, ...]:
+    names: tuple[str, ...] = (ctx.place.name,)
+    if ctx.settings.has_project_overrides:
+        # With the store out of reach the folder's name decides, and is asked again later.
+        with suppress(StoreError):
+            names += ctx.project_names(ctx.project())
+    return names
+
+
+def _pass_over(ctx: Context, job: _Job) -> None:
+    """Note that the transcript is never to be captured up to its present end.
+
+    The note is a file, so that a locked store cannot lose it, and it holds for every stack.
+    """
+    if job.transcript:
+        with suppress(OSError):
+            ctx.folders.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        passed = job._replace(read=max(_size(job), _passed_over(ctx, job.transcript)))
+        write_text(_off_file(ctx, job.transcript), json.dumps(passed._asdict()))
+
+
+def _pass_over_all_that_is_off(ctx: Context) -> None:
+    """Before capture is turned on: words may have been said since a conversation's last hook."""
+    for path in (*_waiting(ctx), *_off_folder(ctx).glob("[!.]*.json")):
+        if (job := _read(path)) and _size(job) > job.read:
+            with suppress(UsageError):
+                if not is_capturing(replace(ctx, workspace=Path(job.folder))):
+                    _pass_over(ctx, job)
+
+
+def _passed_over(ctx: Context, transcript: str) -> int:
+    job = _read(_off_file(ctx, transcript))
+    return job.read if job else 0
+
+
+def _off_folder(ctx: Context) -> Path:
+    return ctx.folders.data / "uncaptured"
+
+
+def _off_file(ctx: Context, transcript: str) -> Path:
+    return _off_folder(ctx) / f"{digest(transcript)}.json"
 
 
 def _waiting(ctx: Context) -> list[Path]:
@@ -171,6 +219,7 @@ def _resume(ctx: Context, path: Path, seconds: float) -> None:
             if is_capturing(ctx):
                 _do(ctx, path, job, seconds)
                 return
+            _pass_over(ctx, job)
         except UsageError as error:
             ctx.warn(f"Conversation {job.conversation} cannot be captured: {error}")
         path.unlink(missing_ok=True)
@@ -192,7 +241,8 @@ def _do(ctx: Context, path: Path, job: _Job, seconds: float, answer: str | None 
         if answer:
             raise MemstrataError(f"the transcript {job.transcript} is not there")
         return
-    capture = capture_transcript(ctx, job.transcript, seconds=max(seconds, 0.05))
+    skip = _passed_over(ctx, job.transcript)
+    capture = capture_transcript(ctx, job.transcript, seconds=max(seconds, 0.05), skip=skip)
     if capture.added:
         _checkpoint(ctx, job.conversation, capture.conversation, answer)
     # Watched even after its end: a client may write its last lines after its last hook.

@@ -3,14 +3,17 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from itertools import groupby
 from pathlib import Path
 from typing import IO
 
 from memstrata.domain.errors import UsageError
 from memstrata.formats.markdown import INDEX_NAME
+from memstrata.formats.sources.entry import Entry
 from memstrata.formats.sources.inputs import Input, file_input, inputs_at, inputs_in
 from memstrata.formats.sources.notes import read_notes
 from memstrata.formats.sources.recognise import NOTES, TRANSCRIPTS, Source, entries, recognise
+from memstrata.services.capturing.following import has_opted_out
 from memstrata.services.capturing.ingest_notes import take_notes
 from memstrata.services.capturing.intake import Intake
 from memstrata.services.context import Context
@@ -84,5 +87,16 @@ def _check(_: Intake, source: Source) -> Iterator[None]:
 def _store(intake: Intake, source: Source) -> Iterator[None]:
     if source.format == NOTES:
         take_notes(intake, source.input.path, read_notes(source.input))
+    elif source.format in TRANSCRIPTS:
+        yield from intake.take(_unless_opted_out(intake, entries(source)))
     else:
         yield from intake.take(entries(source))
+
+
+def _unless_opted_out(intake: Intake, said: Iterator[Entry]) -> Iterator[Entry]:
+    for folder, in_folder in groupby(said, key=lambda entry: entry.folder):
+        there = intake.context_in(folder) if folder else intake.ctx
+        if has_opted_out(there):
+            there.warn(f"Left out the transcripts of {there.place.name}, where capture is off.")
+            return
+        yield from in_folder

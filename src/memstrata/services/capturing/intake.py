@@ -79,13 +79,16 @@ class Intake:
         """Where entries from `folder` go, inside the caller's write. A stated scope wins."""
         if folder is None or self._scope:
             return project_for_write(self.ctx, self._scope)
+        return project_for_write(self.context_in(folder), "project")
+
+    def context_in(self, folder: str) -> Context:
         if folder not in self._contexts:
             here = Path(clean(folder))
             # A path of another operating system means nothing on this one.
             usable = here.is_absolute()
             self._contexts[folder] = replace(self.ctx, workspace=here) if usable else self.ctx
             note_worktree(self._contexts[folder])
-        return project_for_write(self._contexts[folder], "project")
+        return self._contexts[folder]
 
     def view(self, project: str | None, folder: str | None) -> View:
         """Where an entry may be already. A transcript's folder may have been moved or deleted."""
