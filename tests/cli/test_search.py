@@ -70,7 +70,7 @@ def test_today_and_yesterday_bound_a_search(m, clock):
     old = m.remember("deploy one")
     clock.advance(days=1)
     new = m.remember("deploy two")
-    assert [hit.memory.id for hit in m.search("deploy", since="Today")] == [new.id]
+    assert [hit.memory.id for hit in m.search("deploy", since="Today", until="today")] == [new.id]
     yesterday = m.search("deploy", since="yesterday", until="yesterday")
     assert [hit.memory.id for hit in yesterday] == [old.id]
 
