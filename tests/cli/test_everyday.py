@@ -188,3 +188,13 @@ def test_writing_and_loading_import_nothing_heavy(args):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert (done.returncode, "sqlite3" in imported) == (0, True)
     assert not imported & {"numpy", "onnxruntime", "pydantic", "rich", "mcp"}
+
+
+def test_a_write_says_what_it_took_out(cli):
+    assert "never closed" in cli("remember", "Use the <private> tag for salaries").stderr
+    assert "private" in cli("checkpoint", "save", "a <private>b</private> c").stderr
+    assert "[REDACTED]" in cli("episode", "log in", "worked with API_TOKEN=plumcanary42").stderr
+    record = cli.json("memory", "add", "plain")
+    edited = cli("memory", "edit", "--revision", 1, record["id"], "API_TOKEN=plumcanary42")
+    assert "[REDACTED]" in edited.stderr
+    assert cli("remember", "The token is [REDACTED] in logs").stderr == ""

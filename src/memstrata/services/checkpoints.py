@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from memstrata.domain import limits, validation
 from memstrata.domain.checkpoint import Checkpoint
-from memstrata.services import identity
+from memstrata.services import identity, writing
 from memstrata.services.context import Context
 
 _BESIDE_THE_USERS = "model"
@@ -22,12 +22,14 @@ def save(
 ) -> Checkpoint:
     """Save this worktree's checkpoint or, given a `conversation`, that one's automatic one."""
     ctx = ctx.acting_as(author)
+    pending = validation.several(pending, "pending")
+    given = [task, pending, context]
     task = validation.text(task, "the checkpoint")
-    steps = tuple(
-        validation.text(step, "a pending step") for step in validation.several(pending, "pending")
-    )
+    steps = tuple(validation.text(step, "a pending step") for step in pending)
     context = validation.text(context, "the context") if context else None
     limits.check_size("".join((task, *steps, context or "")), limits.MEMORY_BYTES, "the checkpoint")
+    if conversation is None:
+        writing.tell_of_removals(ctx, given)
     with ctx.store.write():
         if conversation is None and ctx.author == "model" and _has_the_users(in_effect(ctx)):
             ctx.notice("The user's checkpoint stays; this one is kept beside it.")

@@ -55,7 +55,8 @@ def episode(
     **options: Unpack[Options],
 ) -> Memory:
     """Record what was tried and how it went. `arousal`, from 0 to 1, slows its fading."""
-    outcome = validation.text(outcome, "the outcome")
+    # Only checked here: the write redacts it, and says so.
+    validation.text(outcome, "the outcome")
     details = {
         "outcome": outcome,
         "outcome_type": outcome_type or None,

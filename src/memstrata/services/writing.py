@@ -1,9 +1,10 @@
 """The one way into the store: validation, scope, keys, repeats, trust, revisions and audit."""
 
+from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any, Literal, NamedTuple
 
-from memstrata.domain import strength, validation
+from memstrata.domain import redaction, strength, validation
 from memstrata.domain.completion import completed, natural_key
 from memstrata.domain.errors import ConflictError, UsageError
 from memstrata.domain.kinds import KINDS
@@ -59,7 +60,9 @@ def add(
     `revise_text` keeps the kind of the memory that holds the key. `derived_from` may hold id
     prefixes; without a `scope`, a derived memory goes where its sources are.
     """
-    draft = completed(validation.checked(replace(draft, author=ctx.author)))
+    given, draft = draft, completed(validation.checked(replace(draft, author=ctx.author)))
+    if (given.content, given.details) != (draft.content, draft.details):
+        tell_of_removals(ctx, [given.content, *given.details.values()])
     scope = scope and validation.choice(scope, "scope", ("project", "global"))
     sources = [resolve(ctx, source) for source in draft.derived_from]
     if sources:
@@ -79,6 +82,14 @@ def add(
         if taken_key == "conflict":
             raise _key_conflict(held)
         return change(ctx, held, "memory.revised", **_restated(held, draft))
+
+
+def tell_of_removals(ctx: Context, given: Iterable[object]) -> None:
+    """Say what redaction takes out of these values, or lists of them, as they were given."""
+    items = (item for one in given for item in (one if isinstance(one, list | tuple) else [one]))
+    told = (line for item in items if isinstance(item, str) for line in redaction.removals(item))
+    for line in dict.fromkeys(told):
+        ctx.notice(line)
 
 
 def new_memory(ctx: Context, draft: Draft, project: str | None) -> Memory:
@@ -118,6 +129,8 @@ def change(
 ) -> Written:
     """`revise` under the rule of trust: a model's change to the user's memory is a suggestion."""
     wanted = validation.checked(replace(memory, **changes))
+    if changes.get("content", wanted.content) != wanted.content:
+        tell_of_removals(ctx, [changes["content"]])
     if wanted == memory:
         return Written(ctx.with_strength(memory), "unchanged")
     if (memory.state, wanted.state) == ("archived", "active"):
