@@ -180,6 +180,9 @@ def revise(
     _refuse_circle(ctx, memory, set(new.derived_from) - set(memory.derived_from))
     ctx.store.revisions.keep(memory)
     ctx.store.memories.update(memory, new)
+    if memory.conversation and (new.content != memory.content or new.state == "archived"):
+        # It may quote the old words. The conversation's next turn makes a new one.
+        ctx.store.checkpoints.delete_automatic(memory.owner, memory.conversation)
     if new.derived_from != memory.derived_from:
         ctx.store.memories.mark_processed(new.derived_from)
     ctx.audit(operation, memory.id, kind=new.kind, revision=new.revision, **logged or {})

@@ -45,6 +45,11 @@ class Checkpoints:
             (checkpoint.owner, checkpoint.worktree, checkpoint.conversation or ""),
         )
 
+    def delete_automatic(self, owner: str, conversation: str) -> None:
+        """In whichever worktree it is."""
+        sql = "DELETE FROM checkpoints WHERE owner = ? AND conversation = ?"
+        self._db.execute(sql, (owner, conversation))
+
     def of(self, owner: str, worktree: str) -> list[Checkpoint]:
         """Newest first."""
         return self._select(

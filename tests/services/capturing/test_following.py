@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from memstrata.services import checkpoints
 from memstrata.services.capturing import following
+from memstrata.services.control import records
 from tests.transcripts import claude_line, jsonl
 
 
@@ -104,3 +106,17 @@ def test_ingest_leaves_out_a_project_that_opted_out(cli, m, configure, tmp_path,
 
 def test_turning_capture_off_says_that_it_goes_by_name(cli):
     assert "every project named work" in cli("setup", "claude-code", "--no-capture").stderr
+
+
+@pytest.mark.parametrize("action", ["edit", "archive"])
+def test_changing_a_message_drops_its_conversations_checkpoint(
+    m, ctx, workspace, session_in, action
+):
+    checkpoints.save(ctx, "Another conversation", conversation="other")
+    session = session_in(workspace)
+    session.say("Move billing to Stripe")
+    session.hook()
+    message = m.records.confirm(m.raw_list()[0].id, revision=1)
+    assert len(ctx.store.checkpoints.all()) == 2
+    records.change(ctx, action, message.id, message.revision, text="Move billing to Adyen")
+    assert [one.task for one in ctx.store.checkpoints.all()] == ["Another conversation"]
