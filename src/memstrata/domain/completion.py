@@ -6,6 +6,9 @@ from memstrata.domain import validation
 from memstrata.domain.kinds import OUTCOME_TYPES
 from memstrata.domain.memory import Draft
 
+_LONGEST_NAME = 160
+"""Characters. Anything longer is a description, by which nobody will ask."""
+
 
 def key_for(kind: str, name: str) -> str:
     """The key of a value, drive or relationship, of which a scope has one for each name."""
@@ -14,9 +17,9 @@ def key_for(kind: str, name: str) -> str:
 
 def natural_key(draft: Draft) -> str | None:
     """The key that follows from a draft's name, if its kind has names."""
-    name = draft.details.get("name") if draft.kind == "value" else draft.content
+    name = draft.details.get("name", "") if draft.kind == "value" else draft.content
     named = draft.kind in ("value", "drive", "relationship")
-    return key_for(draft.kind, name) if named and name else None
+    return key_for(draft.kind, name) if named and 0 < len(name) <= _LONGEST_NAME else None
 
 
 def completed(draft: Draft) -> Draft:
