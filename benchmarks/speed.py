@@ -33,6 +33,12 @@ PEERS = {
 WORKER = Path(__file__).resolve().parent / "speed_parts" / "worker.py"
 SMALL, LARGE, HUGE = 10_000, 100_000, 1_000_000
 ROUNDS = 15
+# A child's peak counts its parent's memory at the fork, so a small process stands in between.
+PEAK_OF = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+"""
 
 
 class Run(NamedTuple):
@@ -110,6 +116,10 @@ class Bench:
     def command(self, product, size, *args, stdin=""):
         program = self.programs(product) / product
         return self.run(self.filled(product, size), [program, *args], stdin)
+
+    def peak_mb(self, size, *args):
+        command = [sys.executable, "-c", PEAK_OF, self.programs("memstrata") / "memstrata", *args]
+        return float(self.run(self.filled("memstrata", size), command).output)
 
     def report(self, name, figures, ratio=None, target=""):
         self.results[name] = figures
@@ -190,13 +200,14 @@ def growth(bench):
             min(bench.command("memstrata", size, *args) for _ in range(3))
             for size in (SMALL, LARGE)
         )
+        small_mb, large_mb = (bench.peak_mb(size, *args) for size in (SMALL, LARGE))
         figures = {
             "ms at 10,000": small.milliseconds,
             "ms at 100,000": large.milliseconds,
-            "MB at 10,000": small.peak_mb,
-            "MB at 100,000": large.peak_mb,
+            "MB at 10,000": small_mb,
+            "MB at 100,000": large_mb,
         }
-        ratio = max(large.milliseconds / small.milliseconds, large.peak_mb / small.peak_mb)
+        ratio = max(large.milliseconds / small.milliseconds, large_mb / small_mb)
         bench.report(f"Growth of {args[0]}", figures, ratio, "at most 10")
 
 

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from memstrata.domain.budget import cost, tokens
-from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import LOW_TRUST, block, printable, prompt_line, quoted
+
+if TYPE_CHECKING:
+    from memstrata.domain.checkpoint import Checkpoint
 
 
 class Shown(NamedTuple):
@@ -19,7 +21,7 @@ class Shown(NamedTuple):
 
 class Selection(NamedTuple):
     budget: int
-    checkpoints: Sequence[tuple[Checkpoint, str]]
+    checkpoints: Sequence[tuple["Checkpoint", str]]
     shown: Sequence[Shown]
     excluded: int
 
@@ -28,7 +30,7 @@ class Layout(Protocol):
     def frame_cost(self, budget: int, candidates: int) -> int:
         """The most that everything but the items can cost, the final newline included."""
 
-    def checkpoint_cost(self, checkpoint: Checkpoint, text: str) -> int: ...
+    def checkpoint_cost(self, checkpoint: "Checkpoint", text: str) -> int: ...
 
     def memory_cost(self, memory: Memory, text: str) -> int: ...
 
@@ -42,7 +44,7 @@ class TextLayout:
         headings = [heading for _, heading in self._HEADINGS]
         return cost(block([*headings, self._footer(candidates)])) + 1
 
-    def checkpoint_cost(self, checkpoint: Checkpoint, text: str) -> int:
+    def checkpoint_cost(self, checkpoint: "Checkpoint", text: str) -> int:
         return cost(self._checkpoint(checkpoint, text)) + 1
 
     def memory_cost(self, memory: Memory, text: str) -> int:
@@ -57,7 +59,7 @@ class TextLayout:
             lines.append(self._footer(selection.excluded))
         return block(lines or ["None to load; a search may still find some."])
 
-    def _checkpoint(self, checkpoint: Checkpoint, text: str) -> str:
+    def _checkpoint(self, checkpoint: "Checkpoint", text: str) -> str:
         name = "Last activity" if checkpoint.automatic else "Checkpoint"
         trust = f", {LOW_TRUST}" if checkpoint.author == "model" else ""
         return f"{name}, {checkpoint.saved_at.date()}{trust}: {quoted(text)}"
@@ -72,7 +74,7 @@ class JsonLayout:
     def frame_cost(self, budget: int, candidates: int) -> int:
         return cost(self._dump(self._document(Selection(budget, (), (), candidates), budget))) + 1
 
-    def checkpoint_cost(self, checkpoint: Checkpoint, text: str) -> int:
+    def checkpoint_cost(self, checkpoint: "Checkpoint", text: str) -> int:
         return cost(self._dump(self._checkpoint(checkpoint, text))) - len("null")
 
     def memory_cost(self, memory: Memory, text: str) -> int:
@@ -101,7 +103,7 @@ class JsonLayout:
             },
         }
 
-    def _checkpoint(self, checkpoint: Checkpoint, text: str) -> dict[str, Any]:
+    def _checkpoint(self, checkpoint: "Checkpoint", text: str) -> dict[str, Any]:
         trust = {"low_trust": True} if checkpoint.author == "model" else {}
         return {"content": text, "date": str(checkpoint.saved_at.date()), **trust}
 

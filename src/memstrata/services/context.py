@@ -31,7 +31,7 @@ def log(message: str, warning: bool) -> None:
     logging.getLogger("memstrata").log(logging.WARNING if warning else logging.INFO, message)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Shared:
     """What all contexts of one open stack have in common."""
 
@@ -40,13 +40,13 @@ class _Shared:
     warned: set[str] = field(default_factory=set)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Context:
     """Cheap to copy with `dataclasses.replace`: a server makes one for each request."""
 
     stack: str
     store: Repository
-    database_url: str = field(repr=False)
+    database_url: str
     """Empty for SQLite."""
     folders: Folders
     settings: Settings

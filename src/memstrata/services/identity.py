@@ -12,7 +12,6 @@ from memstrata.domain import validation
 from memstrata.domain.errors import MemstrataError, StoreError
 from memstrata.domain.memory import digest, new_id
 from memstrata.domain.project import Place, Project, ProjectKey
-from memstrata.formats.files import write_text
 from memstrata.formats.workspace import folder_of, inode, locate
 from memstrata.settings import DEFAULT_STACK, Folders
 
@@ -55,6 +54,9 @@ def note_worktree(ctx: "Context") -> None:
     if linked and _noted_worktree(ctx.folders, place.worktree) != place:
         with suppress(OSError, MemstrataError):
             ctx.folders.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Imported here, since the hook on every prompt writes no file.
+            from memstrata.formats.files import write_text
+
             write_text(_worktree_file(ctx.folders, place.worktree), json.dumps(place))
 
 

@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from memstrata.domain.search import english
 from memstrata.domain.search.periods import Period, period_in
@@ -23,8 +23,7 @@ Counting = Callable[[Sequence[str]], Mapping[str, int]]
 """Says how many memories hold each of some terms."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Query:
+class Query(NamedTuple):
     frequencies: Mapping[str, int]
     """How many memories hold each of its terms, the names of speakers aside."""
     weights: Mapping[str, float]

@@ -42,7 +42,8 @@ def spoken(text: str) -> str:
         names = _HARNESS_TAGS if re.match(f"\\s*<(?:{_PLAIN_TAGS})>", text) else _OWN_TAGS
         text = _without_elements(text, f"<(/?)({names})>")
     text = text.strip()
-    return "" if re.match(_HARNESS_MESSAGE, text) else text
+    # The first character spares the prompt hook the compiling of this pattern.
+    return "" if text.startswith(("[", "#", "<")) and re.match(_HARNESS_MESSAGE, text) else text
 
 
 def _with_command_as_typed(text: str) -> str:

@@ -43,7 +43,7 @@ class _Given(NamedTuple):
     """A fingerprint, by which an edit is told from a confirmation and a repeat from news."""
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, repr=False)
 class _Seen:
     """What a conversation holds. It is kept in the stack, so each call may be a new process."""
 
