@@ -21,14 +21,14 @@ PANELS = (
 
 def main(results_path, image_path):
     results = json.loads(Path(results_path).read_text())
-    figure, axes = plt.subplots(2, 3, figsize=(11, 4.2), layout="constrained")
+    figure, axes = plt.subplots(2, 3, figsize=(11, 4.6), layout="constrained")
     for title, panel in zip(PANELS, axes.flat, strict=True):
         figures = results[title]
         colours = ["#2563eb" if name == "memstrata" else "#a1a1aa" for name in figures]
         bars = panel.barh(list(figures), list(figures.values()), color=colours, height=0.6)
         panel.bar_label(bars, fmt="{:,.0f}", padding=3)
         better = "less" if title.endswith("ms") else "more"
-        panel.set_title(f"{title} ({better} is better)", loc="left", fontsize=9)
+        panel.set_title(f"{title}\n({better} is better)", loc="left", fontsize=9)
         panel.invert_yaxis()
         panel.margins(x=0.18)
         panel.set_xticks([])
