@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from memstrata.domain.view import Filter
-from memstrata.services.capturing.following import backlog_folder
+from memstrata.services.capturing import backlog
 from tests.exports import exported, texts
 
 
@@ -48,10 +48,10 @@ def test_a_name_that_is_no_stack_removes_nothing(cli, home, name, code):
 
 def test_words_that_wait_to_be_captured_go_with_their_stack(m, ctx, cli):
     m.remember("Before")
-    backlog_folder(ctx).mkdir(parents=True)
-    (backlog_folder(ctx) / "waiting.json").write_text("{}")
+    backlog.folder(ctx).mkdir(parents=True)
+    (backlog.folder(ctx) / "waiting.json").write_text("{}")
     cli("-s", "other", "stack", "delete", "default", "--force")
-    assert not backlog_folder(ctx).exists()
+    assert not backlog.folder(ctx).exists()
 
 
 def test_a_stack_deleted_while_open_starts_afresh(m, cli):

@@ -5,7 +5,7 @@ import click
 from memstrata.agents.setup import installing
 from memstrata.agents.setup.clients import CLIENTS
 from memstrata.cli import support
-from memstrata.services.capturing.following import set_capturing
+from memstrata.services.capturing.switch import set_capturing
 
 
 @click.command()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from memstrata.services import checkpoints
-from memstrata.services.capturing import following
+from memstrata.services.capturing import following, switch
 from memstrata.services.control import records
 from tests.transcripts import claude_line, jsonl
 
@@ -60,11 +60,11 @@ def test_words_said_while_capture_was_off_are_never_captured(m, ctx, workspace, 
     session = session_in(workspace)
     session.say("before")
     session.hook()
-    following.set_capturing(ctx, False)
+    switch.set_capturing(ctx, False)
     session.say("off, and seen by a hook")
     session.hook()
     session.say("off, and written after the hook", "assistant")
-    following.set_capturing(ctx, True)
+    switch.set_capturing(ctx, True)
     session.say("after")
     session.hook()
     assert said(m) == ["after", "before"]
@@ -73,11 +73,11 @@ def test_words_said_while_capture_was_off_are_never_captured(m, ctx, workspace, 
 def test_capture_turned_off_and_on_between_two_hooks_skips_that_part(m, ctx, workspace, session_in):
     session = session_in(workspace)
     session.hook()
-    following.set_capturing(ctx, False)
+    switch.set_capturing(ctx, False)
     session.say("off")
-    following.set_capturing(ctx, True)
+    switch.set_capturing(ctx, True)
     session.say("after")
-    following.set_capturing(ctx, True)
+    switch.set_capturing(ctx, True)
     session.hook()
     assert said(m) == ["after"]
 

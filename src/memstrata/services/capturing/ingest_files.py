@@ -13,9 +13,9 @@ from memstrata.formats.sources.entry import Entry
 from memstrata.formats.sources.inputs import Input, file_input, inputs_at, inputs_in
 from memstrata.formats.sources.notes import read_notes
 from memstrata.formats.sources.recognise import NOTES, TRANSCRIPTS, Source, entries, recognise
-from memstrata.services.capturing.following import has_opted_out
 from memstrata.services.capturing.ingest_notes import take_notes
 from memstrata.services.capturing.intake import Intake
+from memstrata.services.capturing.switch import has_opted_out
 from memstrata.services.context import Context
 
 _NAMES_SHOWN = 3

@@ -1,6 +1,5 @@
 """What repeats an erased memory without being a memory: it goes when the memory does."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,7 +9,7 @@ from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.memory import Memory
 from memstrata.domain.suggestion import Suggestion
 from memstrata.domain.view import View
-from memstrata.formats.files import write_text
+from memstrata.services.capturing import backlog
 from memstrata.services.context import Context
 from memstrata.store import texts
 
@@ -23,7 +22,7 @@ def remove(ctx: Context, said: Said) -> None:
     _drop_suggestions(ctx, said)
     _blank_checkpoints(ctx, said)
     _drop_reasons(ctx, said)
-    _blank_backlog(ctx, partial(matching.without, wanted=_known_to(ctx.owner, said)))
+    backlog.blank_words(ctx, partial(matching.without, wanted=_known_to(ctx.owner, said)))
 
 
 def checkpoints_with(ctx: Context, literal: str) -> list[Checkpoint]:
@@ -44,7 +43,7 @@ def remove_literal(ctx: Context, literal: str) -> None:
     for checkpoint in checkpoints_with(ctx, literal):
         _blank_checkpoint(ctx, checkpoint, blank)
     texts.drop_reasons(ctx.store.db, lambda _, reason: literal in matching.fold(reason))
-    _blank_backlog(ctx, blank)
+    backlog.blank_words(ctx, blank)
 
 
 def _words_of(suggestion: Suggestion) -> str:
@@ -97,19 +96,3 @@ def _drop_reasons(ctx: Context, said: Said) -> None:
     texts.drop_reasons(
         ctx.store.db, lambda about, reason: about in ids or matching.repeats(reason, known)
     )
-
-
-def _blank_backlog(ctx: Context, blank: Callable[[str], str]) -> None:
-    """Words that a hook could not store at the time wait in files beside the stack."""
-    from memstrata.services.capturing.following import backlog_folder
-
-    for path in backlog_folder(ctx).glob("[!.]*.json"):
-        try:
-            job = json.loads(path.read_bytes())
-        except (FileNotFoundError, ValueError):
-            # A hook has just finished it, or it is not ours.
-            continue
-        said = job.get("said", [])
-        blanked = [[role, blank(text), turn] for role, text, turn in said]
-        if blanked != said:
-            write_text(path, json.dumps(job | {"said": blanked}))

@@ -8,6 +8,7 @@ from memstrata.domain import validation
 from memstrata.domain.errors import NotFoundError, StoreError, UsageError
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.view import Filter
+from memstrata.services.capturing import backlog
 from memstrata.services.context import Context
 from memstrata.services.moving.exporting import export, spare_stack_files
 from memstrata.settings import StrPath
@@ -54,16 +55,14 @@ def delete(ctx: Context, name: str) -> Stack:
     """Delete a stack for good, and return what it held."""
     import shutil
 
-    from memstrata.services.capturing.following import backlog_folder
-
     stack = deletable(ctx, name)
     if stack.current:
         ctx.store.db.close()
     _stacks(ctx).delete(name)
     # Words that wait to be captured would come back in the next stack of this name.
-    if (backlog := backlog_folder(replace(ctx, stack=name))).exists():
+    if (waiting := backlog.folder(replace(ctx, stack=name))).exists():
         try:
-            shutil.rmtree(backlog)
+            shutil.rmtree(waiting)
         except OSError as error:
             raise StoreError(f"cannot delete {error.filename}: {error.strerror}") from None
     return stack

@@ -8,7 +8,7 @@ from typing import Literal
 from memstrata.domain.errors import MemstrataError, ModelError, StoreBusyError
 from memstrata.domain.moving.chains import check_chains
 from memstrata.domain.view import Filter
-from memstrata.services.capturing import following
+from memstrata.services.capturing import backlog, switch
 from memstrata.services.context import Context
 from memstrata.services.control import erasure
 from memstrata.services.recall import reindex, vectors
@@ -99,7 +99,7 @@ def _embedder(ctx: Context) -> Finding:
 def _capture(ctx: Context) -> Finding:
     # Read for its errors, which a hook could only log.
     injection_settings(ctx)
-    state = "on" if following.is_capturing(ctx) else "off"
-    waiting = following.backlog(ctx)
+    state = "on" if switch.is_capturing(ctx) else "off"
+    waiting = backlog.count(ctx)
     tail = f"; conversations that the next hook will catch up on: {waiting}" if waiting else ""
     return "ok", f"{state} here{tail}"
