@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from memstrata.domain.kinds import KINDS
-from memstrata.domain.memory import Draft
+from memstrata.domain.memory import Draft, strings_in
 
 FORGOTTEN = "[forgotten]"
 
@@ -67,10 +67,8 @@ def phrases(versions: Iterable[Draft]) -> set[str]:
 
 def all_words(draft: Draft) -> str:
     """Every field that holds what someone wrote, one to a line."""
-    details = (one if isinstance(one, list) else [one] for one in draft.details.values())
     labels = (draft.key, draft.speaker, draft.conversation, draft.ref, *draft.tags)
-    fields = (draft.content, *labels, *(item for items in details for item in items))
-    return "\n".join(field for field in fields if isinstance(field, str))
+    return "\n".join(strings_in((draft.content, *labels, *draft.details.values())))
 
 
 def repeats(text: str, wanted: Iterable[str]) -> bool:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
@@ -20,6 +20,13 @@ SHORT_ID = 8
 
 def new_id() -> str:
     return os.urandom(16).hex()
+
+
+def strings_in(values: Iterable[object]) -> Iterator[str]:
+    """The text among values such as a memory's details, some of which are lists."""
+    for value in values:
+        items = value if isinstance(value, list | tuple) else [value]
+        yield from (item for item in items if isinstance(item, str))
 
 
 def digest(text: str) -> str:

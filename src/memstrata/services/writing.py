@@ -8,7 +8,7 @@ from memstrata.domain import redaction, strength, validation
 from memstrata.domain.completion import completed, natural_key
 from memstrata.domain.errors import ConflictError, UsageError
 from memstrata.domain.kinds import KINDS
-from memstrata.domain.memory import Draft, Memory, digest, new_id
+from memstrata.domain.memory import Draft, Memory, digest, new_id, strings_in
 from memstrata.domain.quoting import one_line
 from memstrata.domain.suggestion import Suggestion
 from memstrata.domain.times import in_utc
@@ -86,8 +86,7 @@ def add(
 
 def tell_of_removals(ctx: Context, given: Iterable[object]) -> None:
     """Say what redaction takes out of these values, or lists of them, as they were given."""
-    items = (item for one in given for item in (one if isinstance(one, list | tuple) else [one]))
-    told = (line for item in items if isinstance(item, str) for line in redaction.removals(item))
+    told = (line for text in strings_in(given) for line in redaction.removals(text))
     for line in dict.fromkeys(told):
         ctx.notice(line)
 

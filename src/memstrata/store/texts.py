@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from memstrata.domain.memory import strings_in
 from memstrata.domain.view import Filter
 from memstrata.store.database import Database, batches, marks
 from memstrata.store.filters import where
@@ -43,19 +44,23 @@ def earlier(db: Database, wanted: Filter) -> Iterator[Text]:
 
 def reasons(db: Database) -> list[str]:
     """The reasons that are given in the audit trail."""
-    rows = db.rows("SELECT details FROM memory_audit WHERE details LIKE ?", ('%"reason":%',))
-    return [str(json.loads(stored).get("reason", "")) for (stored,) in rows]
+    return [reason for _, _, reason, _ in _with_reasons(db)]
 
 
 def drop_reasons(db: Database, unwanted: Callable[[str | None, str], bool]) -> None:
     """Take from the audit trail each reason for which `unwanted(memory_id, reason)` holds."""
+    for seq, about, reason, rest in _with_reasons(db):
+        if unwanted(about, reason):
+            db.execute("UPDATE memory_audit SET details = ? WHERE seq = ?", (to_json(rest), seq))
+
+
+def _with_reasons(db: Database) -> Iterator[tuple[int, str | None, str, dict[str, object]]]:
+    """Each audit row that gives a reason: its `seq`, memory, reason and other details."""
     sql = "SELECT seq, memory_id, details FROM memory_audit WHERE details LIKE ?"
     for seq, about, stored in db.rows(sql, ('%"reason":%',)):
         details = json.loads(stored)
-        if unwanted(about, str(details.pop("reason", ""))):
-            db.execute("UPDATE memory_audit SET details = ? WHERE seq = ?", (to_json(details), seq))
+        yield seq, about, str(details.pop("reason", "")), details
 
 
 def _lines(details: dict[str, object]) -> str:
-    values = (value if isinstance(value, list) else [value] for value in details.values())
-    return "\n".join(item for items in values for item in items if isinstance(item, str))
+    return "\n".join(strings_in(details.values()))

@@ -214,6 +214,7 @@ def test_a_hit_carries_its_evidence(m):
     assert hit.evidence.matched == ("vpn", "deploy")
     assert hit.evidence.frequencies == {"deploy": 2, "vpn": 1, "token": 0}
     assert (hit.evidence.size, hit.evidence.similarity) == (2, None)
+    assert hit.evidence.corrected_by is None
     assert sum(hit.shares.values()) == pytest.approx(hit.score)
 
 
