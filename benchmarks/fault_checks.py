@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from fault_work import SECRET, Work, open_stack, release_for
 
 from memstrata import MemstrataError
-from memstrata.services.upkeep.doctor import doctor
+from memstrata.learning.doctor import doctor
 
 LOST = "something acknowledged is lost"
 TORN = "a step is neither whole nor absent"

@@ -34,7 +34,13 @@ from fault_work import SECRET, WORKS, Work, open_stack, prepare, release_for
 from memstrata import MemstrataError
 
 # Loaded before a child starts, so that a kill lands in the work and not in an import.
-PRELOADED = ["ingest_files", "seeding", "restoring", "merging", "doctor"]
+PRELOADED = [
+    "capture.ingest_files",
+    "transfer.seeding",
+    "transfer.restoring",
+    "transfer.merging",
+    "learning.doctor",
+]
 
 
 class Run(NamedTuple):
@@ -199,7 +205,7 @@ def main() -> None:
         os.environ["MEMSTRATA_EMBEDDER"] = "none"
     multiprocessing.set_start_method("forkserver")
     multiprocessing.set_forkserver_preload(
-        ["memstrata.client", *(f"memstrata.services.{name}" for name in PRELOADED)]
+        ["memstrata.client", *(f"memstrata.{name}" for name in PRELOADED)]
     )
     with TemporaryDirectory() as folder:
         problems = measure(Path(folder).resolve(), options)

@@ -14,12 +14,12 @@ from statistics import mean
 import numpy as np
 from locomo import TOP, Question, read_samples
 
+from memstrata.capture.ingest import ingest
+from memstrata.core.opening import open_context
 from memstrata.domain.search import ranking
 from memstrata.domain.search.query import Query
 from memstrata.domain.view import Filter
-from memstrata.services.capturing.ingest import ingest
-from memstrata.services.opening import open_context
-from memstrata.services.recall import search, vectors
+from memstrata.recall import search, vectors
 
 SHRINKAGE = 0.5
 

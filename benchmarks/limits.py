@@ -24,7 +24,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from memstrata import LimitError, Memstrata, UsageError
-from memstrata.services import keys
+from memstrata.core import keys
 
 KIB, MIB = 2**10, 2**20
 TAKEN, REFUSED, FAILED = range(3)

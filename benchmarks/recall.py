@@ -18,8 +18,8 @@ from uuid import uuid4
 from locomo import CATEGORIES, TOP, read_samples
 
 from memstrata import Memstrata
-from memstrata.models import embedder_files
-from memstrata.models.embedder import Embedder
+from memstrata.embedding import embedder_files
+from memstrata.embedding.embedder import Embedder
 
 
 @contextmanager

@@ -28,8 +28,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from memstrata.services import keys
-from memstrata.services.opening import open_context
+from memstrata.core import keys
+from memstrata.core.opening import open_context
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from tests.support.postgres import Cluster, execute, find_programs

@@ -23,7 +23,7 @@ from typing import NamedTuple
 from speed_parts import corpus
 
 from memstrata import Memstrata
-from memstrata.services.recall.vectors import embedder
+from memstrata.recall.vectors import embedder
 
 PEERS = {
     "kernle": ["kernle==0.15.0", "sqlite-vec"],

@@ -10,8 +10,8 @@ import textwrap
 from pathlib import Path
 
 from memstrata.domain import prompts
-from memstrata.domain.search.terms import text_terms
-from memstrata.models import embedder_files
+from memstrata.embedding import embedder_files
+from memstrata.text.terms import text_terms
 
 KEPT = 8000
 HEAD = f'''"""The {KEPT:,} commonest English stems, commonest first.

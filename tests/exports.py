@@ -3,7 +3,7 @@
 import io
 import json
 
-from memstrata.services.control import erasure
+from memstrata.records import erasure
 
 WHEN = "2026-01-15T10:00:00+00:00"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from memstrata import UsageError
-from memstrata.services.configuring import configure as change
+from memstrata.core.configuring import configure as change
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 from locomo import read_samples
 
-from memstrata.models.embedder import unit_rows
+from memstrata.embedding.embedder import unit_rows
 
 QUERIES = 200
 

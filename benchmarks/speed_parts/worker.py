@@ -54,7 +54,7 @@ class Memstrata:
     def fill(self, corpus, start, pairs):
         import numpy as np
 
-        from memstrata.services.recall.vectors import embedder
+        from memstrata.recall.vectors import embedder
         from memstrata.store.index import Embedded
 
         ctx, texts = self.m._ctx, corpus.texts(pairs)
@@ -191,7 +191,7 @@ def write(product, corpus):
 
 def ingest(product, corpus):
     """Messages a second with real vectors, then the bare embedder's rate on the same texts."""
-    from memstrata.services.recall.vectors import embedder
+    from memstrata.recall.vectors import embedder
 
     model = embedder(product.m._ctx)
     ours = bare = 0.0
@@ -207,8 +207,8 @@ def exactness(product, corpus):
     import numpy as np
 
     from memstrata.domain.view import Filter
-    from memstrata.models.embedder import unit_rows
-    from memstrata.services.recall.vectors import embedder
+    from memstrata.embedding.embedder import unit_rows
+    from memstrata.recall.vectors import embedder
 
     ctx = product.m._ctx
     model = embedder(ctx)

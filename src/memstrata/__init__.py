@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from memstrata.domain.memory import Memory
     from memstrata.domain.search.ranking import Hit
     from memstrata.domain.suggestion import Suggestion
-    from memstrata.services.recall.injection import Injector
+    from memstrata.recall.injection import Injector
 
 __all__ = [
     "Checkpoint",
@@ -43,7 +43,7 @@ __all__ = [
 _LAZY = {
     "Checkpoint": "domain.checkpoint",
     "Hit": "domain.search.ranking",
-    "Injector": "services.recall.injection",
+    "Injector": "recall.injection",
     "Memory": "domain.memory",
     "Memstrata": "client",
     "Suggestion": "domain.suggestion",

@@ -4,31 +4,34 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
+from memstrata.api import status as counting
+from memstrata.capture import ingest as ingesting
+from memstrata.core import binding, checkpoints, provenance, reading
+from memstrata.core.context import Context
+from memstrata.core.opening import open_context
 from memstrata.domain.times import Clock
-from memstrata.services import checkpoints, entries, provenance, reading
-from memstrata.services import status as counting
-from memstrata.services.capturing import ingest as ingesting
-from memstrata.services.context import Context
-from memstrata.services.control import erasure, projects, record_files, records
-from memstrata.services.learning import binding, consolidation, extraction, pipeline, suggestions
-from memstrata.services.learning import promote as promoting
-from memstrata.services.lifecycle import anxiety as health
-from memstrata.services.lifecycle import (
+from memstrata.learning import consolidation, epochs, extraction, maintenance, pipeline, suggestions
+from memstrata.learning import promote as promoting
+from memstrata.recall import injection
+from memstrata.recall import load as loading
+from memstrata.recall import reindex as reindexing
+from memstrata.recall import search as searching
+from memstrata.records import anxiety as health
+from memstrata.records import (
     beliefs,
     contradictions,
+    entries,
+    erasure,
     forgetting,
     long_term,
     outlook,
     profile,
+    projects,
+    record_files,
+    records,
 )
-from memstrata.services.moving import audit_trail, exporting, importing, stacks
-from memstrata.services.opening import open_context
-from memstrata.services.recall import injection
-from memstrata.services.recall import load as loading
-from memstrata.services.recall import reindex as reindexing
-from memstrata.services.recall import search as searching
-from memstrata.services.upkeep import epochs, maintenance
 from memstrata.settings import StrPath
+from memstrata.transfer import audit_trail, exporting, importing, stacks
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -5,7 +5,7 @@ import pytest
 from memstrata.agents.chat.conversation import Conversation
 from memstrata.domain.budget import tokens
 from memstrata.domain.errors import LimitError, ModelError
-from memstrata.services.control import erasure, records
+from memstrata.records import erasure, records
 from tests.support.model_server import Say
 
 

@@ -8,8 +8,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from memstrata.agents.mcp_server import build_server
+from memstrata.core.proposing import propose
 from memstrata.domain.memory import Draft
-from memstrata.services.proposing import propose
 
 HELLO = {
     "jsonrpc": "2.0",

@@ -6,8 +6,8 @@ import threading
 import pexpect
 import pytest
 
-from memstrata.services.configuring import configure
-from memstrata.services.control import records
+from memstrata.core.configuring import configure
+from memstrata.records import records
 from tests.support.model_server import Say
 
 ESC, CTRL_C, CTRL_D = "\x1b", "\x03", "\x04"

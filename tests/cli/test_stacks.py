@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
+from memstrata.capture import backlog
 from memstrata.domain.view import Filter
-from memstrata.services.capturing import backlog
 from tests.exports import exported, texts
 
 

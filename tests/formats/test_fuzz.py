@@ -13,12 +13,12 @@ import pytest
 
 from memstrata.agents.hooks import protocol as hooks_protocol
 from memstrata.agents.hooks.handling import handle
+from memstrata.capture.capture import capture_transcript
+from memstrata.core.binding import bound_model
 from memstrata.domain.errors import MemstrataError, StoreError
 from memstrata.formats import markdown
+from memstrata.learning.doctor import doctor
 from memstrata.models.dialogue import Message
-from memstrata.services.capturing.capture import capture_transcript
-from memstrata.services.learning.binding import bound_model
-from memstrata.services.upkeep.doctor import doctor
 from tests.exports import erase, exported, imported, kernle_export
 from tests.formats.samples import FOR_IMPORT, FOR_INGEST, HERE, TRANSCRIPTS
 from tests.support.model_server import Say, _Anthropic, _OpenAI

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pytest
 
 from memstrata import ModelError
+from memstrata.core.binding import bound_model
 from memstrata.models.dialogue import ContextError, Message, ReplyError, Tool, Usage
-from memstrata.services.learning.binding import bound_model
 from tests.support.model_server import ModelServer, Say
 
 HELLO = [Message("user", "Hello")]

@@ -6,10 +6,10 @@ from contextlib import ExitStack
 import httpx2
 import pytest
 
+from memstrata.core import keys
 from memstrata.server import running
 from memstrata.server.app import service_app
 from memstrata.server.keyring import Keyring
-from memstrata.services import keys
 
 
 @pytest.fixture

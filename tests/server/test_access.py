@@ -2,9 +2,9 @@ import re
 
 import pytest
 
+from memstrata.core import keys
 from memstrata.server.app import service_app
 from memstrata.server.keyring import Keyring
-from memstrata.services import keys
 
 READS_BY_POST = {"search", "load", "load_text", "search_long_term", "list_related"}
 

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from memstrata.core import keys
 from memstrata.domain import limits
 from memstrata.server.app import service_app
 from memstrata.server.keyring import Keyring
-from memstrata.services import keys
 from tests.support.postgres import PASSWORD
 
 JSON = {"Content-Type": "application/json"}

@@ -7,7 +7,7 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from memstrata.services import keys
+from memstrata.core import keys
 
 
 @pytest.fixture(params=["auto", "legacy"])

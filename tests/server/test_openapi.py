@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from memstrata.services import keys
+from memstrata.core import keys
 
 EXAMPLES = os.environ.get("SCHEMATHESIS_EXAMPLES", "4")
 

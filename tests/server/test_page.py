@@ -6,8 +6,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from memstrata.records import forgetting
 from memstrata.server.ui import Door, ui_app
-from memstrata.services.lifecycle import forgetting
 
 MARKUP = "<img src=x onerror=\"document.title='ran'\"><b>deploy</b></pre>"
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from memstrata.services import keys
+from memstrata.core import keys
 from tests.conftest import REPOSITORY
 
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 from memstrata import NotFoundError, StoreError, UsageError
+from memstrata.core import writing
+from memstrata.core.opening import open_context
 from memstrata.domain.memory import Draft
 from memstrata.domain.snapshot import dump_memory, load_memory
 from memstrata.domain.view import Filter, View
-from memstrata.services import writing
-from memstrata.services.opening import open_context
 
 WRITER = """
 import sys

@@ -15,7 +15,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from memstrata.services.learning.binding import set_model
+from memstrata.core.binding import set_model
 
 INPUT_TOKENS, OUTPUT_TOKENS = 100, 20
 _STOP_REASONS = {"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool_use"}

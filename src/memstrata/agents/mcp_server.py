@@ -13,9 +13,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from memstrata.agents import tools
+from memstrata.core.context import Context
 from memstrata.domain.errors import MemstrataError
-from memstrata.services.context import Context
-from memstrata.services.upkeep.maintenance import in_background
+from memstrata.learning.maintenance import in_background
 
 ContextForRequest = Callable[[Request[Any, Any], bool], Context]
 """Gives the caller's context. It is told whether the call writes, and may refuse."""

@@ -7,6 +7,9 @@ and is never captured again.
 
 from typing import Any, Literal
 
+from memstrata.core import checkpoints, writing
+from memstrata.core.context import Context
+from memstrata.core.lookup import resolve
 from memstrata.domain import validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Draft, Memory
@@ -14,15 +17,11 @@ from memstrata.domain.quoting import LOW_TRUST, block, prompt_line, quoted, shor
 from memstrata.domain.redaction import removals
 from memstrata.domain.suggestion import Suggestion
 from memstrata.formats.record_lines import for_model, head
-from memstrata.services import checkpoints, writing
-from memstrata.services.context import Context
-from memstrata.services.control import records
-from memstrata.services.learning import suggestions as inbox
-from memstrata.services.learning.promote import promote
-from memstrata.services.lifecycle import beliefs, contradictions, forgetting
-from memstrata.services.lookup import resolve
-from memstrata.services.recall.load import load_text
-from memstrata.services.recall.search import search
+from memstrata.learning import suggestions as inbox
+from memstrata.learning.promote import promote
+from memstrata.recall.load import load_text
+from memstrata.recall.search import search
+from memstrata.records import beliefs, contradictions, forgetting, records
 
 Reach = Literal["project", "global", "all"]
 

@@ -3,7 +3,7 @@
 import click
 
 from memstrata.cli.support import advice, bar, context, heading, json_option, out, out_json
-from memstrata.services.lifecycle.anxiety import anxiety as measure
+from memstrata.records.anxiety import anxiety as measure
 
 
 @click.command()

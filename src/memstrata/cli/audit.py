@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from memstrata.cli import support
-from memstrata.services.moving import audit_trail
+from memstrata.transfer import audit_trail
 
 
 @click.group()

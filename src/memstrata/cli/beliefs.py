@@ -20,8 +20,7 @@ from memstrata.cli.support import (
 )
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import LOW_TRUST, one_line
-from memstrata.services import entries
-from memstrata.services.lifecycle import beliefs, contradictions
+from memstrata.records import beliefs, contradictions, entries
 
 _NEXT_STEP = {"supports": "belief reinforce {}", "challenges": 'belief supersede {} "STATEMENT"'}
 

@@ -13,7 +13,7 @@ from memstrata.cli.memory_line import run_line
 from memstrata.cli.memory_terminal import Chat
 from memstrata.cli.support import context
 from memstrata.formats.text import decode
-from memstrata.services.upkeep.maintenance import in_background
+from memstrata.learning.maintenance import in_background
 
 
 @click.command()

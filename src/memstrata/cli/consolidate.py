@@ -7,7 +7,7 @@ from memstrata.domain.errors import ModelError
 from memstrata.domain.learning.consolidated import Change
 from memstrata.domain.memory import SHORT_ID
 from memstrata.domain.quoting import one_line
-from memstrata.services.learning import consolidation
+from memstrata.learning import consolidation
 
 
 @click.command()

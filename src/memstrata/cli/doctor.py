@@ -4,7 +4,7 @@ import click
 
 from memstrata.agents.hooks.check import check_hooks
 from memstrata.cli import support
-from memstrata.services.upkeep import doctor as checking
+from memstrata.learning import doctor as checking
 
 
 @click.command()

@@ -18,7 +18,7 @@ from memstrata.cli.support import (
 from memstrata.domain.epoch import Epoch
 from memstrata.domain.errors import NotFoundError
 from memstrata.domain.memory import SHORT_ID, Memory
-from memstrata.services.upkeep import epochs
+from memstrata.learning import epochs
 
 
 def _options(function: F) -> F:

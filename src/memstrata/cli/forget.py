@@ -16,8 +16,8 @@ from memstrata.cli.support import (
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import one_line
 from memstrata.domain.strength import tier_of
-from memstrata.services.lifecycle import forgetting
-from memstrata.services.lifecycle.outlook import explain_strength
+from memstrata.records import forgetting
+from memstrata.records.outlook import explain_strength
 
 _id_argument = click.argument("memory_id", metavar="ID")
 

@@ -17,8 +17,7 @@ from memstrata.cli.support import (
 )
 from memstrata.domain.kinds import GOAL_PRIORITIES, GOAL_STATUSES
 from memstrata.domain.memory import Memory
-from memstrata.services import entries
-from memstrata.services.lifecycle import profile
+from memstrata.records import entries, profile
 
 _goal_options = combined(
     click.option("--description", "-d", help="What reaching it takes."),

@@ -6,9 +6,9 @@ from contextlib import ExitStack, contextmanager
 
 import click
 
+from memstrata.capture import ingest as service
 from memstrata.cli import support
 from memstrata.domain.errors import UsageError
-from memstrata.services.capturing import ingest as service
 
 _OUTCOMES = {
     "revised": "revised",

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from memstrata.api.status import status as read_status
 from memstrata.cli.support import (
     KIND_HELP,
     bar,
@@ -19,11 +20,10 @@ from memstrata.cli.support import (
     reach_options,
     summary,
 )
+from memstrata.core import provenance, reading
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import Memory
 from memstrata.domain.strength import tier_of
-from memstrata.services import provenance, reading
-from memstrata.services.status import status as read_status
 
 _DEEPEST_INDENT = 20
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from memstrata.cli.support import context, json_option, out, out_json, say
-from memstrata.services import keys
+from memstrata.core import keys
 
 
 @click.group()

@@ -13,11 +13,11 @@ from memstrata.cli.support import (
     say,
     text_from,
 )
+from memstrata.core import checkpoints
 from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS
 from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.layouts import JsonLayout, Layout, TextLayout
-from memstrata.services import checkpoints
-from memstrata.services.recall.load import choose
+from memstrata.recall.load import choose
 
 
 @click.command()

@@ -15,7 +15,7 @@ from memstrata.cli.support import (
     scope_options,
     text_from,
 )
-from memstrata.services.lifecycle import long_term
+from memstrata.records import long_term
 
 
 @click.group("long-term", commands=[consolidate])

@@ -4,7 +4,7 @@ import click
 
 from memstrata.cli.support import context, json_option, out, out_json, progress_bar, say
 from memstrata.domain.errors import MemstrataError
-from memstrata.services.upkeep import maintenance
+from memstrata.learning import maintenance
 
 _LABELS = {
     "embedded": "Vectors made",

@@ -11,7 +11,7 @@ from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import Memory
 from memstrata.formats import record_lines
 from memstrata.formats.files import write_text
-from memstrata.services.control import record_files, records
+from memstrata.records import record_files, records
 
 _ARCHIVED = click.option("--all", "archived", is_flag=True, help="Include archived records.")
 _TEXT = click.argument("words", metavar="TEXT", nargs=-1, required=True)

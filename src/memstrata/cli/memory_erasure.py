@@ -12,7 +12,7 @@ from memstrata.cli.memory_terminal import (
 )
 from memstrata.cli.support import json_option, summary
 from memstrata.domain.memory import Memory
-from memstrata.services.control import erasure
+from memstrata.records import erasure
 
 
 @click.command()

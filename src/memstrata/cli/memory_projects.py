@@ -5,7 +5,7 @@ import click
 from memstrata.cli.memory_terminal import counted, go_ahead, out_json, terminal, yes_option
 from memstrata.cli.support import json_option, summary
 from memstrata.formats.record_lines import two_lines
-from memstrata.services.control import projects
+from memstrata.records import projects
 
 
 @click.command()

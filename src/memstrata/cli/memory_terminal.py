@@ -11,10 +11,10 @@ from typing import Protocol
 import click
 
 from memstrata.cli import support
+from memstrata.core.context import Context
 from memstrata.domain.errors import UsageError
 from memstrata.domain.quoting import printable
 from memstrata.formats.text import read_stream, read_text
-from memstrata.services.context import Context
 
 TERMINAL = "memstrata.terminal"
 _STDIN_NOTICE = "`-` reads stdin only in `memstrata memory`"

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from memstrata.cli.support import context, json_option, out, out_json, say
-from memstrata.services.learning import binding
-from memstrata.services.learning.binding import Binding
+from memstrata.core import binding
+from memstrata.core.binding import Binding
 
 NO_MODEL = "No language model is bound. Bind one with: memstrata model set PROVIDER NAME"
 

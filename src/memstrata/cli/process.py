@@ -9,7 +9,7 @@ from memstrata.cli.suggestions import line
 from memstrata.cli.support import context, json_option, out, out_json, reach_options, say, summary
 from memstrata.domain.errors import ModelError
 from memstrata.domain.learning.process_report import Backlog, ProcessReport, Step
-from memstrata.services.learning import pipeline
+from memstrata.learning import pipeline
 
 
 @click.group()

@@ -3,7 +3,7 @@
 import click
 
 from memstrata.cli.support import context, json_option, out, out_json
-from memstrata.services.learning.promote import scaffold
+from memstrata.learning.promote import scaffold
 
 
 @click.command()

@@ -6,8 +6,8 @@ import click
 
 from memstrata.cli import support
 from memstrata.domain.search.ranking import Hit
-from memstrata.services.recall import reindex as reindexing
-from memstrata.services.recall import search as searching
+from memstrata.recall import reindex as reindexing
+from memstrata.recall import search as searching
 
 _WIDTH = 200
 

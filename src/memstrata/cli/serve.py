@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING
 import click
 
 from memstrata.cli.support import context, out, say
+from memstrata.core import keys
+from memstrata.core.context import Context
 from memstrata.domain.errors import UsageError
-from memstrata.services import keys
-from memstrata.services.context import Context
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
@@ -32,10 +32,10 @@ _PORT = click.IntRange(0, 65535)
 def serve(host: str, port: int, all_stacks: bool) -> None:
     """Serve the REST API under /v1, and MCP at /mcp, to the holders of this stack's keys."""
     _require_extra()
+    from memstrata.learning.maintenance import in_background
     from memstrata.server import running
     from memstrata.server.app import service_app
     from memstrata.server.keyring import Keyring
-    from memstrata.services.upkeep.maintenance import in_background
 
     ctx = context()
     ctx.require_user("serve a stack")
@@ -62,9 +62,9 @@ def serve(host: str, port: int, all_stacks: bool) -> None:
 def ui(port: int, opens: bool) -> None:
     """Open a page to search, read and correct memories. It is served to this machine only."""
     _require_extra()
+    from memstrata.learning.maintenance import in_background
     from memstrata.server import running
     from memstrata.server.ui import Door, ui_app
-    from memstrata.services.upkeep.maintenance import in_background
 
     ctx = context()
     # A stack that cannot be read fails here, with its cause, and not in the browser.

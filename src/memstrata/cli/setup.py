@@ -4,8 +4,8 @@ import click
 
 from memstrata.agents.setup import installing
 from memstrata.agents.setup.clients import CLIENTS
+from memstrata.capture.switch import set_capturing
 from memstrata.cli import support
-from memstrata.services.capturing.switch import set_capturing
 
 
 @click.command()

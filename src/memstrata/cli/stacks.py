@@ -3,7 +3,7 @@
 import click
 
 from memstrata.cli import support
-from memstrata.services.moving import stacks
+from memstrata.transfer import stacks
 
 _ALWAYS_SHOWN = {"episode": "Episodes", "note": "Notes", "belief": "Beliefs", "raw": "Raw"}
 

@@ -20,8 +20,8 @@ from memstrata.cli.support import (
 from memstrata.domain.errors import UsageError
 from memstrata.domain.quoting import one_line
 from memstrata.domain.suggestion import STATUSES, Suggestion
-from memstrata.services.learning import extraction
-from memstrata.services.learning import suggestions as review
+from memstrata.learning import extraction
+from memstrata.learning import suggestions as review
 
 _NEXT = "Next: memstrata suggestions show|accept|dismiss ID"
 

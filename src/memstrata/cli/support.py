@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 
 import click
 
+from memstrata.core.context import Context
+from memstrata.core.opening import missing_stack, open_context
 from memstrata.domain import limits
 from memstrata.domain.errors import LimitError, UsageError
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import LOW_TRUST, one_line, printable
-from memstrata.services.context import Context
-from memstrata.services.opening import missing_stack, open_context
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -16,8 +16,9 @@ from memstrata.cli.support import (
     refuse_command_as_text,
     text_from,
 )
+from memstrata.core import reading
 from memstrata.domain.kinds import OUTCOME_TYPES
-from memstrata.services import entries, reading
+from memstrata.records import entries
 
 
 @click.command()

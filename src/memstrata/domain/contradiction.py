@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
-from memstrata.domain.search.terms import stop_terms, term_set, text_terms
+from memstrata.text.terms import stop_terms, term_set, text_terms
 
 Reason = Literal["negation", "number", "opposite"]
 

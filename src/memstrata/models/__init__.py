@@ -1,1 +1,1 @@
-"""The embedder and the language models."""
+"""The language models."""

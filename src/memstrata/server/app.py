@@ -7,12 +7,12 @@ from typing import Any
 
 from fastapi import Depends, FastAPI
 
+from memstrata.core.context import Context
 from memstrata.domain import limits
 from memstrata.server import callers, errors
 from memstrata.server.gate import Authenticate, Gate
 from memstrata.server.keyring import Keyring
 from memstrata.server.routes import changes, long_term, memories, recall, stack, suggestions
-from memstrata.services.context import Context
 
 
 def rest_app(

@@ -6,10 +6,10 @@ from typing import Annotated, NamedTuple
 from fastapi import Depends, Query, Request
 from fastapi.security import HTTPBearer
 
+from memstrata.core.context import Context
 from memstrata.domain import limits, validation
 from memstrata.domain.errors import ForbiddenError
 from memstrata.domain.project import named_place
-from memstrata.services.context import Context
 
 PROJECT_HEADER = "X-Memstrata-Project"
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from starlette.exceptions import HTTPException
 
+from memstrata.core import keys
+from memstrata.core.context import Context
 from memstrata.domain.project import Place
 from memstrata.server.callers import Caller
-from memstrata.services import keys
-from memstrata.services.context import Context
 
 _NO_PROJECT = Place("global", "remote")
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field
 
+from memstrata.core.writing import Written
 from memstrata.domain.memory import Author, Scope, Verification
 from memstrata.domain.search import ranking
 from memstrata.domain.search.reasons import reasons_for
@@ -13,7 +14,6 @@ from memstrata.domain.strength import Tier
 from memstrata.domain.suggestion import Action, Status
 from memstrata.server.bodies import Kind
 from memstrata.server.errors import Problem
-from memstrata.services.writing import Written
 
 
 class Reply(BaseModel):

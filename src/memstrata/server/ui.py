@@ -9,10 +9,10 @@ from fastapi import FastAPI, Request
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from memstrata.core.context import Context
 from memstrata.server.app import rest_app
 from memstrata.server.callers import Caller
 from memstrata.server.gate import bearer
-from memstrata.services.context import Context
 
 PAGE = Path(__file__).with_name("page")
 

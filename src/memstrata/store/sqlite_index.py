@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from memstrata.domain.errors import StoreError
 from memstrata.domain.search.candidates import Profile
-from memstrata.domain.search.terms import TERM_PUNCTUATION
 from memstrata.domain.view import Filter
 from memstrata.store.filters import where
 from memstrata.store.index import UNEMBEDDED, Embedded, SearchIndex
+from memstrata.text.terms import TERM_PUNCTUATION
 
 if TYPE_CHECKING:
     from memstrata.store.sqlite_vectors import VectorScan

@@ -6,16 +6,16 @@ from typing import Protocol
 
 from memstrata.agents.chat.history import Quotes, size
 from memstrata.agents.chat.toolbox import Toolbox
+from memstrata.capture.ingest import ingest
+from memstrata.core.binding import required_model
+from memstrata.core.context import Context
 from memstrata.domain import validation
 from memstrata.domain.budget import MIN_BUDGET, tokens
 from memstrata.domain.errors import LimitError, ModelError
 from memstrata.domain.memory import new_id
 from memstrata.domain.quoting import one_line
 from memstrata.models.dialogue import Message, Reply
-from memstrata.services.capturing.ingest import ingest
-from memstrata.services.context import Context
-from memstrata.services.learning.binding import required_model
-from memstrata.services.recall.injection import injector
+from memstrata.recall.injection import injector
 
 _INSTRUCTIONS = (
     "You are a helpful assistant with a memory of this user and their project. Use the stored"

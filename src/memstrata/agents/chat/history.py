@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
+from memstrata.core.context import Context
 from memstrata.domain.budget import tokens
 from memstrata.domain.errors import NotFoundError
 from memstrata.models.dialogue import Message
-from memstrata.services.context import Context
-from memstrata.services.control import records
+from memstrata.records import records
 
 # A quoted memory: one line in a note, or two in a tool's result. Stored text cannot begin a line.
 _QUOTED = re.compile(r"^(?:- \[(\w+)\] .*|(\w+)  revision \d+ .*\n  .*)$", re.MULTILINE)

@@ -7,11 +7,11 @@ from functools import partial
 from pydantic import TypeAdapter, ValidationError
 
 from memstrata.agents import tools
+from memstrata.core.context import Context
 from memstrata.domain.budget import QUARTERS, cost, cut_to_fit, tokens
 from memstrata.domain.errors import MemstrataError
 from memstrata.domain.quoting import BLOCK_TAG, one_line
 from memstrata.models.dialogue import Tool, ToolCall
-from memstrata.services.context import Context
 
 _OFFERED: tuple[Callable[..., str], ...] = (tools.memory_search, tools.memory_recall)
 _CUT = f"\nThe rest does not fit; ask for less.\n</{BLOCK_TAG}>"

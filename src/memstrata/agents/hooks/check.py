@@ -14,11 +14,12 @@ from memstrata.agents.hooks import log as hooks_log
 from memstrata.agents.hooks.protocol import EVENTS, TIMEOUTS, WITH_TRANSCRIPT, Moment
 from memstrata.agents.setup.finding import Installed, installed_hooks
 from memstrata.agents.setup.launch import NAME, hook_words, this_program
+from memstrata.core import reading
+from memstrata.core.context import Context
+from memstrata.core.opening import open_context
 from memstrata.domain.errors import MemstrataError
-from memstrata.services import entries, reading
-from memstrata.services.context import Context
-from memstrata.services.opening import open_context
-from memstrata.services.upkeep.doctor import Check, Finding, attempt
+from memstrata.learning.doctor import Check, Finding, attempt
+from memstrata.records import entries
 from memstrata.settings import DEFAULT_STACK, find_folders
 
 _FACT = "The lighthouse beacon flashes amber."

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from memstrata.agents.hooks.protocol import CAP, Event
+from memstrata.core.context import Context
+from memstrata.core.opening import open_context
 from memstrata.domain.errors import MemstrataError
-from memstrata.services.context import Context
-from memstrata.services.opening import open_context
-from memstrata.services.recall.injection import Injector
+from memstrata.recall.injection import Injector
 
 _WAIT_FOR_WRITERS = 0.25
 _SECONDS_TO_CAPTURE = {"start": 0.5, "prompt": 0.5, "stop": 4.0, "compact": 8.0, "end": 0.4}
@@ -60,7 +60,7 @@ def _capture(ctx: Context, event: Event) -> None:
     # A transcript holds the prompt, and Gemini repeats it with the answer.
     if event.moment == "prompt" and (event.transcript or event.client == "gemini"):
         return
-    from memstrata.services.capturing import following
+    from memstrata.capture import following
 
     said = [("user", event.prompt), ("assistant", event.answer)]
     following.follow(

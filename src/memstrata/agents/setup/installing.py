@@ -13,11 +13,11 @@ from memstrata.agents.setup import documents, entries, snippets
 from memstrata.agents.setup.clients import CLIENTS, Files, project_root
 from memstrata.agents.setup.documents import Edit
 from memstrata.agents.setup.launch import NAME, Launch, this_program
+from memstrata.core.context import Context
 from memstrata.domain import validation
 from memstrata.domain.errors import MemstrataError, UsageError
 from memstrata.formats.files import write_text
 from memstrata.formats.text import read_text
-from memstrata.services.context import Context
 
 
 @dataclass(frozen=True, slots=True)

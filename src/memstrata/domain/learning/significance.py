@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from memstrata.domain.redaction import MARKER
-from memstrata.domain.search.english import STOP_WORDS
+from memstrata.text.english import STOP_WORDS
 
 _SMALL_TALK = """
 hi hello hey heya yo howdy greetings morning afternoon evening night bye goodbye later tomorrow

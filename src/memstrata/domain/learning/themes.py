@@ -13,7 +13,7 @@ from memstrata.domain.learning.lint import gist
 from memstrata.domain.learning.significance import detect_significance
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import shorten
-from memstrata.domain.search.terms import query_terms
+from memstrata.text.terms import query_terms
 
 LONGEST_STATEMENT = 500
 _MOST_TAGS = 10

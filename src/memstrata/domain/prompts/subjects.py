@@ -9,8 +9,8 @@ import Stemmer
 
 from memstrata.domain.prompts import everyday
 from memstrata.domain.prompts.word_order import STEMS
-from memstrata.domain.search.english import STOP_WORDS
-from memstrata.domain.search.terms import text_terms
+from memstrata.text.english import STOP_WORDS
+from memstrata.text.terms import text_terms
 
 Terms = tuple[str, ...]
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from memstrata.domain.memory import Draft
 from memstrata.domain.search.query import Query
-from memstrata.domain.search.terms import SPEAKER_MARK, memory_terms, stop_terms
 from memstrata.domain.search.traits import traits_of
 from memstrata.domain.strength import Vitals
+from memstrata.text.terms import SPEAKER_MARK, memory_terms, stop_terms
 
 CONTEXT_REACH = 2
 """How many messages on each side of a good match are read with it."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memstrata.domain.search import signals, traits
 from memstrata.domain.search.candidates import Candidate
 from memstrata.domain.search.query import Query
-from memstrata.domain.search.terms import SPEAKER_MARK, stop_terms
+from memstrata.text.terms import SPEAKER_MARK, stop_terms
 
 # A correction that says it is one needs less in common with its target than one that does not.
 _TOPIC_WORDS, _TOPIC_MEANING = 0.4, 0.5

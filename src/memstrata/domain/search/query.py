@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from memstrata.domain.search import english
-from memstrata.domain.search.periods import Period, period_in
-from memstrata.domain.search.terms import (
+from memstrata.text import english
+from memstrata.text.periods import Period, period_in
+from memstrata.text.terms import (
     SPEAKER_MARK,
     query_terms,
     stop_terms,

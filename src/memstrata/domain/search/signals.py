@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterable, Sequence
 from memstrata.domain.search import traits
 from memstrata.domain.search.candidates import Candidate, bm25
 from memstrata.domain.search.query import Query
-from memstrata.domain.search.terms import SPEAKER_MARK
 from memstrata.domain.strength import DAY
+from memstrata.text.terms import SPEAKER_MARK
 
 Pool = Sequence[Candidate]
 Signal = Callable[[Query, Pool], list[float]]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Set
 
-from memstrata.domain.search import english
-from memstrata.domain.search.terms import term_set
+from memstrata.text import english
+from memstrata.text.terms import term_set
 
 ASKS = 1
 ENDS_ASKING = 2

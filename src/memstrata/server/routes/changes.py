@@ -4,9 +4,9 @@ from typing import Annotated, get_args
 
 from fastapi import APIRouter, Query, Response
 
+from memstrata.records import curating, erasure
 from memstrata.server import bodies, errors, replies
 from memstrata.server.callers import Reader, Writer
-from memstrata.services.control import curating, erasure
 
 router = APIRouter(tags=["memories"])
 

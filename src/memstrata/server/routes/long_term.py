@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter
 
+from memstrata.learning import consolidation
+from memstrata.records import long_term
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
-from memstrata.services.learning import consolidation
-from memstrata.services.lifecycle import long_term
 
 router = APIRouter(prefix="/long-term", tags=["long-term"])
 

@@ -4,16 +4,15 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
+from memstrata.core import provenance, reading, writing
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import Draft
 from memstrata.domain.times import parse_time
 from memstrata.domain.view import Reach
+from memstrata.records import outlook, records
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
 from memstrata.server.paging import Paging
-from memstrata.services import provenance, reading, writing
-from memstrata.services.control import records
-from memstrata.services.lifecycle import outlook
 
 router = APIRouter(tags=["memories"])
 

@@ -2,15 +2,15 @@
 
 from fastapi import APIRouter
 
+from memstrata.capture import ingest as ingesting
+from memstrata.core import checkpoints
 from memstrata.domain.budget import QUARTERS, tokens
 from memstrata.domain.layouts import TextLayout
 from memstrata.domain.quoting import prompt_line
+from memstrata.recall import load as loading
+from memstrata.recall import search as searching
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
-from memstrata.services import checkpoints
-from memstrata.services.capturing import ingest as ingesting
-from memstrata.services.recall import load as loading
-from memstrata.services.recall import search as searching
 
 router = APIRouter(tags=["recall"])
 

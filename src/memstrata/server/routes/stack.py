@@ -2,11 +2,10 @@
 
 from fastapi import APIRouter
 
+from memstrata.api import status
+from memstrata.records import anxiety, projects
 from memstrata.server import replies
 from memstrata.server.callers import Reader
-from memstrata.services import status
-from memstrata.services.control import projects
-from memstrata.services.lifecycle import anxiety
 
 router = APIRouter(tags=["stack"])
 

@@ -6,10 +6,10 @@ from fastapi import APIRouter
 
 from memstrata.domain.suggestion import Status
 from memstrata.domain.view import Reach
+from memstrata.learning import suggestions
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
 from memstrata.server.paging import Paging
-from memstrata.services.learning import suggestions
 
 router = APIRouter(prefix="/suggestions", tags=["suggestions"])
 

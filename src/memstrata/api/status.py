@@ -1,0 +1,35 @@
+"""What a stack holds, as seen from here."""
+
+from typing import Any
+
+from memstrata.core import checkpoints
+from memstrata.core.context import Context
+from memstrata.domain.kinds import KINDS
+from memstrata.domain.view import Filter
+from memstrata.learning import suggestions
+from memstrata.recall import vectors
+
+
+def status(ctx: Context) -> dict[str, Any]:
+    """Counts for this project and global, with the state of the checkpoint and the vectors."""
+    view = ctx.view()
+    memories = ctx.store.memories
+    project = ctx.store.projects.get(view.project) if view.project else None
+    with ctx.store.snapshot():
+        counts = memories.counts(Filter(view=view))
+        goals = memories.find(Filter(view=view, kinds=("goal",)))
+        everywhere = memories.count(Filter(view=ctx.view("everywhere")))
+        return {
+            "stack": ctx.stack,
+            "location": ctx.store.db.location,
+            "project": project and {"id": project.id, "name": project.name},
+            "total": sum(counts.values()),
+            "counts": {kind: counts.get(kind, 0) for kind in KINDS},
+            "active_goals": sum(goal.details.get("status", "active") == "active" for goal in goals),
+            "unprocessed_raw": memories.count(Filter(view=view, kinds=("raw",), processed=False)),
+            "archived": memories.count(Filter(view=view, states=("archived",))),
+            "in_other_projects": everywhere - sum(counts.values()),
+            "pending_suggestions": len(suggestions.list_suggestions(ctx)),
+            "checkpoint": checkpoints.current(ctx) is not None,
+            "vectors": vectors.coverage(ctx).to_dict(),
+        }

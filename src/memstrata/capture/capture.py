@@ -1,0 +1,109 @@
+"""Storing the part of a live transcript that has not been read yet."""
+
+import hashlib
+import os
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import IO
+
+from memstrata.capture.intake import BATCH_CHARACTERS, Intake, Placed
+from memstrata.core.context import Context
+from memstrata.domain.memory import digest
+from memstrata.formats.sources import json_lines
+from memstrata.formats.sources.entry import clean
+from memstrata.formats.sources.transcripts import Transcript
+from memstrata.formats.text import reading
+
+_TOPIC = "transcripts"
+_BATCH_ENTRIES = 50
+"""Smaller than for `ingest`, since the time is looked at between batches only."""
+_SAMPLE_BYTES = 1024
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Capture:
+    added: int
+    finished: bool
+    """False if the time ran out; the next capture goes on from there."""
+    conversation: str
+    last_user: str | None
+    last_agent: str | None
+    """The last words of each side in the part just read, as they were stored."""
+
+
+def capture_transcript(
+    ctx: Context, path: str | os.PathLike[str], *, seconds: float | None = None, skip: int = 0
+) -> Capture:
+    """Store what was added to a Claude Code or Codex transcript since the last capture.
+
+    How far it has been read commits with the messages, so a failure loses nothing. A file that
+    was cut or rewritten is read from its start, which stores nothing twice. No message
+    that starts in the first `skip` bytes is stored.
+    """
+    deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
+    intake = Intake(ctx, "capture")
+    key = digest(f"{ctx.owner}\0{os.path.realpath(path)!a}")
+    last: dict[str | None, str] = {}
+    with reading(path), Path(path).open("rb") as stream:
+        cursor = ctx.store.state.get(_TOPIC, key)
+        if cursor and cursor["sample"] == _sample(stream, cursor["offset"]):
+            offset, transcript = cursor["offset"], Transcript(**cursor["transcript"])
+        else:
+            offset, transcript = 0, Transcript(clean(Path(path).stem))
+        while True:
+            batch, end, finished = _read(intake, transcript, stream, offset, deadline, skip)
+            if end > offset:
+                offset = end
+                sample = _sample(stream, offset)
+                cursor = {"offset": offset, "sample": sample, "transcript": asdict(transcript)}
+                with ctx.store.write():
+                    intake.store(batch)
+                    ctx.store.state.set(_TOPIC, key, cursor, ctx.now())
+            last |= {draft.speaker: draft.content for _, draft in batch}
+            if finished or time.monotonic() > deadline:
+                break
+    # Words that were erased must not return by way of a checkpoint.
+    last = {} if intake.counts["erased"] else last
+    return Capture(
+        added=intake.counts["added"],
+        finished=finished,
+        conversation=transcript.conversation,
+        last_user=last.get("user"),
+        last_agent=last.get("assistant"),
+    )
+
+
+def _read(
+    intake: Intake,
+    transcript: Transcript,
+    stream: IO[bytes],
+    offset: int,
+    deadline: float,
+    skip: int,
+) -> tuple[list[Placed], int, bool]:
+    """A batch from `offset` on, where it ends, and whether that is the end of the file."""
+    batch: list[Placed] = []
+    size = 0
+    stream.seek(offset)
+    for line in json_lines.lines(stream):
+        record = json_lines.record_in(line)
+        if record is None and not line.endswith(b"\n") and not stream.read(1):
+            break  # The client is still writing this line.
+        start, offset = offset, stream.tell()
+        # A skipped line is read all the same, since it may name the conversation and its folder.
+        if record and (entry := transcript.read(record)) and start >= skip:
+            batch += [(entry.folder, draft) for draft in intake.drafts(entry)]
+            size += len(entry.text)
+        if len(batch) >= _BATCH_ENTRIES or size >= BATCH_CHARACTERS or time.monotonic() > deadline:
+            return batch, offset, not stream.read(1)
+    return batch, offset, True
+
+
+def _sample(stream: IO[bytes], offset: int) -> str:
+    """A fingerprint of both ends of the part before `offset`."""
+    length, fingerprint = min(offset, _SAMPLE_BYTES), hashlib.sha256()
+    for start in (0, offset - length):
+        stream.seek(start)
+        fingerprint.update(stream.read(length))
+    return fingerprint.hexdigest()[:32]

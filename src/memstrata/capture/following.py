@@ -1,0 +1,168 @@
+"""Keeping up with live conversations: their new words, and a checkpoint of where each stands.
+
+What is to be captured is first noted in the backlog, so if this call fails, a later one from any
+conversation catches up.
+"""
+
+import math
+import os
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from memstrata.capture import backlog
+from memstrata.capture.capture import capture_transcript
+from memstrata.capture.intake import Intake
+from memstrata.capture.switch import is_capturing
+from memstrata.core import checkpoints, identity
+from memstrata.core.context import Context
+from memstrata.domain.errors import MemstrataError, UsageError
+from memstrata.domain.memory import digest
+from memstrata.domain.prompts.subjects import has_subject
+from memstrata.domain.quoting import shorten
+from memstrata.domain.redaction import redact
+from memstrata.domain.times import iso
+from memstrata.domain.view import Filter
+from memstrata.formats.sources.entry import turn
+from memstrata.formats.sources.noise import spoken
+
+_IDLE_SECONDS = 24 * 3600
+"""A transcript that is read to its end and this old is no longer watched."""
+_RECENT_MESSAGES = 60
+_TASK_CHARS = 400
+_ANSWER_CHARS = 700
+
+
+class Said(NamedTuple):
+    role: str
+    text: str
+    turn: str = ""
+    """The client's id for the turn, which tells the same words said twice from one event."""
+
+
+def follow(
+    ctx: Context,
+    conversation: str,
+    *,
+    transcript: str | None = None,
+    said: Sequence[Said] = (),
+    ended: bool = False,
+    seconds: float,
+) -> None:
+    """Capture what is new in the `transcript` or, with none, what was `said`; then catch up."""
+    start = time.monotonic()
+    identity.note_worktree(ctx)
+    job, own = backlog.Job(conversation, str(ctx.workspace)), None
+    said = [one._replace(text=redact(spoken(one.text))) for one in said]
+    if transcript:
+        path = str(Path(transcript).expanduser().absolute())
+        job = job._replace(transcript=path, ended=ended)
+        if is_capturing(ctx):
+            own = backlog.note(ctx, digest(path), job)
+        else:
+            backlog.pass_over(ctx, job)
+    elif said and is_capturing(ctx):
+        # Named by time, so that words wait in the order in which they were said.
+        job = job._replace(said=said, time=iso(ctx.now()))
+        own = backlog.note(ctx, f"{time.time_ns()}-{os.getpid()}", job)
+    # The others go first, so that the newest checkpoint is this conversation's.
+    catch_up(ctx, seconds / 2, but=own)
+    if own:
+        answer = next((one.text for one in said if one.role == "assistant"), None)
+        _do(ctx, own, job, start + seconds - time.monotonic(), answer)
+
+
+def catch_up(ctx: Context, seconds: float = math.inf, *, but: Path | None = None) -> None:
+    """Capture what is waiting in the backlog, as far as the time allows."""
+    deadline = time.monotonic() + seconds
+    for path in backlog.waiting(ctx):
+        if path != but and (left := deadline - time.monotonic()) > 0:
+            _resume(ctx, path, left)
+
+
+def _resume(ctx: Context, path: Path, seconds: float) -> None:
+    job = backlog.read(path)
+    if job and (job.said or backlog.size(job) != job.read):
+        ctx = replace(ctx, workspace=Path(job.folder))
+        try:
+            if is_capturing(ctx):
+                _do(ctx, path, job, seconds)
+                return
+            backlog.pass_over(ctx, job)
+        except UsageError as error:
+            ctx.warn(f"Conversation {job.conversation} cannot be captured: {error}")
+        path.unlink(missing_ok=True)
+        return
+    with suppress(FileNotFoundError):
+        if time.time() - path.stat().st_mtime > _IDLE_SECONDS:
+            path.unlink()
+
+
+def _do(
+    ctx: Context, path: Path, job: backlog.Job, seconds: float, answer: str | None = None
+) -> None:
+    if job.transcript is None:
+        if _store_said(ctx, job):
+            _checkpoint(ctx, job.conversation, job.conversation)
+        path.unlink(missing_ok=True)
+        return
+    if (size := backlog.size(job)) < 0:
+        if job.ended:
+            path.unlink(missing_ok=True)
+        if answer:
+            raise MemstrataError(f"the transcript {job.transcript} is not there")
+        return
+    skip = backlog.passed_over(ctx, job.transcript)
+    capture = capture_transcript(ctx, job.transcript, seconds=max(seconds, 0.05), skip=skip)
+    if capture.added:
+        _checkpoint(ctx, job.conversation, capture.conversation, answer)
+    # Watched even after its end: a client may write its last lines after its last hook.
+    if capture.finished:
+        backlog.save(ctx, path, job._replace(read=size))
+
+
+def _store_said(ctx: Context, job: backlog.Job) -> int:
+    intake = Intake(ctx, "capture")
+    entries = [
+        turn(
+            text,
+            role,
+            conversation=job.conversation,
+            ref=digest(f"{role} {turn_id} {text}"),
+            time=job.time,
+            folder=job.folder,
+        )
+        for role, text, turn_id in job.said
+    ]
+    list(intake.take(entries))
+    return intake.counts["added"]
+
+
+def _checkpoint(ctx: Context, conversation: str, stored_as: str, answer: str | None = None) -> None:
+    """The last request and what came of it, from the stored messages, so none that was erased.
+
+    `answer` stands in where the transcript lags behind the client's event.
+    """
+    wanted = Filter(view=ctx.view("everywhere"), conversation=stored_as)
+    recent = ctx.store.memories.find(wanted, order="newest", limit=_RECENT_MESSAGES)
+    requests = (one.content for one in recent if one.speaker == "user" and has_subject(one.content))
+    kept = ctx.store.checkpoints.of(ctx.owner, identity.worktree(ctx))
+    earlier = (one.task for one in kept if one.conversation == conversation)
+    if not (task := next(requests, None) or next(earlier, None)):
+        return
+    if not answer and recent and recent[0].speaker == "assistant":
+        answer = recent[0].content
+    checkpoints.save(
+        ctx,
+        _brief(task, _TASK_CHARS),
+        context=answer and f"the agent last said: {_brief(answer, _ANSWER_CHARS)}",
+        author="model",
+        conversation=conversation,
+    )
+
+
+def _brief(text: str, length: int) -> str:
+    return shorten(" ".join(text[: 8 * length].split()), length)

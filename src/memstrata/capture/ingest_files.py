@@ -1,0 +1,102 @@
+"""Ingesting files, folders and pipes."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import groupby
+from pathlib import Path
+from typing import IO
+
+from memstrata.capture.ingest_notes import take_notes
+from memstrata.capture.intake import Intake
+from memstrata.capture.switch import has_opted_out
+from memstrata.core.context import Context
+from memstrata.domain.errors import UsageError
+from memstrata.formats.markdown import INDEX_NAME
+from memstrata.formats.sources.entry import Entry
+from memstrata.formats.sources.inputs import Input, file_input, inputs_at, inputs_in
+from memstrata.formats.sources.notes import read_notes
+from memstrata.formats.sources.recognise import NOTES, TRANSCRIPTS, Source, entries, recognise
+
+_NAMES_SHOWN = 3
+
+
+def take_files(
+    intake: Intake,
+    places: Sequence[Path | IO[bytes]],
+    progress: Callable[[str, int, int | None], None],
+) -> Counter[str]:
+    """Check everything, then store it. Returns how many files there were of each format."""
+    with ExitStack() as resources:
+        sources = list(_sources(intake.ctx, places, resources))
+        total = sum(source.input.size for source in sources)
+        for step, work in (("checking", _check), ("storing", _store)):
+            done = 0
+            for source in sources:
+                for _ in work(intake, source):
+                    progress(step, done + source.input.tell(), total)
+                done += source.input.size
+                progress(step, done, total)
+    return Counter(source.format for source in sources)
+
+
+def _sources(
+    ctx: Context, places: Sequence[Path | IO[bytes]], resources: ExitStack
+) -> Iterator[Source]:
+    waiting: deque[Input] = deque()
+    for place in places:
+        if isinstance(place, Path):
+            waiting += inputs_at(place, resources)
+        else:
+            waiting += inputs_in(place, "stdin", resources)
+    seen: set[Path] = set()
+    unknown = []
+    while waiting:
+        found = waiting.popleft()
+        if found.path in seen:
+            continue
+        seen |= {found.path} if found.path else set()
+        if found.asked_for and not found.size:
+            ctx.notice(f"{found.name} is empty.")
+        source = recognise(found)
+        if source is None:
+            unknown.append(found.name)
+            continue
+        if source.format == NOTES and found.path and found.path.name.lower() == INDEX_NAME:
+            index = read_notes(found)
+            waiting += (file_input(path, asked_for=False) for path in index.linked)
+            if count := index.unread_links:
+                ctx.notice(f"{found.name}: left out {count} link(s) to no file inside its folder.")
+        yield source
+    if unknown:
+        more = f" and {len(unknown) - _NAMES_SHOWN} more" if unknown[_NAMES_SHOWN:] else ""
+        ctx.notice(f"Left out, as of no known format: {', '.join(unknown[:_NAMES_SHOWN])}{more}.")
+
+
+def _check(_: Intake, source: Source) -> Iterator[None]:
+    """Fail now on what would fail halfway. No line of a transcript can."""
+    try:
+        if source.format == NOTES:
+            source.input.text()
+        elif source.format not in TRANSCRIPTS:
+            yield from (None for number, _ in enumerate(entries(source)) if number % 1000 == 0)
+    except UsageError as error:
+        raise type(error)(f"{error}. Nothing was stored.") from None
+
+
+def _store(intake: Intake, source: Source) -> Iterator[None]:
+    if source.format == NOTES:
+        take_notes(intake, source.input.path, read_notes(source.input))
+    elif source.format in TRANSCRIPTS:
+        yield from intake.take(_unless_opted_out(intake, entries(source)))
+    else:
+        yield from intake.take(entries(source))
+
+
+def _unless_opted_out(intake: Intake, said: Iterator[Entry]) -> Iterator[Entry]:
+    for folder, in_folder in groupby(said, key=lambda entry: entry.folder):
+        there = intake.context_in(folder) if folder else intake.ctx
+        if has_opted_out(there):
+            there.warn(f"Left out the transcripts of {there.place.name}, where capture is off.")
+            return
+        yield from in_folder

@@ -1,0 +1,146 @@
+"""Keeping the store in step with a file of notes as it is edited."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from memstrata.capture.intake import BATCH_ENTRIES, Intake, batched
+from memstrata.core import writing
+from memstrata.core.context import Context
+from memstrata.domain.memory import Draft, Memory, digest
+from memstrata.domain.view import View
+from memstrata.formats.sources.notes import TOPIC_REF, NotesFile
+from memstrata.store.database import batches
+
+_TOPIC = "notes"
+"""For each file, its refs at the last reading with a digest of what each said."""
+_ALIKE = 0.5
+"""The share of their words that two entries have in common when one is an edit of the other."""
+_TELLING = 50
+"""A word in more entries than this says little about which of them was edited."""
+
+
+def take_notes(intake: Intake, path: Path | None, notes: NotesFile) -> None:
+    """Add what is new, revise what was edited, and archive what has left the file."""
+    ctx, folder = intake.ctx, notes.folder
+    with ctx.store.write():
+        project = intake.project(folder)
+    file = _name_of(ctx, path, project) if path else None
+    entries = (replace(e, ref=f"{file or 'stdin'}#{e.ref}", file=file) for e in notes.entries)
+    drafts = {draft.ref or "": draft for entry in entries for draft in intake.drafts(entry)}
+    key = digest(f"{project or ctx.owner}\0{file!a}")
+    before: dict[str, str] = (file and ctx.store.state.get(_TOPIC, key)) or {}
+    now = {ref: digest(draft.content) for ref, draft in drafts.items()}
+    settled: set[str | None] = set()
+    if file and before != now:
+        view = intake.view(project, folder)
+        changed = [draft for ref, draft in drafts.items() if before.get(ref) != now[ref]]
+        gone = [Draft(content="", ref=ref) for ref in before if ref not in now]
+        kept = _reworded_by_the_user(intake, changed, before, view)
+        intake.counts["unchanged"] += len(kept)
+        # With their old digests, the next reading comes to the same conclusion.
+        now |= {ref: before[ref] for ref in kept}
+        changed = [draft for draft in changed if draft.ref not in kept]
+        settled = _follow_edits(intake, changed, gone, before, view) | kept
+    for batch in batched((folder, draft) for draft in drafts.values() if draft.ref not in settled):
+        with ctx.store.write():
+            intake.store(batch)
+    if file and before != now:
+        with ctx.store.write():
+            ctx.store.state.set(_TOPIC, key, now, ctx.now())
+
+
+def _name_of(ctx: Context, path: Path, project: str | None) -> str:
+    """Within a repository a file has one name, whichever clone or worktree it is read from."""
+    root = ctx.place.worktree.split(":", 2)[-1]
+    if project and ctx.place.in_git and path.is_relative_to(root):
+        return path.relative_to(root).as_posix()
+    return str(path)
+
+
+def _reworded_by_the_user(
+    intake: Intake, changed: list[Draft], before: dict[str, str], view: View
+) -> set[str]:
+    """The refs of notes that have only a new heading, and whose memory was edited meanwhile."""
+    same_words = (one for one in changed if one.ref in before and f"#{TOPIC_REF}" not in one.ref)
+    return {
+        memory.ref
+        for batch in batches(same_words, BATCH_ENTRIES)
+        for memory in intake.stored(batch, view).values()
+        if memory.ref and memory.state != "erased" and digest(memory.content) != before[memory.ref]
+    }
+
+
+def _follow_edits(
+    intake: Intake,
+    changed: list[Draft],
+    gone: list[Draft],
+    before: Container[str | None],
+    view: View,
+) -> set[str | None]:
+    """Change the memories that are stored already, and return the refs thus dealt with."""
+    ctx = intake.ctx
+    stored: dict[str | None, Memory] = {}
+    for batch in batches([*changed, *gone], BATCH_ENTRIES):
+        stored |= intake.stored(batch, view)
+    erased = intake.erased(changed, view)
+    changed = [draft for draft in changed if draft.origin not in erased]
+    left = [m for draft in gone if (m := stored.get(draft.origin)) and m.state == "active"]
+    edits = {stored[draft.origin].id: draft for draft in changed if draft.origin in stored}
+    edits.update(_pairs([draft for draft in changed if draft.origin not in stored], left))
+    for ids in batches(dict.fromkeys([*edits, *(memory.id for memory in left)]), BATCH_ENTRIES):
+        with ctx.store.write():
+            for memory in ctx.store.memories.by_id(ids).values():
+                _apply(intake, memory, edits.get(memory.id), is_back=memory.ref not in before)
+    return {draft.ref for draft in edits.values()}
+
+
+def _apply(intake: Intake, memory: Memory, draft: Draft | None, *, is_back: bool) -> None:
+    """`is_back` tells a note that returned to its file from one that the user archived."""
+    ctx = intake.ctx
+    if memory.state == "erased":
+        intake.counts["erased"] += bool(draft)
+    elif draft is None:
+        if not memory.protected:
+            written = writing.change(ctx, memory, "memory.archived", state="archived")
+            intake.counts["archived"] += written.outcome == "revised"
+    elif is_back and memory.state == "archived" and not (ctx.author == "model" and memory.trusted):
+        writing.change(ctx, memory, "memory.restored", state="active", content=draft.content)
+        intake.counts["revised"] += 1
+    elif memory.content == draft.content:
+        intake.counts["unchanged"] += 1
+    else:
+        intake.revise(memory, draft)
+
+
+def _pairs(new: list[Draft], left: list[Memory]) -> Iterator[tuple[str, Draft]]:
+    """For entries that left the file, by id, the new entry that is an edit of each."""
+    words = {memory.id: _words(memory.content) for memory in left}
+    holders: dict[str, list[str]] = defaultdict(list)
+    for memory_id, held in words.items():
+        for word in held:
+            holders[word].append(memory_id)
+    matches = []
+    for number, draft in enumerate(new if left else []):
+        said = _words(draft.content)
+        shared = Counter(
+            memory_id
+            for word in said & holders.keys()
+            if len(holders[word]) <= _TELLING
+            for memory_id in holders[word]
+        )
+        for memory_id, _ in shared.most_common(3):
+            likeness = len(said & words[memory_id]) / len(said | words[memory_id])
+            matches.append((-likeness, number, memory_id))
+    paired: set[int | str] = set()
+    for unlikeness, number, memory_id in sorted(matches):
+        if -unlikeness >= _ALIKE and paired.isdisjoint((number, memory_id)):
+            paired |= {number, memory_id}
+            yield memory_id, new[number]
+
+
+def _words(text: str) -> set[str]:
+    """Scripts that are written without spaces count by the character."""
+    return set(re.findall(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text.casefold()))

@@ -1,0 +1,205 @@
+"""Entries on their way into the store, each of them once."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+from memstrata.core import writing
+from memstrata.core.context import Context
+from memstrata.core.identity import note_worktree, project_for_write
+from memstrata.domain import limits, validation
+from memstrata.domain.memory import Draft, Memory, digest
+from memstrata.domain.redaction import redact
+from memstrata.domain.view import Filter, View
+from memstrata.formats.sources.entry import Entry, clean
+from memstrata.formats.sources.messages import UNNAMED, ref_of_variant
+from memstrata.formats.sources.noise import without_our_block
+
+BATCH_ENTRIES = 200
+BATCH_CHARACTERS = limits.MIB
+"""A batch is one transaction, so these bound how long another writer has to wait."""
+
+_LONGEST_NAME = 200
+"""Characters that fit a label in any script."""
+
+Placed = tuple[str | None, Draft]
+"""A draft with the folder that decides its project."""
+
+
+class Intake:
+    """One run of `ingest` or of a capture, and the count of what became of its entries."""
+
+    def __init__(self, ctx: Context, source: str, scope: str | None = None) -> None:
+        self.ctx = ctx
+        self.counts: Counter[str] = Counter()
+        self._source = source
+        self._scope = scope and validation.choice(scope, "scope", ("project", "global"))
+        self._contexts: dict[str, Context] = {}
+
+    def drafts(self, entry: Entry) -> list[Draft]:
+        """The entry as it may be stored: in parts if it is long, and not at all if it is empty."""
+        text = redact(without_our_block(clean(entry.text))).strip()
+        if not text:
+            self.counts["skipped"] += 1
+            return []
+        details = {"role": _label(entry.role), "file": _label(entry.file)}
+        whole = Draft(
+            content=text,
+            kind="raw",
+            author="model" if self.ctx.author == "model" else entry.author,
+            source=self._source,
+            tags=tuple(filter(None, map(_label, entry.tags[: limits.LIST_ITEMS]))),
+            occurred_at=entry.time,
+            details=details if any(details.values()) else {},
+            conversation=entry.conversation and _name(entry.conversation),
+            speaker=_label(entry.speaker),
+            ref=_name(entry.ref),
+        )
+        first, *rest = _parts(text)
+        parts = [replace(whole, content=first)] if rest else [whole]
+        parts += [replace(whole, content=p, ref=f"{whole.ref}#{n}") for n, p in enumerate(rest, 2)]
+        return [validation.checked(part) for part in parts]
+
+    def take(self, entries: Iterable[Entry]) -> Iterator[None]:
+        """Store entries in batches, pausing after each so that the caller can show progress."""
+        placed = ((entry.folder, draft) for entry in entries for draft in self.drafts(entry))
+        for batch in batched(placed):
+            with self.ctx.store.write():
+                self.store(batch)
+            yield
+
+    def store(self, batch: Sequence[Placed]) -> None:
+        """Inside the caller's write."""
+        for folder, placed in groupby(batch, key=lambda pair: pair[0]):
+            self._store([draft for _, draft in placed], folder)
+
+    def project(self, folder: str | None) -> str | None:
+        """Where entries from `folder` go, inside the caller's write. A stated scope wins."""
+        if folder is None or self._scope:
+            return project_for_write(self.ctx, self._scope)
+        return project_for_write(self.context_in(folder), "project")
+
+    def context_in(self, folder: str) -> Context:
+        if folder not in self._contexts:
+            here = Path(clean(folder))
+            # A path of another operating system means nothing on this one.
+            usable = here.is_absolute()
+            self._contexts[folder] = replace(self.ctx, workspace=here) if usable else self.ctx
+            note_worktree(self._contexts[folder])
+        return self._contexts[folder]
+
+    def view(self, project: str | None, folder: str | None) -> View:
+        """Where an entry may be already. A transcript's folder may have been moved or deleted."""
+        if folder and not self._scope:
+            return View(self.ctx.owner, project, "everywhere")
+        return View(self.ctx.owner, project, "all" if project else "global")
+
+    def stored(self, drafts: Iterable[Draft], view: View) -> dict[str | None, Memory]:
+        origins = tuple({draft.origin for draft in drafts if draft.origin})
+        wanted = Filter(view=view, states=(), origins=origins)
+        found = self.ctx.store.memories.find(wanted) if origins else []
+        return {memory.origin: memory for memory in found}
+
+    def erased(self, drafts: Sequence[Draft], view: View) -> set[str | None]:
+        """The origins of the drafts that must not come back."""
+        prints = [(draft.origin or "", digest(draft.content)) for draft in drafts]
+        marked = self.ctx.store.markers.among({one for pair in prints for one in pair}, view)
+        return {pair[0] for pair in prints if marked.intersection(pair)}
+
+    def revise(self, memory: Memory, draft: Draft) -> None:
+        written = writing.change(
+            self.ctx,
+            memory,
+            "memory.revised",
+            content=draft.content,
+            ref=draft.ref,
+            author=draft.author,
+            speaker=draft.speaker,
+            occurred_at=draft.occurred_at or memory.occurred_at,
+            verification="unconfirmed",
+            processed=False,
+        )
+        self.counts["revised" if written.outcome == "revised" else "unchanged"] += 1
+
+    def _store(self, drafts: list[Draft], folder: str | None) -> None:
+        project = self.project(folder)
+        view = self.view(project, folder)
+        stored = self.stored(drafts, view)
+        if any(draft.conversation == UNNAMED for draft in drafts):
+            drafts = [self._told_apart(draft, stored.get(draft.origin)) for draft in drafts]
+            stored = self.stored(drafts, view)
+        erased = self.erased(drafts, view)
+        positions: dict[str, int] = {}
+        for draft in drafts:
+            memory = stored.get(draft.origin)
+            if memory and memory.state != "erased" and self._has_said(memory, draft):
+                self.counts["unchanged"] += 1
+            elif draft.origin in erased or (memory and memory.state == "erased"):
+                self.counts["erased"] += 1
+            elif memory:
+                self.revise(memory, draft)
+                stored |= self.stored([draft], view)
+            else:
+                new = writing.new_memory(self.ctx, self._in_turn(draft, positions), project)
+                stored[draft.origin] = writing.insert(self.ctx, new)
+                self.counts["added"] += 1
+
+    def _told_apart(self, draft: Draft, holder: Memory | None) -> Draft:
+        """With no conversation to go by, a known id on other words is another message."""
+        if draft.conversation != UNNAMED or holder is None or self._has_said(holder, draft):
+            return draft
+        return replace(draft, ref=ref_of_variant(draft.ref or "", draft.content))
+
+    def _has_said(self, memory: Memory, draft: Draft) -> bool:
+        """Earlier revisions count, so that an old file does not undo a later correction."""
+        if memory.content == draft.content:
+            return True
+        earlier = self.ctx.store.revisions.of(memory.id) if memory.revision > 1 else []
+        return any(version.content == draft.content for version in earlier)
+
+    def _in_turn(self, draft: Draft, positions: dict[str, int]) -> Draft:
+        if (name := draft.conversation) is None:
+            return draft
+        position = positions.get(name) or self.ctx.store.memories.next_position(name)
+        positions[name] = position + 1
+        return replace(draft, position=position)
+
+
+def batched(placed: Iterable[Placed]) -> Iterator[list[Placed]]:
+    batch, size = [], 0
+    for pair in placed:
+        batch.append(pair)
+        size += len(pair[1].content)
+        if len(batch) >= BATCH_ENTRIES or size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _label(text: str | None) -> str | None:
+    return (redact(clean(text))[-_LONGEST_NAME:].strip() or None) if text else None
+
+
+def _name(text: str) -> str:
+    """An id that can be stored, and that differs wherever `text` does."""
+    name = redact(clean(text))
+    # Room is left for the number of a part.
+    if name == text and len(name.encode()) <= limits.LABEL_BYTES - 24:
+        return name
+    return f"{name[:_LONGEST_NAME]}~{digest(ascii(text))}"
+
+
+def _parts(text: str) -> Iterator[str]:
+    """`text` in pieces that fit a memory, cut at a line end or a space where there is one."""
+    start, most = 0, limits.MEMORY_BYTES
+    while start < len(text):
+        part = text[start : start + most].encode()[:most].decode(errors="ignore")
+        if start + len(part) < len(text):
+            cuts = (part.rfind(gap, len(part) // 2) + 1 for gap in "\n ")
+            part = part[: next(filter(None, cuts), len(part))]
+        start += len(part)
+        if part.strip():
+            yield part

@@ -1,0 +1,88 @@
+"""Saving where the work stands, and finding it again."""
+
+from collections.abc import Iterable
+
+from memstrata.core import identity, writing
+from memstrata.core.context import Context
+from memstrata.domain import limits, validation
+from memstrata.domain.checkpoint import Checkpoint
+
+_BESIDE_THE_USERS = "model"
+"""Stands as the conversation of a checkpoint that a model saved while the user had one."""
+
+
+def save(
+    ctx: Context,
+    task: str,
+    pending: Iterable[str] = (),
+    context: str | None = None,
+    *,
+    author: str | None = None,
+    conversation: str | None = None,
+) -> Checkpoint:
+    """Save this worktree's checkpoint or, given a `conversation`, that one's automatic one."""
+    ctx = ctx.acting_as(author)
+    pending = validation.several(pending, "pending")
+    given = [task, pending, context]
+    task = validation.text(task, "the checkpoint")
+    steps = tuple(validation.text(step, "a pending step") for step in pending)
+    context = validation.text(context, "the context") if context else None
+    limits.check_size("".join((task, *steps, context or "")), limits.MEMORY_BYTES, "the checkpoint")
+    if conversation is None:
+        writing.tell_of_removals(ctx, given)
+    with ctx.store.write():
+        if conversation is None and ctx.author == "model" and _has_the_users(in_effect(ctx)):
+            ctx.notice("The user's checkpoint stays; this one is kept beside it.")
+            conversation = _BESIDE_THE_USERS
+        checkpoint = Checkpoint(
+            task=task,
+            pending=steps,
+            context=context,
+            author=ctx.author,
+            owner=ctx.owner,
+            project=identity.project_for_write(ctx, "project") if ctx.place.keys else None,
+            worktree=identity.worktree(ctx),
+            conversation=conversation and validation.label(conversation, "the conversation"),
+            saved_at=ctx.now(),
+        )
+        ctx.store.checkpoints.save(checkpoint)
+        ctx.audit("checkpoint.saved", automatic=checkpoint.automatic)
+    return checkpoint
+
+
+def in_effect(ctx: Context, conversation: str | None = None) -> list[Checkpoint]:
+    """The saved checkpoint, then this conversation's automatic one or else the newest."""
+    found = ctx.store.checkpoints.of(ctx.owner, identity.worktree(ctx))
+    saved = [one for one in found if not one.automatic]
+    automatic = [one for one in found if one.automatic]
+    own = [one for one in automatic if one.conversation == conversation]
+    # What a model chose to save says more than the last thing that was said.
+    deliberate = [
+        one
+        for one in automatic
+        if one.conversation == _BESIDE_THE_USERS and saved and one.saved_at >= saved[0].saved_at
+    ]
+    return saved + (own or deliberate or automatic)[:1]
+
+
+def current(ctx: Context) -> Checkpoint | None:
+    """This worktree's saved checkpoint, or else its newest automatic one."""
+    return next(iter(in_effect(ctx)), None)
+
+
+def clear(ctx: Context) -> int:
+    """Remove this worktree's checkpoints, and count them."""
+    if not in_effect(ctx):
+        return 0
+    with ctx.store.write():
+        found = ctx.store.checkpoints.of(ctx.owner, identity.worktree(ctx))
+        if _has_the_users(found):
+            ctx.require_user("clear the user's checkpoint")
+        for checkpoint in found:
+            ctx.store.checkpoints.delete(checkpoint)
+        ctx.audit("checkpoint.cleared", count=len(found))
+    return len(found)
+
+
+def _has_the_users(found: list[Checkpoint]) -> bool:
+    return any(checkpoint.author == "user" and not checkpoint.automatic for checkpoint in found)

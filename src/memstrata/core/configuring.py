@@ -1,0 +1,25 @@
+"""Changing `config.toml`, keeping the comments and the rest of it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import tomlkit
+
+from memstrata.core.context import Context
+from memstrata.formats.files import write_text
+
+
+def configure(ctx: Context, table: Sequence[str], values: Mapping[str, object]) -> None:
+    """Set `values` in the table at this path, such as `("model",)`. None removes a value."""
+    path = ctx.settings.path
+    document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
+    section: Any = document
+    for step in table:
+        section = section.setdefault(step, {})
+    for name, value in values.items():
+        if value is None:
+            section.pop(name, None)
+        else:
+            section[name] = value
+    write_text(path, tomlkit.dumps(document))
+    ctx.settings.reload()

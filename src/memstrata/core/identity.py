@@ -1,0 +1,230 @@
+"""Which project a place belongs to, and registering it on its first write."""
+
+import json
+import os
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memstrata.domain import validation
+from memstrata.domain.errors import MemstrataError, StoreError
+from memstrata.domain.memory import digest, new_id
+from memstrata.domain.project import Place, Project, ProjectKey
+from memstrata.formats.workspace import folder_of, inode, locate
+from memstrata.settings import DEFAULT_STACK, Folders
+
+if TYPE_CHECKING:
+    from memstrata.core.context import Context
+
+PROJECT_ID_LENGTH = 12
+_FOLDERS = "folders"
+"""The inode of each registered folder, by its key. Inodes are reused, so they only give hints."""
+
+
+def machine_id(folders: Folders) -> str:
+    """Tells this machine's paths from another's.
+
+    It comes from the host name and is then kept in a file, since a laptop's or a container's
+    name changes.
+    """
+    with suppress(OSError):
+        if kept := (folders.data / "machine").read_text().strip():
+            return kept
+    host = os.uname().nodename if hasattr(os, "uname") else os.environ.get("COMPUTERNAME", "")
+    return digest(host)[:8]
+
+
+def place_of(folders: Folders, folder: Path) -> Place:
+    """Where `folder` is or, if it was in a worktree that has been removed, where it was."""
+    place = locate(folder, machine_id(folders))
+    if place.in_git or inode(folder) is not None:
+        return place
+    return next(filter(None, (_noted_worktree(folders, key) for key in place.keys)), place)
+
+
+def note_worktree(ctx: "Context") -> None:
+    """Only a linked worktree's own files tell its repository, and a conversation may outlive them.
+
+    The note is a file, since a hook needs it also when the store is out of reach.
+    """
+    place = ctx.place
+    linked = place.in_git and place.worktree != place.keys[0]
+    if linked and _noted_worktree(ctx.folders, place.worktree) != place:
+        with suppress(OSError, MemstrataError):
+            ctx.folders.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Imported here, since the hook on every prompt writes no file.
+            from memstrata.formats.files import write_text
+
+            write_text(_worktree_file(ctx.folders, place.worktree), json.dumps(place))
+
+
+def _worktree_file(folders: Folders, key: str) -> Path:
+    return folders.data / "worktrees" / f"{digest(key)}.json"
+
+
+def _noted_worktree(folders: Folders, key: str) -> Place | None:
+    try:
+        name, top, keys, remotes, in_git = json.loads(_worktree_file(folders, key).read_bytes())
+        return Place(name, top, tuple(keys), tuple(remotes), in_git)
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def current_project(ctx: "Context") -> str | None:
+    """The place's project. Keys that it has gained, such as a new remote, are recorded."""
+    found, missing = _look_up(ctx)
+    if found and missing:
+        # A read must work on a store that takes no writes; the next write records the keys.
+        with suppress(StoreError), ctx.store.write():
+            _attach(ctx, found, missing)
+    if found is None:
+        hint_at_former_project(ctx, None)
+    return found
+
+
+def known_project(ctx: "Context") -> str | None:
+    """The place's project, with nothing recorded and no hint given."""
+    return _look_up(ctx)[0]
+
+
+def hint_at_former_project(ctx: "Context", current: str | None) -> None:
+    """Give the command that brings back the memories that this folder seems to have had."""
+    if isinstance(ctx.workspace, Place) or not ctx.place.keys:
+        return
+    for key, was, top in _former_keys(ctx, registered=current is not None):
+        if key.project != current:
+            remedy = f"merge {current} {key.project}" if current else f"relink {key.project}"
+            remedy += f" --workspace {shlex.quote(str(top))}" if top and not current else ""
+            ctx.warn(f"Project {key.project} {was}. If this is it: memstrata memory {remedy}")
+
+
+def missing_folders(ctx: "Context") -> dict[ProjectKey, Path]:
+    """The registered folders of this machine that are no longer there."""
+    machine = machine_id(ctx.folders)
+    folders = {key: folder_of(name, machine) for name, key in ctx.store.projects.keys().items()}
+    return {key: folder for key, folder in folders.items() if folder and inode(folder) is None}
+
+
+def project_for_write(ctx: "Context", scope: str | None) -> str | None:
+    """Where a new memory goes, inside the caller's write: a project's id, or None for global."""
+    # A remote caller who names a project means it, whatever the stack.
+    named = isinstance(ctx.workspace, Place)
+    default = "project" if (ctx.place.keys if named else ctx.stack == DEFAULT_STACK) else "global"
+    if validation.choice(scope or default, "scope", ("project", "global")) == "global":
+        return None
+    if not ctx.place.keys:
+        ctx.warn("There is no project here, so this is stored as global.")
+        return None
+    return current_project(ctx) or register(ctx).id
+
+
+def register(ctx: "Context") -> Project:
+    """Make the place a new project, inside the caller's write."""
+    project = Project(new_id()[:PROJECT_ID_LENGTH], ctx.place.name, ctx.now())
+    ctx.store.projects.insert(project)
+    ctx.audit("project.created", project=project.id)
+    link(ctx, project.id)
+    return project
+
+
+def link(ctx: "Context", project_id: str) -> None:
+    """Point the place's own keys at a project, inside the caller's write."""
+    _attach(ctx, project_id, _own_keys(ctx.place))
+    kept = ctx.folders.data / "machine"
+    # Where the file cannot be kept, the id goes on coming from the host name.
+    with suppress(OSError):
+        if not kept.exists():
+            kept.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            kept.touch(mode=0o600)
+            kept.write_text(machine_id(ctx.folders))
+
+
+def worktree(ctx: "Context") -> str:
+    """What checkpoints belong to: the git worktree, or else the project's own folder."""
+    place = ctx.place
+    if place.in_git or not place.keys:
+        return place.worktree
+    known = ctx.store.projects.keys(place.keys)
+    return next((key for key in place.keys if key in known), place.worktree)
+
+
+def _own_keys(place: Place) -> list[tuple[str, str | None]]:
+    remote = next(iter(place.remotes), None)
+    return [(place.keys[0], remote), *([(remote, None)] if remote else [])]
+
+
+def _attach(ctx: "Context", project_id: str, keys: list[tuple[str, str | None]]) -> None:
+    machine = machine_id(ctx.folders)
+    for key, remote in keys:
+        ctx.store.projects.attach(ProjectKey(key, project_id, remote))
+        if number := inode(folder_of(key, machine)):
+            ctx.store.state.set(_FOLDERS, key, number, ctx.now())
+    # Checkpoints belong to a worktree's path, so they have to follow a folder that has moved.
+    for gone in missing_folders(ctx):
+        if gone.project == project_id:
+            ctx.store.projects.move_checkpoints(gone.key, ctx.place.keys[0])
+    ctx.audit("project.linked", project=project_id)
+
+
+def _former_keys(
+    ctx: "Context", *, registered: bool
+) -> Iterator[tuple[ProjectKey, str, Path | None]]:
+    """Keys that may have been this folder's, each with what became of it.
+
+    The third part is the folder above this one, if it is that one which seems to have moved.
+    """
+    place, machine = ctx.place, machine_id(ctx.folders)
+    if not registered and (replaced := ctx.store.projects.keys(place.keys[:1])):
+        key = replaced[place.keys[0]]
+        if key.remote and key.remote not in place.remotes:
+            yield key, f"was in this folder with another remote ({key.remote})", None
+    here = [folder for name in place.keys if (folder := folder_of(name, machine))]
+    by_inode = {number: folder for folder in here if (number := inode(folder))}
+    inodes = ctx.store.state.all(_FOLDERS)
+    missing = missing_folders(ctx)
+    # A project that has been relinked, or that has a remote, is not lost.
+    reachable = {key.project for key in ctx.store.projects.keys().values() if key not in missing}
+    for key, folder in missing.items():
+        # Once the folder has a project of its own, a mere likeness would nag for ever.
+        alike = not registered and (folder.name == place.name or folder.parent == here[0].parent)
+        moved = by_inode.get(inodes.get(key.key, 0))
+        if (moved and key.remote is None) or (alike and key.project not in reachable):
+            yield key, f"was in {folder}, which is gone", None if moved == here[0] else moved
+
+
+def _look_up(ctx: "Context") -> tuple[str | None, list[tuple[str, str | None]]]:
+    """The place's project, and those of the place's keys that are not recorded yet."""
+    place = ctx.place
+    if not place.keys:
+        return None, []
+    known = ctx.store.projects.keys([*place.keys, *place.remotes[:1]])
+    if not place.in_git:
+        nearest = next((known[key].project for key in place.keys if key in known), None)
+        return nearest or _by_id(ctx, place.keys[0]), []
+    path_key, remote = _own_keys(place)[0]
+    by_path, by_remote = known.get(path_key), known.get(remote or "")
+    if by_path and remote and by_path.remote not in (None, *place.remotes):
+        # Another repository was here before: a path never joins two different remotes.
+        by_path = None
+    match = by_path or by_remote
+    if match is None:
+        return None, []
+    if by_remote and by_remote.project != match.project:
+        ctx.warn(
+            f"Another clone of this repository is project {by_remote.project}. To join them:"
+            f" memstrata memory merge {by_remote.project} {match.project}"
+        )
+    missing: list[tuple[str, str | None]] = []
+    if by_path is None or (remote and by_path.remote != remote):
+        missing.append((path_key, remote))
+    if remote and by_remote is None:
+        missing.append((remote, None))
+    return match.project, missing
+
+
+def _by_id(ctx: "Context", key: str) -> str | None:
+    """A remote caller may name a project by its id."""
+    project = ctx.store.projects.get(key.removeprefix("name:")) if key.startswith("name:") else None
+    return project.id if project else None

@@ -1,0 +1,63 @@
+"""Opening a stack."""
+
+import os
+from pathlib import Path
+
+from memstrata.core.context import Context, Listener, log
+from memstrata.domain import validation
+from memstrata.domain.errors import UsageError
+from memstrata.domain.times import Clock, system_clock
+from memstrata.settings import DEFAULT_STACK, Settings, StrPath, find_folders
+from memstrata.store.backends import open_repository
+
+WAIT_FOR_WRITERS = 60.0
+
+
+def open_context(
+    stack: str | None = None,
+    workspace: StrPath | None = None,
+    home: StrPath | None = None,
+    clock: Clock | None = None,
+    *,
+    owner: str | None = None,
+    database_url: str | None = None,
+    listener: Listener = log,
+    wait: float = WAIT_FOR_WRITERS,
+) -> Context:
+    """Arguments win over the environment, and an empty `database_url` means SQLite.
+
+    `wait` is the seconds to wait for another writer.
+    """
+    if database_url is None:
+        database_url = os.environ.get("MEMSTRATA_DATABASE_URL", "")
+    if stack is None:
+        stack = os.environ.get("MEMSTRATA_STACK") or DEFAULT_STACK
+    stack = validation.stack_name(stack)
+    folders = find_folders(home)
+    settings = Settings(folders.config_file, stack)
+    return Context(
+        stack=stack,
+        store=open_repository(stack, folders.stacks, database_url, wait),
+        database_url=database_url,
+        folders=folders,
+        settings=settings,
+        workspace=_folder(workspace),
+        owner=validation.label(owner or settings.owner, "the owner"),
+        clock=clock or system_clock,
+        listener=listener,
+    )
+
+
+def _folder(workspace: StrPath | None) -> Path:
+    try:
+        folder = Path(workspace or "").expanduser().absolute()
+    except FileNotFoundError:
+        raise UsageError("the current folder no longer exists; change to one that does") from None
+    if not folder.is_dir():
+        raise UsageError(f"the workspace {folder} is not a folder")
+    return folder
+
+
+def missing_stack(ctx: Context) -> str | None:
+    """The stack's name, if it was asked for by name and nothing was ever written to it."""
+    return None if ctx.stack == DEFAULT_STACK or ctx.store.db.exists() else ctx.stack

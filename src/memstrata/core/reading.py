@@ -1,0 +1,71 @@
+"""Reading memories as they are: one, a list, or one's earlier revisions."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from memstrata.core.context import Context
+from memstrata.core.lookup import resolve
+from memstrata.domain import validation
+from memstrata.domain.kinds import kind_name
+from memstrata.domain.memory import Memory
+from memstrata.domain.times import When, parse_time
+from memstrata.domain.view import Filter
+
+
+def show(ctx: Context, memory_id: str) -> Memory:
+    """One memory, by any unique prefix of its id. Looking does not count as access."""
+    return resolve(ctx, memory_id)
+
+
+def history(ctx: Context, memory_id: str) -> list[Memory]:
+    """Every revision of a memory, oldest first."""
+    with ctx.store.snapshot():
+        memory = resolve(ctx, memory_id)
+        earlier = ctx.store.revisions.of(memory.id)
+    named = (replace(old, id_length=memory.id_length) for old in earlier)
+    return [*map(ctx.with_strength, named), memory]
+
+
+def list_memories(
+    ctx: Context,
+    kind: str | Iterable[str] = (),
+    *,
+    scope: str | None = None,
+    state: str | Iterable[str] = "active",
+    tags: Iterable[str] = (),
+    since: When | None = None,
+    until: When | None = None,
+    processed: bool | None = None,
+    limit: int | None = 50,
+    offset: int = 0,
+) -> list[Memory]:
+    """Memories of any kind, newest first."""
+    states: list[Any] = [
+        validation.choice(name, "state", ("active", "archived"))
+        for name in validation.several(state, "state")
+    ]
+    wanted = Filter(
+        view=ctx.view(scope),
+        kinds=tuple(map(kind_name, validation.several(kind, "kind"))),
+        states=tuple(states) or ("active",),
+        tags=tuple(validation.label(tag, "a tag") for tag in validation.several(tags, "tags")),
+        since=parse_time(since, now=ctx.now()) if since else None,
+        until=parse_time(until, now=ctx.now(), end_of_day=True) if until else None,
+        processed=processed,
+    )
+    found = ctx.store.memories.find(
+        wanted,
+        order="newest",
+        limit=None if limit is None else validation.count(limit, "the limit"),
+        offset=validation.count(offset, "the offset", low=0),
+    )
+    return [ctx.with_strength(memory) for memory in found]
+
+
+def list_raw(
+    ctx: Context, *, unprocessed: bool = False, limit: int | None = 50, scope: str | None = None
+) -> list[Memory]:
+    """Raw entries, newest first; with `unprocessed`, those that nothing was learned from yet."""
+    processed = False if unprocessed else None
+    return list_memories(ctx, "raw", scope=scope, processed=processed, limit=limit)

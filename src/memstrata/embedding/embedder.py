@@ -1,0 +1,98 @@
+"""Text as vectors, from an ONNX sentence model on this machine's processor."""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+
+import numkong
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from memstrata.domain.errors import ModelError
+from memstrata.embedding.embedder_files import EmbedderSettings, ModelFiles, model_tag
+
+MOST_TOKENS = 256
+_MOST_CHARACTERS = 16 * MOST_TOKENS
+_MOST_THREADS = 8
+_FATAL_ONLY = 4
+
+
+class Embedder:
+    """Makes vectors of one signed byte a dimension. Safe across threads."""
+
+    def __init__(self, files: ModelFiles, settings: EmbedderSettings) -> None:
+        self._settings = settings
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = _FATAL_ONLY
+        with self._reported("cannot be loaded"):
+            self.tag = model_tag(files, settings)
+            self._tokenizer = Tokenizer.from_file(str(files.tokenizer))
+            self._session = onnxruntime.InferenceSession(
+                files.network, options, providers=["CPUExecutionProvider"]
+            )
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(MOST_TOKENS)
+        self._inputs = {given.name for given in self._session.get_inputs()}
+
+    def embed_query(self, query: str) -> bytes:
+        return self._embed(self._settings.query_prefix + query)
+
+    def start_query(self, query: str) -> Future[bytes]:
+        """Embed on another thread, so that the caller can search by keywords meanwhile."""
+        thread = ThreadPoolExecutor(1)
+        vector = thread.submit(self.embed_query, query)
+        thread.shutdown(wait=False)
+        return vector
+
+    def embed_texts(self, texts: Sequence[str]) -> list[bytes]:
+        """One text to a thread beats padded batches, and a text always gets the same vector."""
+        prefixed = [self._settings.text_prefix + text[:_MOST_CHARACTERS] for text in texts]
+        with ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)) as threads:
+            return list(threads.map(self._embed, prefixed))
+
+    def similarities(self, vector: bytes, others: Sequence[bytes]) -> list[float]:
+        """How like `vector` each of `others` is: about 0 for unrelated text, 1 for the same."""
+        if not others:
+            return []
+        distances = numkong.cdist(_matrix([vector]), _matrix(others), metric="angular")
+        scaled = 1 - np.asarray(distances)[0] / (1 - self._settings.baseline)
+        return scaled.tolist()  # type: ignore[no-any-return]
+
+    def _embed(self, text: str) -> bytes:
+        with self._reported("failed"):
+            ids = np.array([self._tokenizer.encode(text[:_MOST_CHARACTERS]).ids], dtype=np.int64)
+            feed = {
+                "input_ids": ids,
+                "attention_mask": np.ones_like(ids),
+                "token_type_ids": np.zeros_like(ids),
+            }
+            output = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        if output.ndim == 2:
+            output = output[0] if self._settings.pooling == "cls" else output.mean(axis=0)
+        return bytes(np.rint(output * (127 / (np.abs(output).max() or 1))).astype(np.int8))
+
+    @contextmanager
+    def _reported(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # The errors of both libraries have no narrower base.
+            reason = str(error).strip().partition("\n")[0]
+            raise ModelError(
+                f"the embedding model {self._settings.model} {what}: {reason}"
+            ) from error
+
+
+def unit_rows(vectors: Sequence[bytes]) -> NDArray[np.float32]:
+    """Stored vectors as rows of length 1, whose dot products are cosine similarities."""
+    rows = _matrix(vectors).astype(np.float32)
+    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
+    return rows
+
+
+def _matrix(vectors: Sequence[bytes]) -> NDArray[np.int8]:
+    width = len(vectors[0]) if vectors else 0
+    return np.frombuffer(b"".join(vectors), dtype=np.int8).reshape(len(vectors), width)

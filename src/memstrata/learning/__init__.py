@@ -1,0 +1,1 @@
+"""Drawing new memories from old ones, and keeping a stack in order."""

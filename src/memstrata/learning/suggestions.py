@@ -1,0 +1,241 @@
+"""Reviewing suggestions.
+
+The user may resolve any of theirs, and what they accept is confirmed. A model may resolve those
+that leave the user's own memories alone, and what it accepts stays unconfirmed.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from memstrata.core import writing
+from memstrata.core.context import Context
+from memstrata.core.identity import project_for_write
+from memstrata.core.lookup import id_prefix
+from memstrata.core.proposing import review_settings
+from memstrata.domain import strength, validation
+from memstrata.domain.errors import ConflictError, NotFoundError, UsageError
+from memstrata.domain.kinds import KINDS, LOADED_KINDS, kind_name
+from memstrata.domain.learning.lint import fault_of
+from memstrata.domain.memory import Draft, Memory, digest
+from memstrata.domain.quoting import one_line
+from memstrata.domain.suggestion import EDITABLE, STATUSES, Review, Status, Suggestion
+from memstrata.domain.view import Filter, View
+
+T = TypeVar("T")
+
+
+def list_suggestions(
+    ctx: Context,
+    status: str = "pending",
+    *,
+    kind: str | None = None,
+    scope: str | None = None,
+    limit: int | None = None,
+) -> list[Suggestion]:
+    """Your suggestions, oldest first. `status` may also be `all`."""
+    wanted = validation.choice(str(status).replace("-", "_"), "status", (*STATUSES, "all"))
+    kinds = KINDS if kind is None else (kind_name(kind),)
+    most = None if limit is None else validation.count(limit, "the limit")
+    stored = [one for one in STATUSES if wanted in (one, "all") or one == "pending"]
+    now, review = ctx.now(), review_settings(ctx)
+    found = ctx.store.suggestions.find(ctx.view(scope), statuses=stored)
+    current = (one.as_of(now, review) for one in found if one.draft.kind in kinds)
+    return [one for one in current if wanted in (one.status, "all")][:most]
+
+
+def get(ctx: Context, suggestion_id: str) -> Suggestion:
+    """One of your suggestions, by any unique prefix of its id."""
+    found = ctx.store.suggestions.find(ctx.view("everywhere"), prefix=id_prefix(suggestion_id))
+    if not found:
+        raise NotFoundError(
+            f"no suggestion has the id {one_line(suggestion_id)}; see `memstrata suggestions list`"
+        )
+    if len(found) > 1:
+        options = ", ".join(one.short_id for one in found[:5])
+        raise UsageError(
+            f"the id {one_line(suggestion_id)} is ambiguous ({options}); give more of it"
+        )
+    return found[0].as_of(ctx.now(), review_settings(ctx))
+
+
+def related(ctx: Context, suggestion: Suggestion) -> tuple[Memory | None, list[Memory]]:
+    """The memory that a suggestion would change, if any, and those that it cites."""
+    cited = suggestion.draft.derived_from
+    view = ctx.view("everywhere")
+    found = {
+        memory.id: ctx.with_strength(memory)
+        for memory in ctx.store.memories.by_id([suggestion.target_id or "", *cited]).values()
+        if memory.state != "erased" and view.sees(memory)
+    }
+    return found.get(suggestion.target_id or ""), [found[one] for one in cited if one in found]
+
+
+def accept(
+    ctx: Context,
+    suggestion_id: str,
+    content: str | None = None,
+    *,
+    kind: str | None = None,
+    key: str | None = None,
+    tags: Iterable[str] | None = None,
+    importance: float | None = None,
+    confidence: float | None = None,
+    scope: str | None = None,
+) -> Memory:
+    """Carry out a suggestion, with any edits, and return the memory that it wrote or changed."""
+    given = {"content": content, "kind": kind, "key": key, "tags": tags}
+    given |= {"importance": importance, "confidence": confidence}  # type: ignore[dict-item]
+    edits = {name: value for name, value in given.items() if value is not None}
+    with ctx.store.write():
+        suggestion, target = _open(ctx, suggestion_id, "accept")
+        if suggestion.action == "archive" and edits:
+            raise UsageError(f"{suggestion.short_id} archives a memory; there is nothing to edit")
+        draft = _edited(ctx, suggestion.draft, edits)
+        if suggestion.action == "create":
+            project = suggestion.project if scope is None else project_for_write(ctx, scope)
+            memory = _create(ctx, draft, project)
+        elif scope is not None:
+            raise UsageError(f"{suggestion.short_id} changes a memory, which keeps its scope")
+        else:
+            memory = _apply(ctx, suggestion, draft, target)
+        _resolve(ctx, replace(suggestion, memory_id=memory.id), "accepted")
+    return memory
+
+
+def dismiss(ctx: Context, suggestion_id: str) -> Suggestion:
+    """Turn a suggestion down for good: the same thing is not suggested again."""
+    with ctx.store.write():
+        suggestion, _ = _open(ctx, suggestion_id, "dismiss")
+        return _resolve(ctx, suggestion, "dismissed")
+
+
+def resolve_all(
+    ctx: Context, resolve: Callable[..., T], suggestion_ids: Iterable[str], **edits: Any
+) -> list[T]:
+    """`accept` or `dismiss` several suggestions: all of them, or after an error none."""
+    with ctx.store.write():
+        distinct = dict.fromkeys(get(ctx, one).id for one in suggestion_ids)
+        return [resolve(ctx, one, **edits) for one in distinct]
+
+
+def expire(ctx: Context, days: float | None = None) -> list[Suggestion]:
+    """Close your suggestions that have waited for `days`, by default a week, and return them."""
+    if days is not None:
+        ctx.require_user("choose when suggestions expire")
+    return expire_overdue(ctx, ctx.view("everywhere"), None if days is None else Review(days))
+
+
+def expire_overdue(
+    ctx: Context, view: View | None = None, review: Review | None = None
+) -> list[Suggestion]:
+    """`expire` for upkeep: no view means every owner's suggestions."""
+    now, review = ctx.now(), review or review_settings(ctx)
+
+    def overdue() -> list[Suggestion]:
+        pending = ctx.store.suggestions.find(view, statuses=("pending",))
+        return [one for one in pending if one.as_of(now, review).status == "expired"]
+
+    if not overdue():
+        return []
+    with ctx.store.write():
+        return [_resolve(ctx, one, "expired") for one in overdue()]
+
+
+def _open(ctx: Context, suggestion_id: str, verb: str) -> tuple[Suggestion, Memory | None]:
+    """A suggestion that the caller may resolve, and its target."""
+    suggestion = get(ctx, suggestion_id)
+    if suggestion.status != "pending":
+        status = suggestion.status.replace("_", "-")
+        raise ConflictError(f"{suggestion.short_id} is already {status}; nothing was changed")
+    target, _ = related(ctx, suggestion)
+    if target and target.trusted:
+        ctx.require_user(f"{verb} a change to the user's memory")
+    return suggestion, target
+
+
+def _edited(ctx: Context, draft: Draft, edits: dict[str, Any]) -> Draft:
+    if "kind" in edits and kind_name(edits["kind"], LOADED_KINDS) != draft.kind:
+        # The new kind has no place for the old one's details, so they become part of the text.
+        draft = replace(draft, content=draft.text, details={})
+    edited = validation.checked(replace(draft, **edits))
+    if "content" in edits and (fault := fault_of(edited.content)):
+        kind = "empty" if fault == "empty" else "only a placeholder"
+        raise UsageError(f"the text is {kind}; say what to remember, or dismiss the suggestion")
+    by_user = ctx.author == "user" and edited.content != draft.content
+    return replace(edited, author="user" if by_user else "model")
+
+
+def _trust(ctx: Context) -> dict[str, Any]:
+    return {"verification": "confirmed"} if ctx.author == "user" else {}
+
+
+def _create(ctx: Context, draft: Draft, project: str | None) -> Memory:
+    held = writing.key_holder(ctx, project, draft.key) or _twin(ctx, draft, project)
+    if held is None:
+        return writing.insert(ctx, replace(writing.new_memory(ctx, draft, project), **_trust(ctx)))
+    if held.text == draft.text:
+        ctx.notice(f"Already known as {held.short_id}.")
+        if ctx.author == "model" and held.trusted:
+            return ctx.with_strength(held)
+    else:
+        if held.trusted:
+            ctx.require_user("accept a change to the user's memory")
+        ctx.notice(f"Revised {held.short_id}, which holds the same key.")
+    return _rewrite(ctx, held, said_over(held, draft))
+
+
+def said_over(held: Memory, draft: Draft) -> Draft:
+    """`draft` as the next revision of `held`, which keeps what the draft leaves unsaid."""
+    return replace(
+        held,
+        content=draft.content,
+        kind=draft.kind,
+        author=draft.author,
+        tags=held.tags + draft.tags,
+        details={**(held.details if held.kind == draft.kind else {}), **draft.details},
+        derived_from=held.derived_from + tuple(one for one in draft.derived_from if one != held.id),
+    )
+
+
+def _twin(ctx: Context, draft: Draft, project: str | None) -> Memory | None:
+    """A memory with the same words that was written while the suggestion waited."""
+    if draft.key or not KINDS[draft.kind].folds:
+        return None
+    view = writing.scope_view(ctx.owner, project)
+    found = ctx.store.memories.find(Filter(view=view, digest=digest(draft.content)))
+    return next((one for one in found if (one.kind, one.text) == (draft.kind, draft.text)), None)
+
+
+def _apply(ctx: Context, suggestion: Suggestion, draft: Draft, target: Memory | None) -> Memory:
+    if target is None or target.revision != suggestion.target_revision:
+        change = (
+            f"{target.short_id} is at revision {target.revision}, not {suggestion.target_revision}"
+            if target
+            else "its memory is gone"
+        )
+        raise ConflictError(
+            f"conflict: {suggestion.short_id} is out of date, since {change}; dismiss it with"
+            f" `memstrata suggestions dismiss {suggestion.short_id}`"
+        )
+    if suggestion.action == "archive":
+        return writing.revise(ctx, target, "memory.archived", state="archived")
+    return _rewrite(ctx, target, draft)
+
+
+def _rewrite(ctx: Context, memory: Memory, draft: Draft) -> Memory:
+    changes = {name: getattr(draft, name) for name in EDITABLE} | _trust(ctx)
+    reworded = draft.text != memory.text
+    if reworded:
+        changes["author"] = draft.author
+    trace = strength.renewed(replace(memory, **changes), ctx.now(), ctx.decay(memory.project)).trace
+    operation = "belief.revised" if reworded and memory.kind == "belief" else "memory.revised"
+    return writing.revise(ctx, memory, operation, trace=trace, **changes)
+
+
+def _resolve(ctx: Context, suggestion: Suggestion, status: Status) -> Suggestion:
+    resolved = replace(suggestion, status=status, resolved_at=ctx.now())
+    ctx.store.suggestions.save(resolved)
+    about = resolved.memory_id or resolved.target_id
+    ctx.audit("suggestion.resolved", about, suggestion_id=resolved.id, resolution=status)
+    return resolved

@@ -1,0 +1,157 @@
+"""The block that an agent starts from: the checkpoint, then what matters most, within a budget."""
+
+import json
+from functools import partial
+from typing import Any, TypedDict, Unpack
+
+from memstrata.core import checkpoints
+from memstrata.core.access import record_access
+from memstrata.core.context import Context
+from memstrata.domain import budget as budgets
+from memstrata.domain import validation
+from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS, QUARTERS, cut_to_fit
+from memstrata.domain.checkpoint import Checkpoint
+from memstrata.domain.kinds import LOADED_KINDS, load_priority
+from memstrata.domain.layouts import JsonLayout, Layout, Selection, Shown, TextLayout
+from memstrata.domain.quoting import shorten
+from memstrata.domain.strength import FADING, Standing, curve_of
+from memstrata.domain.view import Filter, View
+
+_QUERY_MATCHES = 50
+_LEAST_USEFUL_CHARS = 24
+
+
+class LoadOptions(TypedDict, total=False):
+    truncate: bool
+    """Whether long items are cut (the default); if not, an item is shown whole or left out."""
+    max_item_chars: int
+    track_access: bool
+    query: str | None
+    """Memories that bear on it come first."""
+    conversation: str | None
+    """Whose automatic checkpoint to prefer."""
+
+
+def load(
+    ctx: Context, budget: int = DEFAULT_BUDGET, **options: Unpack[LoadOptions]
+) -> dict[str, Any]:
+    """What an agent should start from, as data whose JSON form fits `budget` tokens."""
+    layout = JsonLayout()
+    loaded: dict[str, Any] = json.loads(layout.render(choose(ctx, layout, budget, **options)))
+    return loaded
+
+
+def load_text(ctx: Context, budget: int = DEFAULT_BUDGET, **options: Unpack[LoadOptions]) -> str:
+    """What an agent should start from, as a block for a prompt that fits `budget` tokens."""
+    layout = TextLayout()
+    return layout.render(choose(ctx, layout, budget, **options))
+
+
+def choose(
+    ctx: Context,
+    layout: Layout,
+    budget: int,
+    *,
+    truncate: bool = True,
+    max_item_chars: int = MAX_ITEM_CHARS,
+    track_access: bool = True,
+    query: str | None = None,
+    conversation: str | None = None,
+) -> Selection:
+    """What `layout` can print within `budget`."""
+    budget = budgets.checked_budget(budget)
+    validation.count(max_item_chars, "max_item_chars", low=4)
+    view = ctx.view()
+    relevance = _relevance(ctx, query) if query and query.strip() else {}
+    whole = budget * QUARTERS
+    with ctx.store.snapshot():
+        ranked = _ranked(ctx, view, relevance)
+        marks = _fit_checkpoints(checkpoints.in_effect(ctx, conversation), layout, whole // 2)
+        room = whole - layout.frame_cost(budget, len(ranked))
+        room -= sum(layout.checkpoint_cost(*mark) for mark in marks)
+        # With others waiting, an item is cut to half the room unless that leaves too little.
+        widths = (room // 2, room) if len(ranked) > 1 else (room,)
+        reader = _Reader(ctx, layout, max_item_chars if truncate else None, widths)
+        by_kind = [(standing.vitals.kind, standing) for standing in ranked]
+        chosen = budgets.select(by_kind, room, whole // 2, reader.price)
+    shown = [reader.shown[standing.seq] for standing in chosen]
+    if track_access:
+        record_access(ctx, [item.memory for item in shown])
+    return Selection(budget, marks, shown, len(ranked) - len(shown))
+
+
+class _Reader:
+    """Reads and cuts a memory only when it has a chance of being shown."""
+
+    def __init__(
+        self, ctx: Context, layout: Layout, max_chars: int | None, widths: tuple[int, ...]
+    ) -> None:
+        self._ctx = ctx
+        self._layout = layout
+        self._max_chars = max_chars
+        self._widths = widths
+        self.shown: dict[int, Shown] = {}
+
+    def price(self, standing: Standing, room: int) -> int | None:
+        if self._max_chars is None and standing.size > room:
+            return None
+        memory = self._ctx.store.memories.by_seq([standing.seq])[standing.seq]
+        price = partial(self._layout.memory_cost, memory)
+        text = memory.text
+        if self._max_chars is not None:
+            text = shorten(text, self._max_chars)
+            cuts = (cut_to_fit(text, width, price, _LEAST_USEFUL_CHARS) for width in self._widths)
+            text = next(filter(None, cuts), text)
+        if (needed := price(text)) > room:
+            return None
+        self.shown[standing.seq] = Shown(memory, text)
+        return needed
+
+
+def _ranked(ctx: Context, view: View, relevance: dict[int, float]) -> list[Standing]:
+    """Every memory that may be loaded, best first."""
+    memories = ctx.store.memories
+    standings = memories.standings(Filter(view=view, kinds=LOADED_KINDS))
+    project_keys = {one.key: one.trusted for one in standings if one.project and one.key}
+    goals = memories.find(Filter(view=view, kinds=("goal",)))
+    done = memories.seqs(goal.id for goal in goals if goal.details.get("status") == "completed")
+    finished = set(done.values())
+    decays = {project: ctx.decay(project) for project in (None, view.project)}
+    now = ctx.now().timestamp()
+    scored = []
+    for standing in standings:
+        seq, project, key, trusted, _, importance, vitals = standing
+        strength = curve_of(vitals, decays[project]).at(now)
+        # A project's key hides the global one, but a model's word never hides the user's.
+        hidden = project is None and key in project_keys and project_keys[key] >= trusted
+        if strength < FADING or seq in finished or hidden:
+            continue
+        score = load_priority(vitals.kind, trusted=trusted) * strength + relevance.get(seq, 0.0)
+        # Rounded, so that importance and scope decide between memories of much the same age.
+        scored.append((round(score, 2), importance, project is not None, seq, standing))
+    scored.sort(reverse=True)
+    return [entry[-1] for entry in scored]
+
+
+def _relevance(ctx: Context, query: str) -> dict[int, float]:
+    """A bonus for each match, by its `seq`. Any bonus outweighs any priority."""
+    from memstrata.recall.search import search
+
+    hits = search(
+        ctx, query, limit=_QUERY_MATCHES, kinds=LOADED_KINDS, track_access=False, semantic=False
+    )
+    seqs = ctx.store.memories.seqs(hit.memory.id for hit in hits)
+    return {seqs[hit.memory.id]: 1.0 + 4.0 / (1 + rank) for rank, hit in enumerate(hits)}
+
+
+def _fit_checkpoints(
+    found: list[Checkpoint], layout: Layout, room: int
+) -> list[tuple[Checkpoint, str]]:
+    """Share `room` among the checkpoints. One that is too long is cut, never dropped."""
+    texts = {}
+    shortest_first = sorted(found, key=lambda checkpoint: budgets.cost(checkpoint.text))
+    for done, checkpoint in enumerate(shortest_first):
+        price = partial(layout.checkpoint_cost, checkpoint)
+        texts[checkpoint] = cut_to_fit(checkpoint.text, room // (len(found) - done), price) or ""
+        room -= price(texts[checkpoint])
+    return [(checkpoint, texts[checkpoint]) for checkpoint in found]

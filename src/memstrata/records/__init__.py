@@ -1,0 +1,1 @@
+"""What becomes of memories and projects: editing, fading and erasure."""

@@ -1,0 +1,87 @@
+"""Tidying memories from a list: each action at a known revision, on one memory or on many."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from memstrata.core import writing
+from memstrata.core.context import Context
+from memstrata.core.lookup import expect_revision, resolve
+from memstrata.domain.errors import ConflictError, MemstrataError, NotFoundError, UsageError
+from memstrata.domain.memory import Memory
+from memstrata.records import erasure, forgetting, records
+
+Action = Literal["confirm", "protect", "unprotect", "archive", "restore"]
+
+
+class Outcome(NamedTuple):
+    id: str
+    memory: Memory | None
+    """As it now stands; None if it is erased or was not found."""
+    error: MemstrataError | None = None
+
+
+def edit(
+    ctx: Context,
+    memory_id: str,
+    revision: int,
+    *,
+    content: str | None = None,
+    tags: Iterable[str] | None = None,
+) -> writing.Written:
+    """Change the content, the tags or both, in one revision."""
+    with ctx.store.write():
+        memory = _at_revision(ctx, memory_id, revision)
+        return writing.change(
+            ctx,
+            memory,
+            "memory.revised",
+            content=memory.content if content is None else content,
+            tags=memory.tags if tags is None else tuple(tags),
+        )
+
+
+def act(
+    ctx: Context, action: Action, memory_id: str, revision: int | None = None
+) -> writing.Written:
+    """With no `revision`, it acts on the current one."""
+    with ctx.store.write():
+        memory = _at_revision(ctx, memory_id, revision)
+        if action != "protect" and action != "unprotect":
+            return records.change(ctx, action, memory.id, memory.revision)
+        after = forgetting.protect(ctx, memory.id, action == "protect")
+        return writing.Written(after, "unchanged" if after == memory else "revised")
+
+
+def forget(ctx: Context, memory_id: str, revision: int | None = None) -> None:
+    with ctx.store.write():
+        erasure.erase(ctx, _at_revision(ctx, memory_id, revision))
+
+
+def act_on_each(
+    ctx: Context, action: Action | Literal["forget"], targets: Sequence[tuple[str, int | None]]
+) -> list[Outcome]:
+    """Act on pairs of id and revision in one write. One that is refused does not stop the rest."""
+    outcomes = []
+    doomed: dict[str, Memory] = {}
+    with ctx.store.write():
+        for memory_id, revision in targets:
+            memory = None
+            try:
+                memory = resolve(ctx, memory_id)
+                expect_revision(memory, revision)
+                if action == "forget":
+                    doomed[memory.id] = memory
+                    outcomes.append(Outcome(memory_id, None))
+                else:
+                    outcomes.append(Outcome(memory_id, act(ctx, action, memory.id).memory))
+            except (UsageError, NotFoundError, ConflictError) as error:
+                outcomes.append(Outcome(memory_id, memory, error))
+        if doomed:
+            erasure.erase_all(ctx, list(doomed.values()))
+    return outcomes
+
+
+def _at_revision(ctx: Context, memory_id: str, revision: int | None) -> Memory:
+    memory = resolve(ctx, memory_id)
+    expect_revision(memory, revision)
+    return memory

@@ -1,0 +1,172 @@
+"""Records that people control: listing, every-word search, and changes at a known revision."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, Literal
+
+from memstrata.core import access, identity, writing
+from memstrata.core.context import Context
+from memstrata.core.lookup import expect_revision, resolve, unprotected
+from memstrata.domain import limits, matching, strength, validation
+from memstrata.domain.errors import UsageError
+from memstrata.domain.kinds import RECORD_KINDS, kind_name
+from memstrata.domain.memory import Draft, Memory, State
+from memstrata.domain.view import Filter
+from memstrata.records.entries import reported
+from memstrata.store import texts
+
+Action = Literal["edit", "archive", "restore", "confirm"]
+
+_OPERATIONS: Mapping[Action, str] = {
+    "edit": "memory.revised",
+    "archive": "memory.archived",
+    "restore": "memory.restored",
+    "confirm": "memory.confirmed",
+}
+
+
+def list_records(ctx: Context, *, scope: str | None = None, archived: bool = False) -> list[Memory]:
+    """The project's records, then global ones; in each, the user's first, then the newest."""
+    identity.hint_at_former_project(ctx, ctx.project())
+    found = ctx.store.memories.find(_records(ctx, scope, archived))
+    return [ctx.with_strength(memory) for memory in sorted(found, key=_order)]
+
+
+def search(
+    ctx: Context,
+    query: str,
+    *,
+    scope: str | None = None,
+    limit: int | None = None,
+    archived: bool = False,
+    track_access: bool = False,
+) -> list[Memory]:
+    """Records with every word of `query` in their content or key, in any case.
+
+    They are ordered by scope, trust, match, recency and id.
+    """
+    given = validation.storable(query, "the query", limits.QUERY_BYTES)
+    words = list(dict.fromkeys(matching.fold(given).split()))
+    if not words:
+        raise UsageError("the query is empty; give the words to look for")
+    most = None if limit is None else validation.count(limit, "the limit")
+    wanted = _records(ctx, scope, archived)
+    with ctx.store.snapshot():
+        matches = {
+            text.id: quality
+            for text in texts.current(ctx.store.db, wanted)
+            if (quality := matching.match(words, text.content, text.key)) is not None
+        }
+        found = ctx.store.memories.by_id(matches).values()
+    best = sorted(found, key=lambda memory: _order(memory, matches[memory.id]))[:most]
+    if track_access:
+        return access.record_access(ctx, best)
+    return [ctx.with_strength(memory) for memory in best]
+
+
+def show(ctx: Context, memory_id: str, *, scope: str | None = None) -> Memory:
+    """One memory of any kind, active or archived. With a `scope`, it must be in that one."""
+    return resolve(ctx, memory_id, scope=scope or "everywhere")
+
+
+def read(ctx: Context, ids: Iterable[str], *, scope: str | None = None) -> list[Memory]:
+    """`show` for several ids, in the order of a search."""
+    found = (show(ctx, one, scope=scope) for one in validation.several(ids, "ids"))
+    return sorted({memory.id: memory for memory in found}.values(), key=_order)
+
+
+def add(
+    ctx: Context,
+    text: str,
+    kind: str = "fact",
+    key: str | None = None,
+    *,
+    scope: str | None = None,
+    author: str | None = None,
+) -> Memory:
+    """Add a record, to the project unless `scope` is `global`. A taken key is a conflict."""
+    ctx = ctx.acting_as(author)
+    draft = Draft(content=text, kind=kind_name(kind, RECORD_KINDS), key=key)
+    return reported(ctx, writing.add(ctx, draft, scope=scope or "project", taken_key="conflict"))
+
+
+def edit(
+    ctx: Context, memory_id: str, text: str, *, revision: int, scope: str | None = None
+) -> Memory:
+    """Change the content. A `revision` that is not the current one is a conflict."""
+    return _told(ctx, change(ctx, "edit", memory_id, revision, text=text, scope=scope))
+
+
+def archive(ctx: Context, memory_id: str, *, revision: int, scope: str | None = None) -> Memory:
+    """Keep a memory out of loading and search until it is restored."""
+    return _told(ctx, change(ctx, "archive", memory_id, revision, scope=scope))
+
+
+def restore(ctx: Context, memory_id: str, *, revision: int, scope: str | None = None) -> Memory:
+    """Bring back an archived memory. It is a conflict if another has taken its key."""
+    return _told(ctx, change(ctx, "restore", memory_id, revision, scope=scope))
+
+
+def confirm(ctx: Context, memory_id: str, *, revision: int, scope: str | None = None) -> Memory:
+    """Vouch for a memory, so that it is trusted as the user's own. Its source and author stay."""
+    return _told(ctx, change(ctx, "confirm", memory_id, revision, scope=scope))
+
+
+def change(
+    ctx: Context,
+    action: Action,
+    memory_id: str,
+    revision: int,
+    *,
+    text: str | None = None,
+    scope: str | None = None,
+) -> writing.Written:
+    """Edit, archive, restore or confirm, for a caller who needs to know what came of it."""
+    action = validation.choice(action, "action", _OPERATIONS)
+    revision = validation.count(revision, "the revision", low=0)
+    if action == "confirm":
+        ctx.require_user("confirm a memory")
+    with ctx.store.write():
+        memory = show(ctx, memory_id, scope=scope)
+        expect_revision(memory, revision)
+        changes = _changes(ctx, action, memory, text)
+        return writing.change(ctx, memory, _OPERATIONS[action], **changes)
+
+
+def _told(ctx: Context, written: writing.Written) -> Memory:
+    """The caller asked for a revision, so only another outcome is news."""
+    if written.outcome == "unchanged":
+        ctx.notice(f"{written.memory.short_id} is like that already; nothing was changed.")
+    return written.memory if written.outcome == "revised" else reported(ctx, written)
+
+
+def _changes(ctx: Context, action: Action, memory: Memory, text: str | None) -> dict[str, Any]:
+    now, decay = ctx.now(), ctx.decay(memory.project)
+    match action:
+        case "edit":
+            return {"content": text}
+        case "archive":
+            unprotected(memory)
+            return {"state": "archived"}
+        case "confirm" if memory.verification != "confirmed":
+            return {
+                "verification": "confirmed",
+                "trace": strength.renewed(memory, now, decay).trace,
+            }
+        case "restore" if memory.state == "archived":
+            details = {name: one for name, one in memory.details.items() if name != "superseded_by"}
+            # One that has faded would come back too weak for any search to find.
+            faded = ctx.with_strength(replace(memory, state="active")).strength < strength.WEAK
+            trace = strength.recovered(memory, now, decay) if faded else memory.trace
+            return {"state": "active", "details": details, "trace": trace}
+    return {}
+
+
+def _records(ctx: Context, scope: str | None, archived: bool) -> Filter:
+    states: tuple[State, ...] = ("active", "archived") if archived else ("active",)
+    return Filter(view=ctx.view(scope), kinds=RECORD_KINDS, states=states)
+
+
+def _order(memory: Memory, match: int = 0) -> tuple[bool, bool, int, float, str]:
+    recency = memory.updated_at.timestamp()
+    return memory.project is None, not memory.trusted, -match, -recency, memory.id

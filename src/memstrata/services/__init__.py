@@ -1,1 +1,0 @@
-"""Use cases, one to a file. Each takes a `Context` and owns its transaction."""

@@ -1,1 +1,0 @@
-"""What people do to their memories and projects: edit, move and erase."""

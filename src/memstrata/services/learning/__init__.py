@@ -1,1 +1,0 @@
-"""Drawing new memories from old ones, with a language model or without."""

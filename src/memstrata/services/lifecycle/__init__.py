@@ -1,1 +1,0 @@
-"""How memories gain and lose strength, and how beliefs and goals change."""

@@ -1,1 +1,0 @@
-"""Keeping a stack in order: maintenance, epochs and checks."""

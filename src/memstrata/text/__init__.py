@@ -1,0 +1,1 @@
+"""Strings in, strings out: terms, sentences, passages and dates."""

@@ -1,0 +1,92 @@
+"""Writing a stack out as JSON."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from memstrata.core.context import Context
+from memstrata.domain import validation
+from memstrata.domain.errors import MemstrataError, NotFoundError, UsageError
+from memstrata.domain.moving.portable import LOCAL_OPERATIONS, Dossier, Part
+from memstrata.domain.view import Filter, View
+from memstrata.settings import StrPath
+from memstrata.store.contents import Contents
+from memstrata.store.sqlite_stacks import SqliteStacks
+
+
+def export(
+    ctx: Context, target: StrPath | IO[str], *, format: str = "json", all_owners: bool = False
+) -> dict[str, int]:
+    """Write the stack, as of one moment, to a path or an open text file. Counts what it wrote.
+
+    In a shared stack, what is private to other people is left out unless `all_owners` is set.
+    """
+    from memstrata.formats.files import replacing
+
+    validation.choice(format, "format", ("json",))
+    if all_owners:
+        ctx.require_user("export what is private to other owners")
+    owner = None if all_owners else ctx.owner
+    if not isinstance(target, str | os.PathLike):
+        return _write(ctx, target, owner)
+    path = Path(target).expanduser()
+    spare_stack_files(ctx, path)
+    if path.is_file() and not ctx.store.db.exists():
+        raise NotFoundError(f"there is no stack named {ctx.stack}, so {path} was left as it is")
+    if path.exists() and not path.is_file():
+        # A pipe or a device is written to; it cannot be replaced.
+        return _write_file(ctx, path, owner, path)
+    with replacing(path) as scratch:
+        return _write_file(ctx, scratch, owner, path)
+
+
+def spare_stack_files(ctx: Context, target: Path) -> None:
+    """Refuse to write over a stack."""
+    if SqliteStacks(ctx.folders.stacks).holds(target):
+        raise UsageError(f"{target} belongs to a stack; choose another path")
+
+
+def _write_file(ctx: Context, file: Path, owner: str | None, name: Path) -> dict[str, int]:
+    try:
+        with file.open("w", encoding="utf-8", newline="\n") as stream:
+            return _write(ctx, stream, owner)
+    except OSError as error:
+        raise MemstrataError(f"cannot write {name}: {error.strerror}") from None
+
+
+def _write(ctx: Context, stream: IO[str], owner: str | None) -> dict[str, int]:
+    from memstrata.formats.export_json import write_export
+
+    store, contents = ctx.store, Contents(ctx.store)
+    with store.snapshot():
+        trail = store.audit.each(owner=owner)
+        sections: dict[str, Iterable[Part]] = {
+            "projects": contents.projects(),
+            "memories": _visible(ctx, contents.dossiers(), owner),
+            "suggestions": (one for one in contents.suggestions() if owner in (None, one.owner)),
+            "checkpoints": (one for one in store.checkpoints.all() if owner in (None, one.owner)),
+            "state": (one for one in contents.state() if not owner or one.owner in (None, owner)),
+            "audit": (one for one in trail if not one.operation.startswith(LOCAL_OPERATIONS)),
+        }
+        return write_export(stream, owner, sections)
+
+
+def _visible(ctx: Context, dossiers: Iterator[Dossier], owner: str | None) -> Iterator[Dossier]:
+    memories = ctx.store.memories
+    view = None if owner is None else View(owner, None, "everywhere")
+    hidden = memories.count(Filter(states=())) - memories.count(Filter(view=view, states=()))
+    if view is None or not hidden:
+        yield from dossiers
+        return
+    ctx.warn(f"Left out {hidden} memories private to other owners; --all-owners includes them.")
+    for dossier in dossiers:
+        memory = dossier.memory
+        if view.sees(memory):
+            # A link to what is left out would dangle.
+            seen = {
+                one.id for one in memories.by_id(memory.derived_from).values() if view.sees(one)
+            }
+            sources = tuple(source for source in memory.derived_from if source in seen)
+            yield dossier._replace(memory=replace(memory, derived_from=sources))

@@ -1,0 +1,200 @@
+"""Our own export into a stack: its projects, its memories, and all that goes with them."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from itertools import groupby
+from typing import Any, TypeVar
+
+from memstrata.core import identity
+from memstrata.core.context import Context
+from memstrata.domain.audit import AuditEntry
+from memstrata.domain.checkpoint import Checkpoint
+from memstrata.domain.epoch import Epoch
+from memstrata.domain.errors import UsageError
+from memstrata.domain.memory import Memory, digest
+from memstrata.domain.moving.portable import (
+    LOCAL_OPERATIONS,
+    Dossier,
+    KeyedProject,
+    Part,
+    StateValue,
+)
+from memstrata.domain.suggestion import Suggestion
+from memstrata.store.contents import Contents
+from memstrata.transfer.merging import Merge
+
+Owned = TypeVar("Owned", Memory, Suggestion, Checkpoint, Epoch)
+
+
+class Restore:
+    """One import of our export, inside the caller's write."""
+
+    def __init__(self, ctx: Context, merge: Merge, exporter: str | None) -> None:
+        """What was the `exporter`'s becomes the caller's; with None, everyone keeps their own."""
+        self._ctx = ctx
+        self._store = ctx.store
+        self._contents = Contents(ctx.store)
+        self._merge = merge
+        self._exporter = exporter
+        self._projects = {project.id: project.id for project in ctx.store.projects.all()}
+        self._state = {(one.topic, one.name): one for one in self._contents.state()}
+        self._epochs = {
+            _beginning(one): one for one in self._state.values() if one.topic == "epochs"
+        }
+        self.unlinked: list[KeyedProject] = []
+        """New projects that no folder on this machine leads to."""
+
+    def run(self, parts: Iterable[Part]) -> None:
+        for is_memory, group in groupby(parts, key=lambda part: isinstance(part, Dossier)):
+            for part in group:
+                self._take(part)
+            if is_memory:
+                self._merge.finish()
+        self._merge.revive_used()
+
+    def _take(self, part: Part) -> None:
+        match part:
+            case KeyedProject():
+                self._project(part)
+            case Dossier():
+                self._dossier(part)
+            case Suggestion():
+                self._suggestion(self._moved(part))
+            case Checkpoint():
+                self._checkpoint(self._moved(part))
+            case StateValue():
+                self._state_value(part)
+            case AuditEntry():
+                self._audit_entry(part._replace(owner=self._owner(part.owner)))
+
+    def _owner(self, name: str) -> str:
+        return self._ctx.owner if name == self._exporter else name
+
+    def _moved(self, part: Owned) -> Owned:
+        owner = self._owner(part.owner)
+        project = part.project and self._projects.get(part.project, part.project)
+        if (owner, project) == (part.owner, part.project):
+            return part
+        return replace(part, owner=owner, project=project)
+
+    def _project(self, theirs: KeyedProject) -> None:
+        """It is a project of ours if it has that one's id, remote or folder."""
+        project, keys = theirs
+        projects = self._store.projects
+        taken = projects.keys([key.key for key in keys]) if keys else {}
+        if project.id not in self._projects:
+            # A path never joins two different remotes.
+            matches = (
+                held.project
+                for key in sorted(keys, key=lambda key: not key.key.startswith("remote:"))
+                if (held := taken.get(key.key)) and len({held.remote, key.remote} - {None}) < 2
+            )
+            self._projects[project.id] = next(matches, project.id)
+            if self._projects[project.id] == project.id:
+                projects.insert(project)
+                self._ctx.audit("import.project", project=project.id)
+                here = ("remote:", "name:", f"path:{identity.machine_id(self._ctx.folders)}:")
+                if keys and not any(key.key.startswith(here) for key in keys):
+                    self.unlinked.append(theirs)
+        for key in keys:
+            if key.key not in taken:
+                projects.attach(key._replace(project=self._projects[project.id]))
+
+    def _dossier(self, dossier: Dossier) -> None:
+        memory = dossier.memory
+        if memory.state != "erased" and memory.project and memory.project not in self._projects:
+            raise UsageError(
+                f"the memory {memory.id} is in project {memory.project}, which the file does not"
+                " list; add the project, or set the memory's project to null"
+            )
+        revisions = tuple(map(self._moved, dossier.revisions))
+        self._merge.take(dossier._replace(memory=self._moved(memory), revisions=revisions))
+
+    def _suggestion(self, theirs: Suggestion) -> None:
+        """A decision made on either side stands."""
+        merge, draft = self._merge, theirs.draft
+        ours = self._contents.suggestion(theirs.id)
+        if ours and (ours.status != "pending" or theirs.status == "pending"):
+            return
+        about = (theirs.target_id, theirs.memory_id, *draft.derived_from)
+        erased = merge.recalls_erased(f"{draft.text} {theirs.reason or ''}", about)
+        if erased or merge.is_marked(draft, theirs.owner, theirs.project):
+            return
+        target, written = (
+            next(iter(merge.relinked([one] if one else [])), None)
+            for one in (theirs.target_id, theirs.memory_id)
+        )
+        if target or theirs.target_id is None:
+            draft = replace(draft, derived_from=merge.relinked(draft.derived_from))
+            self._store.suggestions.save(
+                replace(theirs, draft=draft, target_id=target, memory_id=written)
+            )
+
+    def _checkpoint(self, theirs: Checkpoint) -> None:
+        held = self._store.checkpoints.of(theirs.owner, theirs.worktree)
+        ours = next((one for one in held if one.conversation == theirs.conversation), None)
+        newer = ours is None or theirs.saved_at > ours.saved_at
+        if newer and not self._merge.recalls_erased(theirs.text, [theirs.conversation]):
+            self._store.checkpoints.save(theirs)
+
+    def _state_value(self, theirs: StateValue) -> None:
+        ours = self._state.get((theirs.topic, theirs.name))
+        if theirs.topic == "epochs":
+            theirs = theirs._replace(value=self._moved(Epoch.from_dict(theirs.value)).to_dict())
+            if twin := ours or self._epochs.get(_beginning(theirs)):
+                self._join_epochs(twin, theirs)
+                return
+        if ours is None or theirs.updated_at > ours.updated_at:
+            self._store.state.set(*theirs)
+
+    def _join_epochs(self, ours: StateValue, theirs: StateValue) -> None:
+        """Either machine comes to the same epoch. It ends when the later did, to leave no gap."""
+        kept = max(ours, theirs, key=self._epoch_rank)
+        ends = (Epoch.from_dict(one.value).ended_at for one in (ours, theirs))
+        epoch = replace(Epoch.from_dict(kept.value), ended_at=max(filter(None, ends)))
+        kept = self._epochs[_beginning(kept)] = kept._replace(value=epoch.to_dict())
+        self._store.state.delete(ours.topic, ours.name)
+        self._store.state.set(*kept)
+
+    def _epoch_rank(self, stored: StateValue) -> tuple[bool, bool, datetime, str]:
+        """The user's summary comes before a model's, and either before none."""
+        summary = self._store.memories.get(Epoch.from_dict(stored.value).summary_id or "")
+        trusted = summary is not None and summary.trusted
+        return trusted, summary is not None, stored.updated_at, stored.name
+
+    def _audit_entry(self, entry: AuditEntry) -> None:
+        if entry.operation.startswith(LOCAL_OPERATIONS):
+            return
+        if self._trail and self._trail[mark := _mark(entry)]:
+            self._trail[mark] -= 1
+            return
+        reason = entry.details.get("reason")
+        if reason and self._merge.recalls_erased(str(reason), [entry.memory_id]):
+            entry = entry._replace(details=_without_reason(entry))
+        self._store.audit.add(entry)
+
+    @cached_property
+    def _trail(self) -> Counter[str]:
+        """The entries that this stack has, so that merging twice does not log twice."""
+        entries = self._store.audit.each()
+        return Counter(
+            _mark(one) for one in entries if not one.operation.startswith(LOCAL_OPERATIONS)
+        )
+
+
+def _beginning(stored: StateValue) -> tuple[str, str | None, datetime]:
+    """What an epoch is known by, since each machine closes it under an id of its own."""
+    epoch = Epoch.from_dict(stored.value)
+    return epoch.owner, epoch.project, epoch.started_at
+
+
+def _mark(entry: AuditEntry) -> str:
+    """Erasure takes reasons out of the trail, so they do not tell entries apart."""
+    return digest(repr((*entry[:-1], sorted(_without_reason(entry).items()))))
+
+
+def _without_reason(entry: AuditEntry) -> dict[str, Any]:
+    return {name: value for name, value in entry.details.items() if name != "reason"}

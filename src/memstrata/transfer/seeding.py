@@ -1,0 +1,182 @@
+"""For each kind of file that `import` reads: ask about its items, then store them.
+
+The questions all come before the write, so that nobody waits on a stack while a person thinks.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from memstrata.capture.ingest_notes import take_notes
+from memstrata.capture.intake import Intake, batched
+from memstrata.core.context import Context
+from memstrata.core.identity import project_for_write
+from memstrata.domain import validation
+from memstrata.domain.completion import natural_key
+from memstrata.domain.memory import Draft, Memory
+from memstrata.domain.moving.import_report import ImportReport, Item, Review
+from memstrata.domain.moving.portable import Dossier
+from memstrata.domain.quoting import one_line
+from memstrata.domain.redaction import redact
+from memstrata.formats.export_json import Export
+from memstrata.formats.importable import Importable, Kernle, Notes, Statements
+from memstrata.formats.sources.entry import Entry
+from memstrata.formats.table import Table
+from memstrata.transfer.merging import Answers, Merge
+from memstrata.transfer.restoring import Restore
+
+Apply = Callable[[Context], None]
+"""Stores the items, inside the caller's write."""
+
+
+class Request(NamedTuple):
+    report: ImportReport
+    review: Review | None
+    scope: str | None
+    prefer: str | None
+
+
+def format_name(found: Importable) -> str:
+    if isinstance(found, Statements):
+        return found.format
+    return {Export: "memstrata", Kernle: "kernle", Notes: "markdown", Table: "csv"}[type(found)]
+
+
+def prepare(ctx: Context, found: Importable, request: Request) -> Apply:
+    match found:
+        case Export():
+            return _export(ctx, found, request)
+        case Kernle():
+            return _kernle(ctx, found, request)
+        case Notes():
+            return _notes(ctx, found, request)
+        case Table():
+            if found.unread_columns:
+                ctx.notice(f"Columns not read: {one_line(', '.join(found.unread_columns))}")
+            request.report.skipped.update(found.skipped)
+            return _raw(found.drafts, request)
+        case Statements():
+            intake = Intake(ctx, "import")
+            return _raw([one for entry in found.entries for one in intake.drafts(entry)], request)
+
+
+def _export(ctx: Context, export: Export, request: Request) -> Apply:
+    answers = _answers(ctx, (one for one in export.parts() if isinstance(one, Dossier)), request)
+
+    def apply(ctx: Context) -> None:
+        restore = Restore(ctx, Merge(ctx, request.report, answers, request.prefer), export.owner)
+        restore.run(export.parts())
+        for project, _ in restore.unlinked:
+            ctx.notice(
+                f"The project {one_line(project.name)} has no remote and is from another machine."
+                f" In its folder here, run: memstrata memory relink {project.id}"
+            )
+
+    return apply
+
+
+def _kernle(ctx: Context, found: Kernle, request: Request) -> Apply:
+    # Kernle's records have no history to keep, so the user's words take their place outright.
+    answers = _answers(ctx, map(Dossier, found.memories), request)
+    declined = {name: text for name, text in answers.items() if text is None}
+    edited = [
+        validation.checked(replace(memory, content=text))
+        if (text := answers.get(memory.id))
+        else memory
+        for memory in found.memories
+    ]
+    # A model may add to a stack, but it settles no conflict and vouches for nothing.
+    memories = [replace(one, author="model") for one in edited] if ctx.author == "model" else edited
+
+    def apply(ctx: Context) -> None:
+        merge = Merge(ctx, request.report, declined, request.prefer, carries_use=False)
+        project = project_for_write(ctx, request.scope) if memories else None
+        for memory in _keyed(memories):
+            merge.take(Dossier(replace(memory, project=project)))
+        merge.finish()
+
+    return apply
+
+
+def _keyed(memories: list[Memory]) -> Iterator[Memory]:
+    """Kernle lets two values share a name. The first gets the key, and neither is lost."""
+    taken = set()
+    for memory in memories:
+        key = natural_key(memory)
+        yield memory if key in taken else replace(memory, key=key)
+        taken.add(key)
+
+
+def _answers(ctx: Context, dossiers: Iterable[Dossier], request: Request) -> Answers:
+    """Ask about the memories that are new here, or newer than ours."""
+    if request.review is None:
+        return {}
+    answers = {}
+    for theirs in dossiers:
+        memory = theirs.memory
+        ours = ctx.store.memories.get(memory.id)
+        newer = ours is None or (ours.state != "erased" and ours.version != memory.version)
+        if newer and memory.state != "erased":
+            text = request.review(Item(memory.kind, memory.content))
+            if text != memory.content:
+                answers[memory.id] = None if text is None else validation.text(text)
+    return answers
+
+
+def _notes(ctx: Context, found: Notes, request: Request) -> Apply:
+    request.report.skipped.update(found.skipped)
+    if unread := sum(notes.unread_links for _, notes in found.files):
+        ctx.notice(f"Links not followed, being missing or outside the file's folder: {unread}")
+
+    def reviewed(entries: list[Entry]) -> list[Entry]:
+        return [replace(one, text=text) for one in entries if (text := _asked(one.text, request))]
+
+    files = [(path, notes._replace(entries=reviewed(notes.entries))) for path, notes in found.files]
+
+    def apply(ctx: Context) -> None:
+        # As `ingest` stores them, so that it can follow later edits of the same file.
+        intake = Intake(ctx, "import", request.scope)
+        for path, notes in files:
+            if notes.entries:
+                take_notes(intake, path, notes)
+        _tally(intake, request.report)
+
+    return apply
+
+
+def _raw(drafts: list[Draft], request: Request) -> Apply:
+    kept = [
+        draft if text == draft.content else validation.checked(replace(draft, content=text))
+        for draft in drafts
+        if (text := _asked(draft.content, request))
+    ]
+
+    def apply(ctx: Context) -> None:
+        intake = Intake(ctx, "import", request.scope)
+        by_model = {"author": "model"} if ctx.author == "model" else {}
+        stamped = (replace(one, source="import", **by_model) for one in kept)  # type: ignore[arg-type]
+        for batch in batched((None, draft) for draft in stamped):
+            intake.store(batch)
+        _tally(intake, request.report)
+
+    return apply
+
+
+def _asked(text: str, request: Request) -> str | None:
+    """Count a raw entry, and return the text that the user wants for it."""
+    report = request.report
+    report.counts["raw"] += 1
+    answer = request.review(Item("raw", text)) if request.review else text
+    if answer is None:
+        report.outcomes["declined"] += 1
+    elif report.dry_run:
+        report.items.append(Item("raw", one_line(redact(answer))))
+    return answer if answer in (None, text) else validation.text(answer)
+
+
+def _tally(intake: Intake, report: ImportReport) -> None:
+    counts = intake.counts
+    report.outcomes["added"] += counts["added"]
+    report.outcomes["updated"] += counts["revised"]
+    report.outcomes["unchanged"] += counts["unchanged"]
+    report.outcomes["withheld"] += counts["erased"]

@@ -1,0 +1,311 @@
+import json
+import random
+
+import pytest
+
+from memstrata import UsageError
+from memstrata.learning import epochs
+from tests.exports import erase, exported, imported, merged, texts
+
+
+@pytest.fixture
+def pair(m, open_elsewhere):
+    """Two machines that start from one keyed memory."""
+    m.remember("port 8080", key="port")
+    other = open_elsewhere()
+    imported(other, exported(m))
+    return m, other
+
+
+def port(stack):
+    return next(memory for memory in stack.list() if memory.key == "port")
+
+
+def history(stack):
+    versions = sorted(stack.history(port(stack).id), key=lambda version: version.revision)
+    return [version.content for version in versions]
+
+
+def test_a_used_stack_is_refused_without_merge(pair):
+    with pytest.raises(UsageError, match=r"already has content.*ingest.*--merge"):
+        imported(pair[0], exported(pair[1]))
+
+
+def test_new_memories_are_added_and_changed_ones_move_forward(pair):
+    here, there = pair
+    here.remember("Only here")
+    there.remember("Only there")
+    there.remember("port 9090", key="port")
+    there.remember("port 9191", key="port")
+    assert merged(here, there).outcomes == {"added": 1, "updated": 1}
+    assert texts(here) == ["Only here", "Only there", "port 9191"]
+    assert history(here) == ["port 8080", "port 9090", "port 9191"]
+    assert [hit.memory.content for hit in here.search("9191")] == ["port 9191"]
+
+
+def test_merging_again_changes_nothing(pair):
+    here, there = pair
+    there.remember("port 9090", key="port")
+    there.remember("port 1", key="port", author="model")
+    there.checkpoint("Task")
+    merged(here, there)
+    once = exported(here)
+    assert merged(here, there).outcomes == {"unchanged": 1}
+    assert exported(here) == once
+
+
+def test_an_older_export_does_not_undo_a_change(pair):
+    here, there = pair
+    here.remember("port 9090", key="port")
+    assert not merged(here, there).conflicts
+    assert texts(here) == ["port 9090"]
+
+
+def test_a_change_on_both_sides_is_reported_and_the_rest_is_merged(pair):
+    here, there = pair
+    here.remember("port 1111", key="port")
+    for text in ("port 2222", "port 3333"):
+        there.remember(text, key="port")
+    there.remember("Only there")
+    ((cause, ours, theirs),) = merged(here, there).conflicts
+    assert (cause, ours.content, theirs.content) == ("revision", "port 1111", "port 3333")
+    assert texts(here) == ["Only there", "port 1111"]
+
+
+@pytest.mark.parametrize(("side", "winner"), [("ours", "port 1111"), ("theirs", "port 2222")])
+def test_a_settled_conflict_keeps_both_texts_and_stays_settled(pair, side, winner):
+    here, there = pair
+    here.remember("port 1111", key="port")
+    there.remember("port 2222", key="port")
+    reports = [merged(here, there, prefer=side), merged(here, there), merged(there, here)]
+    assert not any(report.conflicts for report in reports)
+    assert texts(here) == texts(there) == [winner]
+    assert {"port 1111", "port 2222"} <= set(history(here))
+
+
+def test_an_export_edited_by_hand_is_a_conflict_and_not_ignored(pair):
+    here, there = pair
+    edited = exported(there).replace("8080", "8081")
+    assert imported(here, edited, merge=True).conflicts
+    imported(here, edited, merge=True, prefer="theirs")
+    assert history(here) == ["port 8080", "port 8081"]
+
+
+def test_two_memories_with_one_key_conflict(pair):
+    here, there = pair
+    ours = here.remember("host alpha", key="host")
+    there.note("About the host", derived_from=[there.remember("host beta", key="host").id])
+    assert [conflict.cause for conflict in merged(here, there).conflicts] == ["key"]
+    assert "host beta" not in texts(here)
+    merged(here, there, prefer="theirs")
+    assert "host beta" in texts(here)
+    assert here.show(ours.id).state == "archived"
+
+
+def test_a_key_that_a_later_record_frees_is_no_conflict(pair):
+    here, there = pair
+    first = port(there)
+    there.forget_execute(first.id, "moved")
+    second = there.remember("port 9090", key="port")
+    merged(here, there)
+    there.forget_execute(second.id, "moved back")
+    there.recover(first.id)
+    assert not merged(here, there).conflicts
+    assert texts(here) == ["port 8080"]
+
+
+def test_what_was_erased_here_is_never_revived(pair):
+    here, there = pair
+    there.remember("plumcanary42", key="port")
+    there.remember("plumcanary42 again", key="port", author="model")
+    there.checkpoint("Look at plumcanary42")
+    there.verify_memory(port(there).id, "saw plumcanary42")
+    erase(here, port(here))
+    assert merged(here, there, prefer="theirs").outcomes == {"withheld": 1}
+    assert "plumcanary42" not in exported(here)
+
+
+def test_erased_text_does_not_return_under_another_id(pair):
+    here, there = pair
+    erase(here, here.remember("plumcanary42"))
+    derived = there.note("A conclusion", derived_from=[there.remember("plumcanary42").id])
+    merged(here, there)
+    assert "plumcanary42" not in exported(here)
+    assert here.show(derived.id).derived_from == ()
+
+
+def test_an_erasure_spreads_even_over_a_change(pair):
+    here, there = pair
+    here.remember("port 9090", key="port")
+    erase(there, port(there))
+    assert merged(here, there, dry_run=True).items == [("erase", "port 9090")]
+    assert merged(here, there).outcomes == {"erased": 1}
+    assert "port 8080" not in exported(here)
+    assert texts(here) == []
+
+
+def test_reads_on_the_other_machine_count_here(m, open_elsewhere, clock):
+    note, there = m.note("Fading"), open_elsewhere()
+    imported(there, exported(m))
+    clock.advance(days=50)
+    read = there.record_access(note.id)
+    merged(m, there)
+    assert (m.show(note.id).strength, m.show(note.id).access_count) == (read.strength, 1)
+
+
+@pytest.fixture
+def used_here(m, open_elsewhere, clock):
+    """A note that is read on this machine and has gone dormant on the other."""
+    note, there = m.note("Kiwis ripen in May"), open_elsewhere()
+    imported(there, exported(m))
+    for _ in range(20):
+        clock.advance(days=10)
+        note = m.record_access(note.id)
+    return note, there
+
+
+@pytest.mark.parametrize("first", ["here", "there", "both at once"])
+def test_what_faded_there_stays_active_if_it_is_in_use_here(m, used_here, first):
+    note, there = used_here
+    assert len(there.forget_run()) == 1
+    early = exported(m)
+    if first == "there":
+        merged(there, m)
+    merged(m, there)
+    assert m.show(note.id).strength == note.strength
+    if first == "both at once":
+        imported(there, early, merge=True)
+    for stack, other in ((there, m), (m, there)):
+        assert not merged(stack, other).conflicts
+    assert m.show(note.id) == there.show(note.id)
+    assert there.show(note.id).strength == note.strength
+
+
+def test_what_the_user_retired_there_is_archived_though_it_is_in_use_here(m, used_here):
+    note, there = used_here
+    there.forget_execute(note.id)
+    merged(m, there)
+    merged(there, m)
+    assert texts(m) == texts(there) == []
+
+
+def test_what_faded_on_both_machines_is_archived(m, used_here, clock):
+    _, there = used_here
+    clock.advance(days=400)
+    there.forget_run()
+    merged(m, there)
+    assert texts(m) == []
+
+
+def test_clones_of_one_repository_are_one_project(open_elsewhere, git, tmp_path):
+    machines = []
+    for name in ("desk", "laptop"):
+        clone = git(tmp_path / name, "init")
+        git(clone, "remote", "add", "origin", "git@example.com:team/app.git")
+        machines.append(open_elsewhere(workspace=clone))
+        machines[-1].remember(f"From the {name}")
+    merged(*machines)
+    assert sorted(one.content for one in machines[0].list()) == ["From the desk", "From the laptop"]
+    assert len(json.loads(exported(machines[0]))["projects"]) == 1
+
+
+def test_a_message_captured_on_both_machines_is_kept_once(pair):
+    for stack in pair:
+        stack.ingest([{"id": "1", "conversation": "c", "text": "Bed four"}], embed=False)
+    here, there = pair
+    derived = there.note("Check the bed", derived_from=[there.raw_list()[0].id])
+    merged(here, there)
+    (message,) = here.raw_list()
+    assert here.show(derived.id).derived_from == (message.id,)
+
+
+@pytest.fixture
+def maintained(m, open_elsewhere):
+    """Two machines that have each consolidated the same episodes."""
+    for service in ("billing", "search", "auth"):
+        m.episode(f"Deploy {service}", "It timed out", ["Connect to the VPN first"])
+    there = open_elsewhere()
+    imported(there, exported(m))
+    for stack in (m, there):
+        stack.maintain()
+    return m, there
+
+
+def test_what_both_machines_consolidated_is_kept_once(maintained):
+    here, there = maintained
+    derived = there.note("Ask for VPN access", derived_from=[there.list("long_term")[0].id])
+    for stack, other in ((here, there), (there, here), (here, there)):
+        assert not merged(stack, other).conflicts
+        assert [one.content for one in stack.list("long_term")] == ["Connect to the VPN first"]
+    assert here.show(derived.id).derived_from == (here.list("long_term")[0].id,)
+
+
+def test_a_consolidated_memory_that_faded_here_gains_from_its_twins_use(maintained, clock):
+    here, there = maintained
+    clock.advance(weeks=60)
+    read = there.long_term.get(there.list("long_term")[0].id)
+    here.maintain()
+    merged(here, there)
+    assert [one.strength for one in here.list("long_term")] == [read.strength]
+
+
+@pytest.mark.parametrize(
+    "authors", [(None, None), ("user", None), (None, "user"), ("model", "user")]
+)
+def test_an_epoch_that_both_machines_closed_is_one_epoch(maintained, clock, authors):
+    for stack, author in zip(maintained, authors, strict=True):
+        clock.advance(days=31)
+        stack.maintain()
+        if author:
+            epochs.write_summary(stack._ctx.acting_as(author), f"By the {author}")
+    here, there = maintained
+    merged(here, there)
+    merged(there, here)
+    assert [epoch.ended_at for epoch in here.epoch_list()] == [clock.now]
+    assert here.epoch_list() == there.epoch_list()
+    assert [one.content for one in here.summary_list()] == ["By the user"] * any(authors)
+
+
+def test_the_newer_checkpoint_wins(pair, clock):
+    here, there = pair
+    here.checkpoint("Older")
+    clock.advance(hours=1)
+    there.checkpoint("Newer")
+    merged(there, here)
+    merged(here, there)
+    assert here.checkpoint_load().task == there.checkpoint_load().task == "Newer"
+
+
+def test_a_preview_agrees_with_the_merge_and_changes_nothing(pair):
+    here, there = pair
+    here.remember("port 1111", key="port")
+    there.remember("port 2222", key="port")
+    there.remember("Only there")
+    before = exported(here)
+    preview = merged(here, there, dry_run=True)
+    assert exported(here) == before
+    done = merged(here, there)
+    assert (preview.outcomes, preview.conflicts) == (done.outcomes, done.conflicts)
+    assert preview.items == [("fact", "Only there")]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_two_machines_agree_after_a_merge_each_way(pair, seed, clock):
+    chance = random.Random(seed)
+    for step in range(30):
+        clock.advance(minutes=1)
+        stack, other = chance.sample(pair, 2)
+        held = stack.list()
+        match chance.randrange(8):
+            case 0 if held:
+                erase(stack, chance.choice(held))
+            case 1 if held:
+                stack.forget_execute(chance.choice(held).id)
+            case 2:
+                merged(stack, other, prefer=chance.choice([None, "ours", "theirs"]))
+            case _:
+                stack.remember(f"Text {step}.", key=chance.choice(["port", "host", None]))
+    here, there = pair
+    merged(here, there, prefer="theirs")
+    assert not merged(there, here).conflicts
+    assert texts(here) == texts(there)
