@@ -123,8 +123,8 @@ def test_an_old_order_comes_back_only_as_dated_quoted_history(ctx, m, log):
 def test_capturing_loads_no_heavy_library(log):
     log.append(log.line("1", "Use pnpm"))
     script = (
-        "import sys; from memstrata.services import opening\n"
-        "from memstrata.services.capturing import capture, ingest\n"
+        "import sys; from memstrata.core import opening\n"
+        "from memstrata.capture import capture, ingest\n"
         "ctx = opening.open_context(); capture.capture_transcript(ctx, sys.argv[1])\n"
         "ingest.ingest(ctx, [{'text': 'a'}], embed=False); print(*sys.modules)"
     )

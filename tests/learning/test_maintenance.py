@@ -122,7 +122,7 @@ def test_a_process_that_ends_while_the_embedder_loads_exits_cleanly(m):
     recurring(m)
     script = """
 import threading, onnxruntime, memstrata
-from memstrata.services.upkeep import maintenance
+from memstrata.learning import maintenance
 maintenance._GRACE_SECONDS = maintenance._STOP_SECONDS = 0
 loading, load = threading.Event(), onnxruntime.InferenceSession
 onnxruntime.InferenceSession = lambda *args, **options: loading.set() or load(*args, **options)

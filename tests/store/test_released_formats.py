@@ -5,11 +5,10 @@ import shutil
 
 import pytest
 
-from memstrata.store.sqlite import MIGRATIONS
 from tests.conftest import REPOSITORY
 
 FIXTURES = REPOSITORY / "tests" / "fixtures"
-VERSIONS = range(1, len(MIGRATIONS) + 1)
+VERSIONS = sorted(int(path.stem.removeprefix("format-")) for path in FIXTURES.glob("format-*.db"))
 
 
 @pytest.fixture(autouse=True)

@@ -164,6 +164,17 @@ def first_version(types: Mapping[str, str], index: Sequence[str]) -> Migration:
     return create
 
 
+def second_version(*own: Migration) -> Migration:
+    """The step to version 2: what every database does, and then one database's `own` parts."""
+    shared: tuple[Migration, ...] = ()
+
+    def migrate(connection: Connection) -> None:
+        for part in (*shared, *own):
+            part(connection)
+
+    return migrate
+
+
 def steps_from(version: int, migrations: Sequence[Migration], location: str) -> Sequence[Migration]:
     """The migrations that a stack at `version` still needs. A newer stack is refused."""
     if version > len(migrations):

@@ -15,7 +15,8 @@ from memstrata.store.database import INCIDENTAL_WAIT, Database
 SUFFIX = ".db"
 APPLICATION_ID = int.from_bytes(b"MSTR")
 MIGRATIONS: list[schema.Migration] = [
-    schema.first_version({"serial": "INTEGER PRIMARY KEY", "id": "TEXT"}, sqlite_index.SCHEMA)
+    schema.first_version({"serial": "INTEGER PRIMARY KEY", "id": "TEXT"}, sqlite_index.SCHEMA),
+    schema.second_version(),
 ]
 
 _DAMAGED = "is damaged or is not a memstrata stack; restore it from a backup, or move it away"
