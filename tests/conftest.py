@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
@@ -92,6 +93,18 @@ def workspace(request, tmp_path, monkeypatch):
         monkeypatch.setenv("MEMSTRATA_DATABASE_URL", request.getfixturevalue("database_url"))
     monkeypatch.chdir(tmp_path / "work")
     return tmp_path / "work"
+
+
+@pytest.fixture(autouse=True)
+def time_zone(monkeypatch):
+    """Set the local time zone, which is UTC until a test says otherwise."""
+
+    def move_to(zone):
+        monkeypatch.setenv("TZ", zone)
+        time.tzset()
+
+    move_to("UTC")
+    return move_to
 
 
 @pytest.fixture

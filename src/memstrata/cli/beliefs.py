@@ -117,7 +117,7 @@ def _print(held: Memory, as_json: bool) -> None:
     times = held.details.get("times_reinforced")
     notes = [f"(+{times})" if times else "", "" if held.trusted else LOW_TRUST]
     if held.state != "active":
-        notes.append("superseded" if "superseded_by" in held.details else "archived")
+        notes.append("superseded" if held.superseded_by else "archived")
     mark = "🟢" if held.state == "active" else "⚫"
     out(" ".join(filter(None, [mark, bar(held.confidence), f"{held.confidence:.0%}", *notes])))
     out(f"   {one_line(held.content, 200)}\n   ID: {held.short_id}")

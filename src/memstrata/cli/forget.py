@@ -16,6 +16,7 @@ from memstrata.cli.support import (
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import one_line
 from memstrata.domain.strength import tier_of
+from memstrata.domain.times import local_day, local_minute
 from memstrata.records import forgetting
 from memstrata.records.outlook import explain_strength
 
@@ -64,7 +65,7 @@ def strength(memory_id: str, as_json: bool) -> None:
     for reason in outlook.reasons:
         out(f"  {reason}")
     if outlook.next_tier and outlook.next_tier_at:
-        when = f"{outlook.next_tier_at:%Y-%m-%d %H:%M} UTC"
+        when = local_minute(outlook.next_tier_at)
         out(f"  If it is not used, it will be {outlook.next_tier.capitalize()} on {when}.")
 
 
@@ -142,7 +143,7 @@ def _print_faded(title: str, memories: list[Memory], as_json: bool) -> None:
             f"   Strength: {bar(memory.strength)} {memory.strength:.2f}\n"
             f"   Summary: {one_line(memory.text)}\n"
             f"   Confidence: {memory.confidence:.0%} | Accessed: {memory.access_count} times\n"
-            f"   Created: {memory.created_at.date()}"
+            f"   Created: {local_day(memory.created_at)}"
         )
     if not memories:
         out("Nothing has faded that far.")

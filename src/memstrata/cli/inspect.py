@@ -1,7 +1,6 @@
 """Commands that look at what is stored."""
 
 import textwrap
-from datetime import datetime
 from typing import Any
 
 import click
@@ -24,6 +23,7 @@ from memstrata.core import provenance, reading
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import Memory
 from memstrata.domain.strength import tier_of
+from memstrata.domain.times import local_minute
 
 _DEEPEST_INDENT = 20
 
@@ -84,7 +84,7 @@ def history(memory_id: str, as_json: bool) -> None:
         return
     for memory in revisions:
         facts = f"{memory.author}, {memory.verification}, {memory.state}"
-        out(f"Revision {memory.revision}  {_time(memory.updated_at)}  ({facts})")
+        out(f"Revision {memory.revision}  {local_minute(memory.updated_at)}  ({facts})")
         out(textwrap.indent(memory.text, "  "))
 
 
@@ -135,7 +135,9 @@ def _vectors(coverage: dict[str, Any]) -> str:
 
 
 def _facts(memory: Memory) -> dict[str, object]:
-    used = memory.last_accessed and f"{memory.access_count}, last {_time(memory.last_accessed)}"
+    used = (
+        memory.last_accessed and f"{memory.access_count}, last {local_minute(memory.last_accessed)}"
+    )
     details = {
         name.replace("_", " ").capitalize(): "; ".join(value) if isinstance(value, list) else value
         for name, value in memory.details.items()
@@ -157,8 +159,10 @@ def _facts(memory: Memory) -> dict[str, object]:
         "Importance": f"{memory.importance:g}",
         "Confidence": f"{memory.confidence:.0%}",
         "Accesses": used,
-        "Happened": _time(memory.occurred_at) if memory.occurred_at != memory.created_at else None,
-        "Written": _time(memory.created_at),
+        "Happened": local_minute(memory.occurred_at)
+        if memory.occurred_at != memory.created_at
+        else None,
+        "Written": local_minute(memory.created_at),
         "Derived from": " ".join(memory.derived_from) or None,
     }
     return {name: value for name, value in facts.items() if value is not None}
@@ -167,7 +171,3 @@ def _facts(memory: Memory) -> dict[str, object]:
 def _table(rows: dict[str, Any]) -> str:
     width = max(map(len, rows)) + 2
     return "\n".join(f"{name + ':':<{width}}{value}" for name, value in rows.items())
-
-
-def _time(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%d %H:%M} UTC"

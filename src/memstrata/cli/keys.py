@@ -6,6 +6,7 @@ import click
 
 from memstrata.cli.support import context, json_option, out, out_json, say
 from memstrata.core import keys
+from memstrata.domain.times import local_day, parse_time
 
 
 @click.group()
@@ -57,11 +58,11 @@ def revoke(key_id: str, as_json: bool) -> None:
 def _line(key: keys.Key) -> str:
     parts = (
         key.id,
-        (key.created_at or "")[:10],
+        key.created_at and str(local_day(parse_time(key.created_at))),
         key.owner,
         "read-only" if key.read_only else "read-write",
         key.author == "model" and "for a model",
         key.note,
-        key.revoked_at and f"(revoked {key.revoked_at[:10]})",
+        key.revoked_at and f"(revoked {local_day(parse_time(key.revoked_at))})",
     )
     return "  ".join(part for part in parts if part)

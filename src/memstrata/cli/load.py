@@ -17,6 +17,7 @@ from memstrata.core import checkpoints
 from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS
 from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.layouts import JsonLayout, Layout, TextLayout
+from memstrata.domain.times import local_minute
 from memstrata.recall.load import choose
 
 
@@ -82,7 +83,7 @@ def _print(found: Checkpoint | None, as_json: bool) -> None:
         say('There is no checkpoint. Save one with: memstrata checkpoint save "TASK"')
     else:
         name = "Automatic checkpoint" if found.automatic else "Checkpoint"
-        out(f"{name} of {found.saved_at:%Y-%m-%d %H:%M} UTC: {found.task}")
+        out(f"{name} of {local_minute(found.saved_at)}: {found.task}")
         for step in found.pending:
             out(f"  Pending: {step}")
         if found.context:

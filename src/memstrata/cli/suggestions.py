@@ -20,6 +20,7 @@ from memstrata.cli.support import (
 from memstrata.domain.errors import UsageError
 from memstrata.domain.quoting import one_line
 from memstrata.domain.suggestion import STATUSES, Suggestion
+from memstrata.domain.times import local_day, local_minute
 from memstrata.learning import extraction
 from memstrata.learning import suggestions as review
 
@@ -57,7 +58,7 @@ def show(suggestion_id: str, as_json: bool) -> None:
         ("Suggestion", f"{suggestion.id} ({suggestion.status})"),
         ("Action", f"{suggestion.action} {draft.kind} {target.short_id if target else ''}".strip()),
         ("Scope", f"project {suggestion.project}" if suggestion.project else "global"),
-        ("Proposed", f"{suggestion.created_at:%Y-%m-%d %H:%M} UTC by {suggestion.proposer}"),
+        ("Proposed", f"{local_minute(suggestion.created_at)} by {suggestion.proposer}"),
         ("Reason", suggestion.reason),
         ("Key", draft.key),
         ("Tags", ", ".join(draft.tags)),
@@ -147,7 +148,7 @@ def line(suggestion: Suggestion) -> str:
     notes += ["global"] if suggestion.project is None else []
     notes += [suggestion.status] if suggestion.status != "pending" else []
     tail = f"  ({', '.join(notes)})" if notes else ""
-    draft, date = suggestion.draft, suggestion.created_at.date()
+    draft, date = suggestion.draft, local_day(suggestion.created_at)
     return f"{suggestion.short_id}  {date}  {draft.kind}  {one_line(draft.text)}{tail}"
 
 

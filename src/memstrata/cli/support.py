@@ -15,7 +15,8 @@ from memstrata.domain import limits
 from memstrata.domain.errors import LimitError, UsageError
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import Memory
-from memstrata.domain.quoting import LOW_TRUST, one_line, printable
+from memstrata.domain.quoting import LOW_TRUST, one_line, printable, replacement_note
+from memstrata.domain.times import local_day
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -232,9 +233,10 @@ def summary(memory: Memory, width: int = 100) -> str:
     status = memory.details.get("status", "active")
     notes += [status] if status != "active" else []
     notes += [memory.state] if memory.state != "active" else []
+    notes += [replacement_note(memory)] if memory.superseded_by else []
     said = f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
     tail = f"  ({', '.join(notes)})" if notes else ""
-    date = memory.occurred_at.date()
+    date = local_day(memory.occurred_at)
     return f"{memory.short_id}  {date}  {memory.kind}  {one_line(said, width)}{tail}"
 
 

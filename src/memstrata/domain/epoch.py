@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any, Self
 
-from memstrata.domain.times import iso, parse_time
+from memstrata.domain.times import iso, local_day, parse_time
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,7 +21,8 @@ class Epoch:
 
     @property
     def span(self) -> str:
-        return f"{self.started_at.date()} to {self.ended_at.date() if self.ended_at else 'now'}"
+        end = local_day(self.ended_at) if self.ended_at else "now"
+        return f"{local_day(self.started_at)} to {end}"
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"started_at": iso(self.started_at), "ended_at": iso(self.ended_at)}

@@ -80,7 +80,6 @@ KINDS: Mapping[str, Kind] = {
             "type": _TEXT,
             "times_reinforced": Detail("count", high=2**31),
             "supersedes": _TEXT,
-            "superseded_by": _TEXT,
         },
     ),
     "goal": Kind(
@@ -115,6 +114,9 @@ KINDS: Mapping[str, Kind] = {
     "summary": Kind("distilled", 0.50, details={"epoch": _TEXT}),
     "narrative": Kind("distilled", 0.50),
 }
+
+COMMON_DETAILS: Mapping[str, Detail] = {"superseded_by": _TEXT}
+"""Details that a memory of any kind may have."""
 
 RECORD_KINDS = tuple(name for name, kind in KINDS.items() if kind.family == "record")
 LOADED_KINDS = tuple(name for name, kind in KINDS.items() if kind.priority is not None)

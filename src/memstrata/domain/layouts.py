@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from memstrata.domain.budget import cost, tokens
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import LOW_TRUST, block, printable, prompt_line, quoted
+from memstrata.domain.times import local_day
 
 if TYPE_CHECKING:
     from memstrata.domain.checkpoint import Checkpoint
@@ -62,7 +63,7 @@ class TextLayout:
     def _checkpoint(self, checkpoint: "Checkpoint", text: str) -> str:
         name = "Last activity" if checkpoint.automatic else "Checkpoint"
         trust = f", {LOW_TRUST}" if checkpoint.author == "model" else ""
-        return f"{name}, {checkpoint.saved_at.date()}{trust}: {quoted(text)}"
+        return f"{name}, {local_day(checkpoint.saved_at)}{trust}: {quoted(text)}"
 
     def _footer(self, excluded: int) -> str:
         return f"{excluded} more did not fit."
@@ -105,7 +106,7 @@ class JsonLayout:
 
     def _checkpoint(self, checkpoint: "Checkpoint", text: str) -> dict[str, Any]:
         trust = {"low_trust": True} if checkpoint.author == "model" else {}
-        return {"content": text, "date": str(checkpoint.saved_at.date()), **trust}
+        return {"content": text, "date": str(local_day(checkpoint.saved_at)), **trust}
 
     def _memory(self, memory: Memory, text: str) -> dict[str, Any]:
         optional = {
@@ -118,7 +119,7 @@ class JsonLayout:
             "kind": memory.kind,
             "content": text,
             "scope": memory.scope,
-            "date": str(memory.occurred_at.date()),
+            "date": str(local_day(memory.occurred_at)),
             "source": memory.source,
         } | {name: value for name, value in optional.items() if value}
 

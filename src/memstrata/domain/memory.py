@@ -123,6 +123,11 @@ class Memory(Draft):
         """Whether the user wrote or confirmed it."""
         return self.author == "user" or self.verification == "confirmed"
 
+    @property
+    def superseded_by(self) -> str | None:
+        """The id of the memory that replaced it, which happened at `updated_at`."""
+        return self.details.get("superseded_by")
+
     def to_dict(self) -> dict[str, Any]:
         """The JSON form that every interface shows."""
         return {

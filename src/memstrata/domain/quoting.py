@@ -3,7 +3,8 @@
 import json
 import re
 
-from memstrata.domain.memory import Memory
+from memstrata.domain.memory import SHORT_ID, Memory
+from memstrata.domain.times import local_day
 
 BLOCK_TAG = "memstrata-memory"
 """Wraps all that is injected into a conversation, so that capture can leave it out."""
@@ -42,15 +43,22 @@ def _word(label: str) -> str:
     return label if re.fullmatch(r"[\w.:/@-]+", label) else quoted(label)
 
 
+def replacement_note(memory: Memory) -> str:
+    newer = _word((memory.superseded_by or "")[:SHORT_ID])
+    return f"replaced by {newer} on {local_day(memory.updated_at)}"
+
+
 def prompt_line(memory: Memory, text: str | None = None) -> str:
     """One memory as a model sees it; `text` stands in for its own when that has been cut."""
-    facts = [memory.kind, memory.occurred_at.date().isoformat(), _word(memory.source)]
+    facts = [memory.kind, local_day(memory.occurred_at).isoformat(), _word(memory.source)]
     if memory.key:
         facts.append(f"key={_word(memory.key)}")
     if memory.speaker:
         facts.append(f"said by {_word(memory.speaker)}")
     if memory.details.get("status", "active") != "active":
         facts.append(memory.details["status"])
+    if memory.superseded_by:
+        facts.append(replacement_note(memory))
     if not memory.trusted:
         facts.append(LOW_TRUST)
     said = quoted(memory.text if text is None else text)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from memstrata.domain import limits
 from memstrata.domain.errors import LimitError, UsageError
-from memstrata.domain.kinds import KINDS, Detail, kind_name
+from memstrata.domain.kinds import COMMON_DETAILS, KINDS, Detail, kind_name
 from memstrata.domain.memory import Draft
 from memstrata.domain.redaction import redact
 
@@ -111,11 +111,11 @@ def checked(draft: D) -> D:
 
 
 def _details(kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    known = KINDS[kind].details
+    known = {**KINDS[kind].details, **COMMON_DETAILS}
     if not isinstance(given, Mapping):
         raise UsageError("details must map names to values")
     if unknown := sorted(map(str, given.keys() - known.keys())):
-        has = ", ".join(known) or "none"
+        has = ", ".join(KINDS[kind].details) or "none"
         raise UsageError(f"kind {kind} has no detail {unknown[0]!r}; its details: {has}")
     return {
         name: _detail(given[name], name, detail)

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from memstrata.domain.errors import UsageError
 from memstrata.domain.quoting import one_line
-from memstrata.domain.times import EPOCH, in_utc, parse_time
+from memstrata.domain.times import EPOCH, day_bound, in_utc, parse_time
 
 _ADVICE = "write it as 2026-05-08 or 2026-05-08T13:56:00Z"
 _LONGEST = 100
@@ -40,10 +40,16 @@ def read_date(value: object, day_first: bool | None = None) -> datetime:
             return parse_time(text)
         readings = _readings(text, day_first if _DAY_AND_MONTH.search(text) else None)
         if len(readings) == 1:
-            return readings.pop()
+            moment = readings.pop()
+            return moment if names_a_time(text) else day_bound(moment.date())
         if readings:
             raise UsageError(f"the date {text!r} is ambiguous or incomplete; {_ADVICE}")
     raise UsageError(f"{one_line(text, 40)!r} is not a date; {_ADVICE}")
+
+
+def names_a_time(value: object) -> bool:
+    """Whether a date that `read_date` takes has a time of day. One with none is a local day."""
+    return bool(re.search(r"(?i)\d[:Th]\d|\d ?[ap]\.?m\b|^\d{9}", str(value).strip()))
 
 
 def _from_epoch(count: Decimal) -> datetime | None:

@@ -3,7 +3,7 @@
 import re
 
 from memstrata.domain.memory import Memory
-from memstrata.domain.quoting import LOW_TRUST, one_line, printable, quoted
+from memstrata.domain.quoting import LOW_TRUST, one_line, printable, quoted, replacement_note
 
 LIST_WIDTH = 400
 """Characters of content in a list; `show` prints the rest."""
@@ -24,6 +24,8 @@ def head(memory: Memory) -> str:
         facts.append(LOW_TRUST)
     if memory.state != "active":
         facts.append(memory.state)
+    if memory.superseded_by:
+        facts.append(replacement_note(memory))
     return "  ".join(facts)
 
 

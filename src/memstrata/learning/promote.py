@@ -9,6 +9,7 @@ from memstrata.domain import validation
 from memstrata.domain.learning.lint import gist
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import BLOCK_NOTE, LOW_TRUST, quoted, shorten
+from memstrata.domain.times import local_day
 from memstrata.learning.suggestions import list_suggestions
 from memstrata.records.beliefs import list_beliefs
 from memstrata.settings import DEFAULT_STACK
@@ -87,7 +88,7 @@ def _label(memory: Memory) -> str:
 def _episode(number: int, episode: Memory) -> list[str]:
     details = episode.details
     mark = _MARKS[details.get("outcome_type")]
-    date = episode.occurred_at.date()
+    date = local_day(episode.occurred_at)
     lines = [f"{number}. [{date}] {mark} {_said(episode.content)} {_label(episode)}"]
     if details.get("outcome", "").lower() not in ("", details.get("outcome_type")):
         lines.append(f"   Outcome: {_said(details['outcome'])}")

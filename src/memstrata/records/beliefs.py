@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from memstrata.core import writing
+from memstrata.core import superseded, writing
 from memstrata.core.context import Context
 from memstrata.core.lookup import resolve, resolve_active
 from memstrata.core.reading import list_memories
@@ -76,14 +76,7 @@ def supersede(
             return reported(ctx, suggested)
         held = _holding(ctx, draft.content, old.project)
         new = held or writing.new_memory(ctx, draft, old.project)
-        writing.revise(
-            ctx,
-            old,
-            "belief.deactivated",
-            logged={"superseded_by": new.id},
-            state="archived",
-            details={**old.details, "superseded_by": new.id},
-        )
+        superseded.supersede(ctx, old, new, "belief.deactivated")
         if held:
             return _succeed(ctx, held, old, confidence)
         return writing.insert(ctx, new, "belief.revised", supersedes=old.id)

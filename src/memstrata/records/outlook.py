@@ -10,7 +10,7 @@ from memstrata.domain import strength
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import Memory
 from memstrata.domain.strength import Curve, Decay, Tier
-from memstrata.domain.times import iso
+from memstrata.domain.times import iso, local_day
 
 _POINTS = 48
 _FLAT_SPAN = 365 * strength.DAY
@@ -94,7 +94,7 @@ def _reasons(memory: Memory, curve: Curve, decay: Decay, now: datetime) -> list[
         reasons = [f"Its half-life is {half_life:g} days{slowed}."]
     if days < 0:
         reasons.append(
-            f"It was recovered, and holds its strength until {memory.trace.since.date()}."
+            f"It was recovered, and holds its strength until {local_day(memory.trace.since)}."
         )
     elif curve.rate:
         reasons.append(f"It has faded from {curve.level:.2f} for {days:.1f} days.")

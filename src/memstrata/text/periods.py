@@ -1,9 +1,10 @@
 """The stretch of time that English text names, such as `8 May 2026` or `last week`."""
 
 import re
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
+from memstrata.domain.times import day_bound, local_day
 from memstrata.text.english import MONTHS, WEEKDAYS
 
 _MONTH = "(?P<month>" + "|".join(f"{name}|{name[:3]}" for name in MONTHS) + r"|sept)\.?"
@@ -40,7 +41,7 @@ class Period(NamedTuple):
 
 
 def period_in(text: str, now: datetime) -> Period | None:
-    """The most exact period that `text` names, in UTC. With no year, it is the latest so far."""
+    """The most exact period that `text` names, in local days; with no year, the latest so far."""
     lowered = text.lower()
     # Most text names no time, and a hook cannot spare the time to compile the patterns.
     if _CUES.isdisjoint(re.findall("[a-z]+", lowered)) and not re.search(r"\d{4}", lowered):
@@ -49,14 +50,10 @@ def period_in(text: str, now: datetime) -> Period | None:
         if match := re.search(rf"\b{pattern}\b", lowered):
             read = _on_calendar if pattern in _CALENDAR else _before
             try:
-                first, last = read(match.groupdict(), now.date())
+                first, last = read(match.groupdict(), local_day(now))
             except (ValueError, OverflowError):
                 continue  # It only looked like a date, as `31 February` does.
-            start, end = (
-                datetime.combine(first, time.min, UTC),
-                datetime.combine(last, time.max, UTC),
-            )
-            return Period(start, end, match[0])
+            return Period(day_bound(first), day_bound(last, end=True), match[0])
     return None
 
 

@@ -6,7 +6,8 @@ from typing import Any
 from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import digest
-from memstrata.formats.dates import read_date
+from memstrata.domain.times import local_day
+from memstrata.formats.dates import names_a_time, read_date
 from memstrata.formats.sources.entry import AGENT_ROLES, Entry, texts_of
 
 UNNAMED = "unnamed"
@@ -62,10 +63,16 @@ class Messages:
         role = role.lower()
         text = "" if role in _MACHINE_ROLES else "\n\n".join(texts_of(fields["text"]))
         time = None if fields["time"] is None else read_date(fields["time"])
+        # A bare date is a local day, and must give the same ref in every time zone.
+        stamp = (
+            f"{local_day(time)} 00:00:00+00:00"
+            if time and not names_a_time(fields["time"])
+            else time
+        )
         conversation = conversation or self._conversation
         return Entry(
             text=text,
-            ref=self._ref(conversation, name, f"{speaker or role} {time} {text}", text),
+            ref=self._ref(conversation, name, f"{speaker or role} {stamp} {text}", text),
             conversation=conversation,
             author="model" if (role or speaker.lower()) in AGENT_ROLES else "user",
             role=role or None,
