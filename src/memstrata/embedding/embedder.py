@@ -25,6 +25,7 @@ class Embedder:
 
     def __init__(self, files: ModelFiles, settings: EmbedderSettings) -> None:
         self._settings = settings
+        onnxruntime.disable_telemetry_events()  # If the host program imported it before us.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = _FATAL_ONLY

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from memstrata.domain.errors import ModelError, UsageError
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 NO_MODEL = "none"
 
+_REVISIONS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
+"""Whoever controls a name on the hub can change its files, but not those of a commit."""
 _TOKENIZER = "tokenizer.json"
 _NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _SAMPLES = 16
@@ -43,13 +46,18 @@ class ModelFiles(NamedTuple):
 
 
 def local_files(model: str) -> ModelFiles | None:
-    """The model's files in the folder `model` or in the hub's cache, if they are there."""
+    """The model's files in the folder `model` or in the hub's cache, if they are there.
+
+    A folder counts only by its full path: the working folder may be anybody's repository.
+    """
     folder = Path(model).expanduser()
-    if not folder.is_dir():
+    if not folder.is_absolute():
         cached = _hub_cache() / f"models--{model.replace('/', '--')}"
-        if not (cached / "refs" / "main").is_file():
+        main = cached / "refs" / "main"
+        revision = _REVISIONS.get(model) or (main.is_file() and main.read_text().strip())
+        if not revision:
             return None
-        folder = cached / "snapshots" / (cached / "refs" / "main").read_text().strip()
+        folder = cached / "snapshots" / revision
     network = next((folder / name for name in _NETWORKS if (folder / name).is_file()), None)
     tokenizer = folder / _TOKENIZER
     return ModelFiles(network, tokenizer) if network and tokenizer.is_file() else None
@@ -57,7 +65,9 @@ def local_files(model: str) -> ModelFiles | None:
 
 def is_folder(model: str) -> bool:
     """Whether `model` means a folder, which must never be looked for on the hub."""
-    return model.startswith((".", "~")) or Path(model).is_absolute() or Path(model).is_dir()
+    path = Path(model)
+    named = model.startswith((".", "~")) or path.is_absolute()
+    return named or (model not in _REVISIONS and path.is_dir())
 
 
 def download(model: str) -> ModelFiles:
@@ -69,13 +79,17 @@ def download(model: str) -> ModelFiles:
         RemoteEntryNotFoundError,
     )
 
+    # The default model is public, so the hub need not learn whose account is asking.
+    revision, token = _REVISIONS.get(model), False if model in _REVISIONS else None
+    fetch = partial(hf_hub_download, model, revision=revision, token=token)
     try:
         # A download retries for half a minute, which every search would wait for when offline.
-        get_hf_file_metadata(hf_hub_url(model, _TOKENIZER), timeout=_PROBE_SECONDS)
-        tokenizer = Path(hf_hub_download(model, _TOKENIZER))
+        url = hf_hub_url(model, _TOKENIZER, revision=revision)
+        get_hf_file_metadata(url, token=token, timeout=_PROBE_SECONDS)
+        tokenizer = Path(fetch(_TOKENIZER))
         for name in _NETWORKS:
             try:
-                return ModelFiles(Path(hf_hub_download(model, name)), tokenizer)
+                return ModelFiles(Path(fetch(name)), tokenizer)
             except RemoteEntryNotFoundError:
                 continue
     except (OSError, ValueError, HTTPError) as error:

@@ -173,7 +173,10 @@ def _load(ctx: Context, settings: EmbedderSettings) -> "Embedder":
     files = embedder_files.local_files(settings.model)
     if files is None:
         if embedder_files.is_folder(settings.model):
-            raise ModelError(f"{settings.model} is not a folder with model.onnx and tokenizer.json")
+            raise ModelError(
+                f"{settings.model} is not a folder with model.onnx and tokenizer.json,"
+                " named by its full path"
+            )
         ctx.notice(f"Downloading the embedding model {settings.model}; this happens once.")
         files = embedder_files.download(settings.model)
     from memstrata.embedding.embedder import Embedder
