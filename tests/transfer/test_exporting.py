@@ -286,3 +286,14 @@ def test_a_mistyped_stack_does_not_empty_an_earlier_export(m, open_stack, tmp_pa
         open_stack("typo").export(tmp_path / "all.json")
     assert "Kept" in (tmp_path / "all.json").read_text()
     assert (tmp_path / "all.json").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(
+    "words", [("export",), ("backup", "--force"), ("memory", "export", "--output")]
+)
+def test_a_file_that_is_replaced_can_be_read_only_by_its_owner(cli, workspace, words):
+    cli("remember", "My salary is due.")
+    (target := workspace / "out").write_text("old")
+    target.chmod(0o644)
+    cli(*words, target)
+    assert target.stat().st_mode & 0o777 == 0o600

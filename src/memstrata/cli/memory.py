@@ -149,7 +149,7 @@ def export(scope: str | None, output: str | None, as_json: bool) -> None:
         return
     markdown = record_files.export_markdown(here.context, scope)
     if output:
-        write_text(here.path(output), markdown)
+        write_text(here.path(output), markdown, private=True)
         here.say(f"Wrote {output}.")
     else:
         here.out(markdown.removesuffix("\n"))

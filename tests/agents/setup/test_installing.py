@@ -86,3 +86,29 @@ def test_a_subfolder_sets_up_its_repository(cli, git, workspace):
 def test_a_model_cannot_change_the_settings(cli, tmp_path):
     cli("--as", "model", "setup", "codex", code=2)
     assert files(tmp_path) == {}
+
+
+@pytest.mark.parametrize(
+    ("client", "link", "target"),
+    [
+        ("codex", "AGENTS.md", "../user/.bashrc"),
+        ("codex", "AGENTS.md", "../user/not-yet.md"),
+        ("codex", "AGENTS.md", ".env"),
+        ("gemini", "GEMINI.md", ".git/notes.md"),
+        ("claude-code", ".claude", "../user"),
+    ],
+)
+def test_a_link_from_the_repository_is_not_followed(cli, tmp_path, workspace, client, link, target):
+    put(tmp_path / "user/.bashrc", "export EDITOR=vi\n")
+    (workspace / link).symlink_to(target)
+    before = files(tmp_path)
+    assert "through a link" in cli("setup", client, code=2).stderr
+    assert files(tmp_path) == before
+
+
+def test_a_link_between_instruction_files_stays_a_link(cli, workspace):
+    shared = put(workspace / "CLAUDE.md", "# Rules\n")
+    (workspace / "AGENTS.md").symlink_to("CLAUDE.md")
+    cli("setup", "codex")
+    assert (workspace / "AGENTS.md").is_symlink()
+    assert "memstrata" in shared.read_text()

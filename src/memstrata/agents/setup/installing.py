@@ -16,7 +16,7 @@ from memstrata.agents.setup.launch import NAME, Launch, this_program
 from memstrata.core.context import Context
 from memstrata.domain import validation
 from memstrata.domain.errors import MemstrataError, UsageError
-from memstrata.formats.files import write_text
+from memstrata.formats.files import refuse_foreign_link, write_text
 from memstrata.formats.text import read_text
 
 
@@ -84,6 +84,8 @@ def plan(
     workspace = {"claude-desktop": Path.home(), "cursor": None if portable else root}.get(client)
     changes: dict[Path, Change] = {}
     for path, what, edit in _edits(client, files, None if remove else launch, workspace):
+        if root:
+            refuse_foreign_link(path, root)
         if path not in changes:
             old = read_text(path) if path.exists() else None
             changes[path] = Change(path, (), old, old or "")
