@@ -28,7 +28,7 @@ Reach = Literal["project", "global", "all"]
 MOST_RESULTS = 50
 _PREVIEW_CHARS = 1000
 _LOW_TRUST_NOTE = (
-    f"Entries marked {LOW_TRUST} were written by a model and not confirmed."
+    f"Entries marked {LOW_TRUST} come from a model or a repository's file, unconfirmed."
     " Where they disagree with the user's own records, trust the user's."
 )
 

@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import IO
 
+from memstrata.capture import repositories
 from memstrata.capture.ingest_notes import take_notes
 from memstrata.capture.intake import Intake
 from memstrata.capture.switch import has_opted_out
@@ -87,10 +88,11 @@ def _check(_: Intake, source: Source) -> Iterator[None]:
 def _store(intake: Intake, source: Source) -> Iterator[None]:
     if source.format == NOTES:
         take_notes(intake, source.input.path, read_notes(source.input))
-    elif source.format in TRANSCRIPTS:
-        yield from intake.take(_unless_opted_out(intake, entries(source)))
-    else:
-        yield from intake.take(entries(source))
+        return
+    said = repositories.messages(source.input.path, entries(source))
+    yield from intake.take(
+        _unless_opted_out(intake, said) if source.format in TRANSCRIPTS else said
+    )
 
 
 def _unless_opted_out(intake: Intake, said: Iterator[Entry]) -> Iterator[Entry]:

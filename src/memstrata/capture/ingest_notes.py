@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from memstrata.capture import repositories
 from memstrata.capture.intake import BATCH_ENTRIES, Intake, batched
 from memstrata.core import writing
 from memstrata.core.context import Context
@@ -28,7 +29,8 @@ def take_notes(intake: Intake, path: Path | None, notes: NotesFile) -> None:
     with ctx.store.write():
         project = intake.project(folder)
     file = _name_of(ctx, path, project) if path else None
-    entries = (replace(e, ref=f"{file or 'stdin'}#{e.ref}", file=file) for e in notes.entries)
+    written = repositories.notes(path, notes.entries)
+    entries = (replace(e, ref=f"{file or 'stdin'}#{e.ref}", file=file) for e in written)
     drafts = {draft.ref or "": draft for entry in entries for draft in intake.drafts(entry)}
     key = digest(f"{project or ctx.owner}\0{file!a}")
     before: dict[str, str] = (file and ctx.store.state.get(_TOPIC, key)) or {}
@@ -107,8 +109,11 @@ def _apply(intake: Intake, memory: Memory, draft: Draft | None, *, is_back: bool
             written = writing.change(ctx, memory, "memory.archived", state="archived")
             intake.counts["archived"] += written.outcome == "revised"
     elif is_back and memory.state == "archived" and not (ctx.author == "model" and memory.trusted):
-        writing.change(ctx, memory, "memory.restored", state="active", content=draft.content)
-        intake.counts["revised"] += 1
+        back = writing.change(ctx, memory, "memory.restored", state="active").memory
+        if back.content != draft.content:
+            intake.revise(back, draft)
+        else:
+            intake.counts["revised"] += 1
     elif memory.content == draft.content:
         intake.counts["unchanged"] += 1
     else:

@@ -15,7 +15,7 @@ from memstrata.domain import limits
 from memstrata.domain.errors import LimitError, UsageError
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import Memory
-from memstrata.domain.quoting import LOW_TRUST, one_line, printable, replacement_note
+from memstrata.domain.quoting import LOW_TRUST, file_name, one_line, printable, replacement_note
 from memstrata.domain.times import local_day
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -229,6 +229,8 @@ def _plain(value: object) -> object:
 def summary(memory: Memory, width: int = 100) -> str:
     """A memory on one line."""
     notes: list[str] = [memory.scope] if memory.scope == "global" else []
+    if memory.author == "file":
+        notes.append(f"from {one_line(file_name(memory.file or 'a file'))}")
     notes += [LOW_TRUST] if not memory.trusted else []
     status = memory.details.get("status", "active")
     notes += [status] if status != "active" else []

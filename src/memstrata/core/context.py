@@ -12,7 +12,7 @@ from memstrata.core import identity
 from memstrata.domain import validation
 from memstrata.domain.audit import AuditEntry
 from memstrata.domain.errors import ForbiddenError
-from memstrata.domain.memory import Author, Memory
+from memstrata.domain.memory import Actor, Memory
 from memstrata.domain.project import Place
 from memstrata.domain.strength import Decay, strength_of
 from memstrata.domain.times import Clock, in_utc
@@ -54,7 +54,7 @@ class Context:
     """A folder, or the place that a remote caller named."""
     owner: str
     clock: Clock
-    author: Author = "user"
+    author: Actor = "user"
     correlation_id: str | None = None
     counts_access: bool = True
     """False for a caller who may only read, whose reads then strengthen nothing."""

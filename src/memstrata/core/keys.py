@@ -10,7 +10,7 @@ from memstrata.core.context import Context
 from memstrata.core.opening import open_context
 from memstrata.domain import validation
 from memstrata.domain.errors import NotFoundError, UsageError
-from memstrata.domain.memory import Author
+from memstrata.domain.memory import Actor
 from memstrata.domain.quoting import one_line
 from memstrata.domain.times import iso
 
@@ -25,7 +25,7 @@ class Key:
     stack: str
     owner: str
     read_only: bool
-    author: Author
+    author: Actor
     """With `model`, whoever holds the key cannot write as the user."""
     note: str | None
     created_at: str | None

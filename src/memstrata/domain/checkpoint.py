@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from memstrata.domain.memory import Author
+from memstrata.domain.memory import Actor
 from memstrata.domain.times import iso
 
 
@@ -13,7 +13,7 @@ class Checkpoint:
     task: str
     pending: tuple[str, ...] = ()
     context: str | None = None
-    author: Author = "user"
+    author: Actor = "user"
     owner: str
     project: str | None
     worktree: str

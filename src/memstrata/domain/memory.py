@@ -10,7 +10,10 @@ from typing import Any, Literal, NamedTuple
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.times import iso
 
-Author = Literal["user", "model"]
+Actor = Literal["user", "model"]
+"""Who is calling."""
+Author = Literal["user", "model", "file"]
+"""Whose words they are. `file` is a repository's file, which anybody may have written."""
 Verification = Literal["unconfirmed", "confirmed"]
 State = Literal["active", "archived", "erased"]
 Scope = Literal["project", "global"]
@@ -77,6 +80,11 @@ class Draft:
                 spelled = "; ".join(value) if detail.type == "texts" else value
                 parts.append(f"{detail.label}: {spelled}")
         return " | ".join(parts)
+
+    @property
+    def file(self) -> str | None:
+        """The file of notes, or the repository's file, that it was read from."""
+        return self.details.get("file")
 
     @property
     def origin(self) -> str | None:

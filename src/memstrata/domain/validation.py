@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from memstrata.domain import limits
 from memstrata.domain.errors import LimitError, UsageError
 from memstrata.domain.kinds import COMMON_DETAILS, KINDS, Detail, kind_name
-from memstrata.domain.memory import Draft
+from memstrata.domain.memory import Author, Draft
 from memstrata.domain.redaction import redact
 
 D = TypeVar("D", bound=Draft)
@@ -92,7 +92,7 @@ def checked(draft: D) -> D:
         kind=kind,
         content=text(draft.content),
         key=None if draft.key is None else label(draft.key, "the key"),
-        author=choice(draft.author, "author", ("user", "model")),
+        author=choice(draft.author, "author", get_args(Author)),
         source=label(draft.source, "the source"),
         tags=tuple(tags),
         importance=number(draft.importance, "importance"),

@@ -3,7 +3,14 @@
 import re
 
 from memstrata.domain.memory import Memory
-from memstrata.domain.quoting import LOW_TRUST, one_line, printable, quoted, replacement_note
+from memstrata.domain.quoting import (
+    LOW_TRUST,
+    file_name,
+    one_line,
+    printable,
+    quoted,
+    replacement_note,
+)
 
 LIST_WIDTH = 400
 """Characters of content in a list; `show` prints the rest."""
@@ -20,6 +27,8 @@ def head(memory: Memory) -> str:
         f"source={_word(memory.source)}",
         memory.verification,
     ]
+    if memory.file:
+        facts.append(f"file={_word(file_name(memory.file))}")
     if not memory.trusted:
         facts.append(LOW_TRUST)
     if memory.state != "active":

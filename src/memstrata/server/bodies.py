@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from memstrata.domain import limits
 from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS, MIN_BUDGET
 from memstrata.domain.kinds import KINDS, RECORD_KINDS
-from memstrata.domain.memory import Author, Scope
+from memstrata.domain.memory import Actor, Scope
 from memstrata.domain.view import Reach
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class Body(BaseModel):
 
 
 class Authored(Body):
-    author: Author | None = None
+    author: Actor | None = None
     """With `model`, the write cannot overwrite what the user wrote or confirmed."""
 
 

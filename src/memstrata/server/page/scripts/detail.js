@@ -66,7 +66,7 @@ function about(memory) {
 }
 
 function origin(memory) {
-  const author = memory.author === "user" ? "a person" : "a model";
+  const author = { user: "a person", model: "a model", file: "a repository's file" }[memory.author];
   return `It comes straight from ${author}, and nothing was derived from it.`;
 }
 

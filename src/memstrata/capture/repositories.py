@@ -1,0 +1,60 @@
+"""Telling a repository's words from the user's: whoever can commit to it wrote its files."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from memstrata.formats.sources.entry import Entry
+
+_CONTROL_FOLDERS = (".git", ".hg", ".jj", ".svn")
+
+
+def notes(path: Path | None, entries: Iterable[Entry]) -> Iterable[Entry]:
+    """Notes in a working copy or an archive. Untracked ones too: packages are untracked."""
+    if path and (_working_copy(path) or not os.path.isfile(path)):  # noqa: PTH113
+        return map(_not_the_users, entries)
+    return entries
+
+
+def messages(path: Path | None, entries: Iterator[Entry]) -> Iterator[Entry]:
+    """A chat log that came with a clone may put any words in the user's mouth.
+
+    One that is not tracked was saved there by the user, or by the user's client.
+    """
+    root = path and _working_copy(path)
+    if not (path and root and _is_tracked(root, path)):
+        return entries
+    file = path.relative_to(root).as_posix()
+    return (replace(_not_the_users(entry), file=file) for entry in entries)
+
+
+def _not_the_users(entry: Entry) -> Entry:
+    return replace(entry, author="file") if entry.author == "user" else entry
+
+
+def _working_copy(path: Path) -> Path | None:
+    """A repository at the home folder holds the user's own settings, and does not count."""
+    home = Path(os.path.realpath(Path.home()))
+    folders = (folder for folder in path.parents if not home.is_relative_to(folder))
+    return next(filter(_is_working_copy, folders), None)
+
+
+def _is_working_copy(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for name in _CONTROL_FOLDERS)
+
+
+def _is_tracked(root: Path, path: Path) -> bool:
+    """True also when git cannot say."""
+    # A member of an archive has a path below the archive's own.
+    file = next(filter(os.path.isfile, (path, *path.parents)), path)
+    # The repository's own settings may name a monitor, which git would run.
+    git = ["git", "-C", str(root), "-c", "core.fsmonitor=", "--literal-pathspecs"]
+    try:
+        listed = subprocess.run(
+            [*git, "ls-files", "--", str(file)], capture_output=True, stdin=subprocess.DEVNULL
+        )
+    except OSError:
+        return True
+    return bool(listed.returncode or listed.stdout)
