@@ -45,9 +45,14 @@ def within_nesting(value: Any) -> Any:
 
 def record_in(line: str | bytes) -> dict[str, Any] | None:
     """The object on a line of a program's log, where a damaged line must not stop the reading."""
+    value = value_in(line)
+    return value if isinstance(value, dict) else None
+
+
+def value_in(line: str | bytes) -> Any:
+    """None if it is not JSON."""
     text = line.decode(errors="replace") if isinstance(line, bytes) else line
     try:
-        value = json.loads(text.lstrip("\ufeff"), strict=False)
+        return json.loads(text.lstrip("\ufeff"), strict=False)
     except (ValueError, RecursionError):
         return None
-    return value if isinstance(value, dict) else None

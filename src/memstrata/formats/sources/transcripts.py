@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from memstrata.formats.sources.entry import Entry, clean, mapping, string, texts_of, turn
+from memstrata.formats.sources import replies
+from memstrata.formats.sources.entry import Entry, clean, mapping, sequence, string, texts_of, turn
 from memstrata.formats.sources.noise import spoken
 
 _CODEX_LINES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
@@ -15,6 +16,7 @@ _CODEX_ROLES = {
 }
 # Lines of the harness, of subagents and of teammates: nobody in the conversation said these.
 _CLAUDE_ASIDES = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "teamName")
+_CLAUDE_HUMAN_ORIGINS = (None, "human", "unclassified")
 
 
 def is_codex(record: dict[str, Any]) -> bool:
@@ -38,6 +40,8 @@ class Transcript:
     subagent: bool = False
     layers: dict[str, str] = field(default_factory=dict)
     """Codex logs each turn twice. By role, the type of line that came first and is followed."""
+    asked: list[str] = field(default_factory=list)
+    """The ids of the calls that put a question to the user, and have no result yet."""
 
     def read(self, record: dict[str, Any]) -> Entry | None:
         """The message on this line, if it has one."""
@@ -48,17 +52,20 @@ class Transcript:
         # The first folder holds: an agent's `cd` does not move the conversation to another project.
         self.folder = self.folder or clean(string(record.get("cwd"))) or None
         message, role = mapping(record.get("message")), string(record.get("type"))
+        attachment = mapping(record.get("attachment"))
+        origin = mapping(record.get("origin") or attachment.get("origin")).get("kind")
         if (
-            any(record.get(flag) for flag in _CLAUDE_ASIDES)
+            any(record.get(flag) or attachment.get(flag) for flag in _CLAUDE_ASIDES)
             or message.get("model") == "<synthetic>"
+            or (role != "assistant" and origin not in _CLAUDE_HUMAN_ORIGINS)
         ):
             return None
-        attachment = mapping(record.get("attachment"))
         if attachment.get("type") == "queued_command":
             # What the user types while the agent works is logged only in this form.
             typed = attachment.get("commandMode", "prompt") == "prompt"
             return self._turn(record, "user", attachment.get("prompt")) if typed else None
-        return self._turn(record, role, message.get("content"))
+        replied = replies.in_claude_code(record, self.asked)
+        return self._turn(record, role, [*replied, *texts_of(message.get("content"))])
 
     def _codex(self, record: dict[str, Any]) -> Entry | None:
         layer, payload = record["type"], mapping(record["payload"])
@@ -69,7 +76,7 @@ class Transcript:
             self.folder = self.folder or clean(string(payload.get("cwd"))) or None
             return None
         if layer == "response_item" and payload.get("type") == "message":
-            role, content = string(payload.get("role")), payload.get("content")
+            role, content = string(payload.get("role")), _without_harness_blocks(payload)
         elif layer == "event_msg":
             item = (
                 mapping(payload.get("item")) if payload.get("type") == "item_completed" else payload
@@ -77,7 +84,8 @@ class Transcript:
             role = _CODEX_ROLES.get(string(item.get("type")), "")
             content = item.get("content") or item.get("message")
         else:
-            return None
+            replied = "" if self.subagent else replies.in_codex(payload, self.asked)
+            return self._turn(record, "user", replied)
         entry = None if self.subagent else self._turn(record, role, content)
         return entry if entry and self.layers.setdefault(role, layer) == layer else None
 
@@ -95,3 +103,14 @@ class Transcript:
             time=record.get("timestamp"),
             folder=self.folder,
         )
+
+
+def _without_harness_blocks(message: dict[str, Any]) -> object:
+    """The content of a Codex message. Newer versions say what each block of it is."""
+    blocks = sequence(message.get("content"))
+    about = mapping(message.get("internal_chat_message_metadata_passthrough"))
+    kinds = [string(kind) for kind in sequence(about.get("content_item_kinds"))]
+    if message.get("role") != "user" or not kinds or len(kinds) != len(blocks):
+        return message.get("content")
+    labelled = zip(blocks, kinds, strict=True)
+    return [block for block, kind in labelled if kind.startswith(("user.", "unknown"))]
