@@ -68,7 +68,7 @@ class Settings:
 
     @property
     def owner(self) -> str:
-        return os.environ.get("MEMSTRATA_OWNER") or str(self._document.get("owner", LOCAL_OWNER))
+        return os.environ.get("MEMSTRATA_OWNER", str(self._document.get("owner", LOCAL_OWNER)))
 
     @property
     def has_project_overrides(self) -> bool:

@@ -86,7 +86,8 @@ class Intake:
             here = Path(clean(folder))
             # A path of another operating system means nothing on this one.
             usable = here.is_absolute()
-            self._contexts[folder] = replace(self.ctx, workspace=here) if usable else self.ctx
+            there = replace(self.ctx, workspace=here, gives_hints=False)
+            self._contexts[folder] = there if usable else self.ctx
             note_worktree(self._contexts[folder])
         return self._contexts[folder]
 
@@ -162,7 +163,9 @@ class Intake:
     def _in_turn(self, draft: Draft, positions: dict[str, int]) -> Draft:
         if (name := draft.conversation) is None:
             return draft
-        position = positions.get(name) or self.ctx.store.memories.next_position(name)
+        position = positions.get(name) or self.ctx.store.memories.next_position(
+            self.ctx.owner, name
+        )
         positions[name] = position + 1
         return replace(draft, position=position)
 

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 LOOPBACK = "127.0.0.1"
 _PORT = click.IntRange(0, 65535)
 
+_WAIT_FOR_WRITERS = 60.0
+"""Seconds. A request that waits holds a thread, so in the end it is told to try again."""
+
 
 @click.command()
 @click.option("--host", default=LOOPBACK, show_default=True, help="The address to listen on.")
@@ -37,7 +40,7 @@ def serve(host: str, port: int, all_stacks: bool) -> None:
     from memstrata.server.app import service_app
     from memstrata.server.keyring import Keyring
 
-    ctx = context()
+    ctx = context(wait=_WAIT_FOR_WRITERS)
     ctx.require_user("serve a stack")
     with running.listen(host, port) as listening, ExitStack() as upkeep:
 
@@ -66,7 +69,7 @@ def ui(port: int, opens: bool) -> None:
     from memstrata.server import running
     from memstrata.server.ui import Door, ui_app
 
-    ctx = context()
+    ctx = context(wait=_WAIT_FOR_WRITERS)
     # A stack that cannot be read fails here, with its cause, and not in the browser.
     ctx.project()
     door = Door(ctx)

@@ -34,7 +34,7 @@ def delete(name: str, force: bool, as_json: bool) -> None:
     """Delete a stack and all that it holds. It cannot be undone."""
     ctx = support.context()
     doomed = stacks.deletable(ctx, name)
-    question = f"Delete the stack {name} for good? ({_holdings(doomed)})"
+    question = f"Delete the stack {name} for good, for all who use it? ({_holdings(doomed)})"
     support.confirm(question, given=force, flag="--force")
     deleted = stacks.delete(ctx, name)
     if as_json:

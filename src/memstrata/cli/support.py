@@ -1,6 +1,7 @@
 """What commands share: the open stack, common options, questions and printing."""
 
 import json
+import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -52,7 +53,7 @@ def add_shared_options(command: click.Command) -> click.Command:
     return command
 
 
-def context(default_workspace: str | None = None) -> Context:
+def context(default_workspace: str | None = None, wait: float = math.inf) -> Context:
     """The stack that the running command was pointed at, closed when the command ends."""
     running = click.get_current_context()
     meta = running.meta
@@ -61,6 +62,7 @@ def context(default_workspace: str | None = None) -> Context:
             meta.get("memstrata.stack"),
             meta.get("memstrata.workspace", default_workspace),
             listener=lambda message, warning: say(message),
+            wait=wait,
         )
         running.find_root().call_on_close(opened.store.db.close)
         meta["memstrata.context"] = opened.acting_as(meta.get("memstrata.acting"))

@@ -58,6 +58,8 @@ class Context:
     correlation_id: str | None = None
     counts_access: bool = True
     """False for a caller who may only read, whose reads then strengthen nothing."""
+    gives_hints: bool = True
+    """False in a folder that the caller is not in. A hint costs a look at every project."""
     listener: Listener = log
     _shared: _Shared = field(default_factory=_Shared)
 

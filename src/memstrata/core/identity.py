@@ -77,7 +77,7 @@ def current_project(ctx: "Context") -> str | None:
     found, missing = _look_up(ctx)
     if found and missing:
         # A read must work on a store that takes no writes; the next write records the keys.
-        with suppress(StoreError), ctx.store.write():
+        with suppress(StoreError), ctx.store.write(incidental=True):
             _attach(ctx, found, missing)
     if found is None:
         hint_at_former_project(ctx, None)
@@ -91,7 +91,7 @@ def known_project(ctx: "Context") -> str | None:
 
 def hint_at_former_project(ctx: "Context", current: str | None) -> None:
     """Give the command that brings back the memories that this folder seems to have had."""
-    if isinstance(ctx.workspace, Place) or not ctx.place.keys:
+    if isinstance(ctx.workspace, Place) or not ctx.place.keys or not ctx.gives_hints:
         return
     for key, was, top in _former_keys(ctx, registered=current is not None):
         if key.project != current:
@@ -100,10 +100,11 @@ def hint_at_former_project(ctx: "Context", current: str | None) -> None:
             ctx.warn(f"Project {key.project} {was}. If this is it: memstrata memory {remedy}")
 
 
-def missing_folders(ctx: "Context") -> dict[ProjectKey, Path]:
+def missing_folders(ctx: "Context", project_id: str | None = None) -> dict[ProjectKey, Path]:
     """The registered folders of this machine that are no longer there."""
     machine = machine_id(ctx.folders)
-    folders = {key: folder_of(name, machine) for name, key in ctx.store.projects.keys().items()}
+    keys = ctx.store.projects.keys_of(project_id) if project_id else ctx.store.projects.keys()
+    folders = {key: folder_of(name, machine) for name, key in keys.items()}
     return {key: folder for key, folder in folders.items() if folder and inode(folder) is None}
 
 
@@ -162,9 +163,8 @@ def _attach(ctx: "Context", project_id: str, keys: list[tuple[str, str | None]])
         if number := inode(folder_of(key, machine)):
             ctx.store.state.set(_FOLDERS, key, number, ctx.now())
     # Checkpoints belong to a worktree's path, so they have to follow a folder that has moved.
-    for gone in missing_folders(ctx):
-        if gone.project == project_id:
-            ctx.store.projects.move_checkpoints(gone.key, ctx.place.keys[0])
+    for gone in missing_folders(ctx, project_id):
+        ctx.store.projects.move_checkpoints(gone.key, ctx.place.keys[0])
     ctx.audit("project.linked", project=project_id)
 
 

@@ -58,7 +58,7 @@ def create(
     key = Key(
         id=hashed[:_ID_LENGTH],
         stack=ctx.stack,
-        owner=ctx.owner if owner is None else validation.label(owner, "the owner"),
+        owner=ctx.owner if owner is None else validation.owner(owner),
         read_only=read_only,
         author="model" if for_model else "user",
         note=None if note is None else validation.label(note, "the note"),
@@ -113,7 +113,13 @@ def open_with(ctx: Context, stack: str, secret: str) -> Context | None:
     """Another stack of this installation, if the secret is one of its keys."""
     home = ctx.folders.data if ctx.folders.data == ctx.folders.config else None
     other = open_context(
-        stack, None, home, ctx.clock, database_url=ctx.database_url, listener=ctx.listener
+        stack,
+        None,
+        home,
+        ctx.clock,
+        database_url=ctx.database_url,
+        listener=ctx.listener,
+        wait=ctx.store.db.wait,
     )
     try:
         known = other.store.db.exists() and find(other, secret) is not None

@@ -1,5 +1,6 @@
 """Opening a stack."""
 
+import math
 import os
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from memstrata.domain.times import Clock, system_clock
 from memstrata.settings import DEFAULT_STACK, Settings, StrPath, find_folders
 from memstrata.store.backends import open_repository
 
-WAIT_FOR_WRITERS = 60.0
+_WAITING = "Waiting for another writer to finish, such as an import."
 
 
 def open_context(
@@ -22,11 +23,11 @@ def open_context(
     owner: str | None = None,
     database_url: str | None = None,
     listener: Listener = log,
-    wait: float = WAIT_FOR_WRITERS,
+    wait: float = math.inf,
 ) -> Context:
     """Arguments win over the environment, and an empty `database_url` means SQLite.
 
-    `wait` is the seconds to wait for another writer.
+    `wait` is the seconds to wait for another writer. The listener hears of a long wait.
     """
     if database_url is None:
         database_url = os.environ.get("MEMSTRATA_DATABASE_URL", "")
@@ -35,14 +36,16 @@ def open_context(
     stack = validation.stack_name(stack)
     folders = find_folders(home)
     settings = Settings(folders.config_file, stack)
+    store = open_repository(stack, folders.stacks, database_url, wait)
+    store.db.on_wait = lambda: listener(_WAITING, True)
     return Context(
         stack=stack,
-        store=open_repository(stack, folders.stacks, database_url, wait),
+        store=store,
         database_url=database_url,
         folders=folders,
         settings=settings,
         workspace=_folder(workspace),
-        owner=validation.label(owner or settings.owner, "the owner"),
+        owner=validation.owner(settings.owner if owner is None else owner),
         clock=clock or system_clock,
         listener=listener,
     )

@@ -50,6 +50,16 @@ def label(value: object, what: str) -> str:
     return " ".join(text(value, what, limits.LABEL_BYTES).split())
 
 
+def owner(value: object) -> str:
+    """A person's name. It is never redacted or given a default, or two people would share one."""
+    name = " ".join(storable(value, "the owner", limits.LABEL_BYTES).split())
+    if not name:
+        raise UsageError("the owner is blank; give a name, or do not set an owner at all")
+    if redact(name) != name:
+        raise UsageError("the owner looks like a secret or private text; give a plain name")
+    return name
+
+
 def number(value: object, what: str, low: float = 0.0, high: float = 1.0) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
         raise UsageError(f"{what} must be a number from {low:g} to {high:g}, not {value!r}")

@@ -62,7 +62,8 @@ def _store(ctx: Context) -> Finding:
         return "failed", f"{db.location} is damaged ({damage}); restore it from a backup"
     with ctx.store.snapshot():
         orphans = integrity.orphans(db)
-        count = ctx.store.memories.count(Filter(states=("active", "archived")))
+        seen = Filter(view=ctx.view("everywhere"), states=("active", "archived"))
+        count = ctx.store.memories.count(seen)
     if orphans:
         listed = ", ".join(f"{rows} in {table}" for table, rows in orphans.items())
         return "failed", f"rows that belong to nothing: {listed}; restore it from a backup"

@@ -2,12 +2,12 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
-from memstrata.domain.errors import StoreError
+from memstrata.domain.errors import StoreBusyError, StoreError
 
 T = TypeVar("T")
 Row = tuple[Any, ...]
@@ -15,6 +15,8 @@ Params = Sequence[object]
 
 BATCH = 500
 INCIDENTAL_WAIT = 1.0
+SILENT_WAIT = 1.0
+"""Seconds that a writer waits for its turn before it says so."""
 
 
 class Connection(Protocol):
@@ -37,7 +39,11 @@ class Database(ABC):
     location: str
     """Names the database in messages; it never holds a password."""
 
-    def __init__(self) -> None:
+    def __init__(self, wait: float) -> None:
+        """`wait` is how many seconds to wait for another writer, and may be infinite."""
+        self.wait = wait
+        self.on_wait: Callable[[], None] = lambda: None
+        """Called when a write has had to wait, and goes on waiting."""
         self._open = _Open()
 
     @abstractmethod
@@ -45,8 +51,8 @@ class Database(ABC):
         """Lend a connection, rolled back on return. Only a write may create the stack."""
 
     @abstractmethod
-    def _begin_write(self, *, incidental: bool) -> tuple[str, ...]:
-        """Statements that start a transaction and shut out other writers to the stack."""
+    def _begin_write(self, connection: Connection, wait: float, *, incidental: bool) -> None:
+        """Start a transaction that shuts out other writers, if its turn comes in `wait` seconds."""
 
     @abstractmethod
     def _reported(self) -> AbstractContextManager[None]:
@@ -71,7 +77,7 @@ class Database(ABC):
         at all for the disk, so a power cut may lose it.
         """
         if self._open.connection is None:
-            with self._transaction(self._begin_write(incidental=incidental), write=True):
+            with self._transaction(write=True, incidental=incidental):
                 yield
             return
         if not self._open.writing:
@@ -94,20 +100,33 @@ class Database(ABC):
         if self._open.connection is not None:
             yield
             return
-        with self._transaction(("BEGIN",), write=False):
+        with self._transaction(write=False):
             yield
 
     @contextmanager
-    def _transaction(self, begin: tuple[str, ...], *, write: bool) -> Iterator[None]:
+    def _transaction(self, *, write: bool, incidental: bool = False) -> Iterator[None]:
         with self._reported(), self._borrow(write=write) as connection:
-            for statement in begin:
-                connection.execute(statement)
+            if write:
+                self._take_turn(connection, incidental=incidental)
+            else:
+                connection.execute("BEGIN")
             self._open.connection, self._open.writing = connection, write
             try:
                 yield
                 connection.execute("COMMIT")
             finally:
                 self._open.connection, self._open.writing = None, False
+
+    def _take_turn(self, connection: Connection, *, incidental: bool = False) -> None:
+        wait = min(self.wait, INCIDENTAL_WAIT) if incidental else self.wait
+        try:
+            with self._reported():
+                self._begin_write(connection, min(wait, SILENT_WAIT), incidental=incidental)
+        except StoreBusyError:
+            if wait <= SILENT_WAIT:
+                raise
+            self.on_wait()
+            self._begin_write(connection, wait - SILENT_WAIT, incidental=incidental)
 
     def rows(self, sql: str, params: Params = ()) -> list[Row]:
         with self._reported():

@@ -139,9 +139,12 @@ class Memories:
     def count(self, wanted: Filter) -> int:
         return sum(self.counts(wanted).values())
 
-    def next_position(self, conversation: str) -> int:
+    def next_position(self, owner: str, conversation: str) -> int:
+        """Two owners may give their conversations the same name."""
         last = self._db.value(
-            "SELECT max(position) FROM memories WHERE conversation = ?", (conversation,)
+            "SELECT position FROM memories WHERE conversation = ? AND owner = ?"
+            " AND position IS NOT NULL ORDER BY position DESC LIMIT 1",
+            (conversation, owner),
         )
         return 0 if last is None else int(last) + 1
 

@@ -1,5 +1,6 @@
 """A stack as one PostgreSQL schema."""
 
+import math
 import threading
 import time
 import weakref
@@ -16,7 +17,7 @@ from psycopg_pool import ConnectionPool, PoolTimeout
 
 from memstrata.domain.errors import StoreBusyError, StoreError
 from memstrata.store import postgres_index, schema, sqlite
-from memstrata.store.database import INCIDENTAL_WAIT, Connection, Database
+from memstrata.store.database import Connection, Database
 from memstrata.store.postgres_server import Server
 
 SCHEMA_PREFIX = "memstrata_"
@@ -47,6 +48,11 @@ def _for_driver(statement: str) -> bytes:
     return statement.replace("%", "%%").replace("?", "%s").encode()
 
 
+def _milliseconds(wait: float) -> int:
+    """A `lock_timeout`, for which 0 means no limit."""
+    return 0 if math.isinf(wait) else max(1, round(1000 * wait))
+
+
 class _Session:
     """A psycopg connection that takes the repository's SQL."""
 
@@ -68,13 +74,11 @@ class PostgresDatabase(Database):
     """Writers to one stack take turns, as in SQLite, so the services need no other locking."""
 
     def __init__(self, server: Server, stack: str, wait: float) -> None:
-        """`wait` is how many seconds to wait for another writer."""
-        super().__init__()
+        super().__init__(wait)
         self.server = server
         self.location = f"{server.name}, schema {SCHEMA_PREFIX}{stack}"
         self._schema = sql.Identifier(SCHEMA_PREFIX + stack)
         self._lock = f"SELECT pg_advisory_xact_lock({_LOCKS}, {zlib.crc32(stack.encode()) // 2})"
-        self._wait = wait
         self._pool: ConnectionPool[Driver] | None = None
         self._opening = threading.Lock()
 
@@ -103,16 +107,19 @@ class PostgresDatabase(Database):
             driver.execute(self._lock.encode())
             driver.execute(sql.SQL("DROP SCHEMA {} CASCADE").format(self._schema))
 
-    def _begin_write(self, *, incidental: bool) -> tuple[str, ...]:
-        lenient = (
-            f"SET LOCAL lock_timeout = {max(1, round(1000 * min(self._wait, INCIDENTAL_WAIT)))}",
-            "SET LOCAL synchronous_commit = off",
-        )
-        return (
-            "BEGIN ISOLATION LEVEL READ COMMITTED",
-            *(lenient if incidental else ()),
-            self._lock,
-        )
+    def _begin_write(self, connection: Connection, wait: float, *, incidental: bool) -> None:
+        connection.execute("BEGIN ISOLATION LEVEL READ COMMITTED")
+        connection.execute(f"SET LOCAL lock_timeout = {_milliseconds(wait)}")
+        try:
+            connection.execute(self._lock)
+        except psycopg.errors.LockNotAvailable:
+            connection.execute("ROLLBACK")
+            raise
+        if incidental:
+            connection.execute("SET LOCAL synchronous_commit = off")
+        else:
+            # A purge may still hold a table.
+            connection.execute(f"SET LOCAL lock_timeout = {_milliseconds(self.wait)}")
 
     def _reported(self) -> AbstractContextManager[None]:
         return self.server.reported()
@@ -132,7 +139,7 @@ class PostgresDatabase(Database):
     def _driver(self) -> Iterator[tuple[Driver, int]]:
         """A live connection and the stack's format version, which is 0 if there is no stack."""
         pool = self._open_pool()
-        deadline = time.monotonic() + self._wait
+        deadline = time.monotonic() + self.wait
         while True:
             try:
                 driver = pool.getconn(_PATIENCE)
@@ -184,7 +191,7 @@ class PostgresDatabase(Database):
             if self._pool is None:
                 # The pool would retry a wrong URL or password in silence, so try it here first.
                 with self.server.connect() as driver:
-                    prepare = _Preparation(driver, self._schema, self._wait)
+                    prepare = _Preparation(driver, self._schema, self.wait)
                 self._pool = ConnectionPool(
                     kwargs=self.server.options,
                     configure=prepare,
@@ -218,7 +225,7 @@ class _Preparation:
         ).fetchone()
         self._settings = {
             "search_path": f"{stack.as_string(driver)}, {installed[0] if installed else 'public'}",
-            "lock_timeout": f"{max(1, round(wait * 1000))}ms",
+            "lock_timeout": str(_milliseconds(wait)),
             "synchronous_commit": "on",
             "jit": "off",
             **postgres_index.SETTINGS,

@@ -38,6 +38,10 @@ class Projects:
         sql = f"SELECT key, project, remote FROM project_keys {only} ORDER BY key"
         return {row[0]: ProjectKey(*row) for row in self._db.rows(sql, names or ())}
 
+    def keys_of(self, project_id: str) -> dict[str, ProjectKey]:
+        sql = "SELECT key, project, remote FROM project_keys WHERE project = ? ORDER BY key"
+        return {row[0]: ProjectKey(*row) for row in self._db.rows(sql, (project_id,))}
+
     def move_checkpoints(self, old: str, new: str) -> None:
         """Hand one worktree's checkpoints to another, except where that has its own."""
         self._db.execute(

@@ -2,15 +2,16 @@
 
 import os
 import sqlite3
+import stat
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import TracebackType
 
 from memstrata.domain.errors import StoreBusyError, StoreError
 from memstrata.store import schema, sqlite_index, sqlite_scrub
-from memstrata.store.database import INCIDENTAL_WAIT, Database
+from memstrata.store.database import Connection, Database
 
 SUFFIX = ".db"
 APPLICATION_ID = int.from_bytes(b"MSTR")
@@ -19,8 +20,19 @@ MIGRATIONS: list[schema.Migration] = [
     schema.second_version(),
 ]
 
+_NO_FILE = -1
+_POLL = 0.05
+"""Seconds for one try at the write lock. SQLite's own pauses grow, and Ctrl-C cannot end them."""
+_LONGEST_RUN = 0.5
+"""Seconds of back-to-back writes after which a job lets others in: SQLite has no queue."""
+_READERS_WAIT = 60.0
+"""A reader waits only while another process recovers the log after a crash."""
+
 _DAMAGED = "is damaged or is not a memstrata stack; restore it from a backup, or move it away"
-_READ_ONLY = "is read-only or cannot be opened; check the permissions of the file and its folder"
+_READ_ONLY = (
+    "is read-only or cannot be opened; check the permissions of the file, its folder and any"
+    " -wal and -shm files beside it"
+)
 _CAUSES = {
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
     sqlite3.SQLITE_NOTADB: _DAMAGED,
@@ -40,9 +52,22 @@ def empty_stack() -> sqlite3.Connection:
     return connection
 
 
-def _code(error: sqlite3.Error) -> int:
+def _code(error: BaseException) -> int:
     """The primary result code; errors raised by the `sqlite3` module itself have none."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _once_free(connection: Connection, statement: str, wait: float) -> None:
+    """Try a statement until no other process is in its way, or for `wait` seconds."""
+    deadline = time.monotonic() + wait
+    while True:
+        try:
+            connection.execute(statement)
+            return
+        except sqlite3.OperationalError as error:
+            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() >= deadline:
+                raise
+            time.sleep(0.001)
 
 
 class _Reporter:
@@ -67,11 +92,10 @@ class _Reporter:
 
 class SqliteDatabase(Database):
     def __init__(self, path: Path, wait: float) -> None:
-        """`wait` is how many seconds to wait for another writer."""
-        super().__init__()
+        super().__init__(wait)
         self.path = path
         self.location = str(path)
-        self._wait = wait
+        self._run_began = self._run_ended = 0.0
         self._reporter = _Reporter(self.location)
         self._idle: list[tuple[int | None, sqlite3.Connection]] = []
 
@@ -86,13 +110,23 @@ class SqliteDatabase(Database):
     def scrub(self) -> None:
         sqlite_scrub.scrub(self.location)
 
-    def _begin_write(self, *, incidental: bool) -> tuple[str, ...]:
-        wait = min(self._wait, INCIDENTAL_WAIT) if incidental else self._wait
-        return (
-            f"PRAGMA busy_timeout = {round(1000 * wait)}",
-            f"PRAGMA synchronous = {'NORMAL' if incidental else 'FULL'}",
-            "BEGIN IMMEDIATE",
-        )
+    def _begin_write(self, connection: Connection, wait: float, *, incidental: bool) -> None:
+        now = time.monotonic()
+        if now - self._run_ended > _POLL / 2:
+            self._run_began = now
+        elif now - self._run_began > _LONGEST_RUN:
+            time.sleep(_POLL / 2)
+            self._run_began = time.monotonic()
+        connection.execute(f"PRAGMA synchronous = {'NORMAL' if incidental else 'FULL'}")
+        connection.execute(f"PRAGMA busy_timeout = {round(1000 * min(wait, _POLL))}")
+        try:
+            _once_free(connection, "BEGIN IMMEDIATE", wait)
+        finally:
+            connection.execute(f"PRAGMA busy_timeout = {round(1000 * self._readers_wait)}")
+
+    @property
+    def _readers_wait(self) -> float:
+        return min(self.wait, _READERS_WAIT)
 
     def _reported(self) -> _Reporter:
         return self._reporter
@@ -105,8 +139,15 @@ class SqliteDatabase(Database):
         connection = self._take_idle(inode) or (empty_stack() if inode is None else self._connect())
         try:
             yield connection
+        except (StoreError, sqlite3.Error) as error:
+            if _code(error.__cause__ or error) == sqlite3.SQLITE_READONLY:
+                # It would stay read-only, even once the file is not.
+                inode = _NO_FILE
+            raise
         finally:
             connection.rollback()
+            if write:
+                self._run_ended = time.monotonic()
             self._idle.append((inode, connection))
 
     def _take_idle(self, inode: int | None) -> sqlite3.Connection | None:
@@ -140,10 +181,19 @@ class SqliteDatabase(Database):
                 raise StoreError(f"cannot create {self.path}: {error.strerror}") from None
         return self._inode()
 
+    def _mend_companions(self) -> None:
+        """Reading a read-only stack leaves read-only files beside it, which would stop writes."""
+        for ending in ("-wal", "-shm"):
+            companion = Path(f"{self.path}{ending}")
+            with suppress(OSError):
+                if not companion.stat().st_mode & stat.S_IWUSR and os.access(self.path, os.W_OK):
+                    companion.chmod(stat.S_IMODE(self.path.stat().st_mode))
+
     def _connect(self) -> sqlite3.Connection:
+        self._mend_companions()
         connection = sqlite3.connect(
             self.path,
-            timeout=self._wait,
+            timeout=self._readers_wait,
             isolation_level=None,
             check_same_thread=False,
             cached_statements=256,
@@ -168,23 +218,12 @@ class SqliteDatabase(Database):
         return list(schema.steps_from(version, MIGRATIONS, self.location))
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
-        self._use_wal(connection)
-        connection.execute("BEGIN IMMEDIATE")
+        # Changing the journal mode fails at once on a busy file, whatever the timeout.
+        _once_free(connection, "PRAGMA journal_mode = WAL", self.wait)
+        self._take_turn(connection)
         # Read again under the lock: another process may have got here first.
         for step in self._steps(connection):
             step(connection)
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
         connection.execute("COMMIT")
-
-    def _use_wal(self, connection: sqlite3.Connection) -> None:
-        """Changing the journal mode fails at once on a busy file, whatever the timeout."""
-        deadline = time.monotonic() + self._wait
-        while True:
-            try:
-                connection.execute("PRAGMA journal_mode = WAL")
-                return
-            except sqlite3.OperationalError as error:
-                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)

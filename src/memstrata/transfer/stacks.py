@@ -25,7 +25,7 @@ class Stack:
     current: bool
     location: str
     counts: dict[str, int] = field(default_factory=dict)
-    """Its active memories by kind, in every project."""
+    """The active memories that the caller can see, by kind, in every project."""
     archived: int = 0
     error: str | None = None
     """Why it could not be read."""
@@ -98,11 +98,12 @@ def _stacks(ctx: Context) -> "SqliteStacks | PostgresStacks":
 
 
 def _described(ctx: Context, name: str) -> Stack:
+    view = ctx.view("everywhere")
     with _stacks(ctx).opened(name) as store:
         known = (name, name == ctx.stack, store.db.location)
         try:
-            counts = store.memories.counts(Filter())
-            archived = store.memories.count(Filter(states=("archived",)))
+            counts = store.memories.counts(Filter(view=view))
+            archived = store.memories.count(Filter(view=view, states=("archived",)))
         except StoreError as error:
             return Stack(*known, error=str(error))
     return Stack(*known, {kind: counts.get(kind, 0) for kind in KINDS}, archived)
