@@ -142,3 +142,52 @@ def test_a_failing_function_is_a_model_error(m, ctx, function, message):
 def test_a_function_takes_no_address(m, model_server):
     with pytest.raises(UsageError, match="base_url is for an endpoint"):
         m.model_set(str.upper, base_url=model_server.url)
+
+
+@pytest.mark.parametrize("own", ["provider = 'ollama'", "base_url = 'http://lab.example/v1'"])
+def test_a_stack_with_its_own_address_inherits_no_key(configure, open_stack, own):
+    configure(
+        "[model]\nprovider = 'openai'\nname = 'x'\nbase_url = 'http://a.example'\nkey_env = 'A'\n"
+        f"[stacks.lab.model]\n{own}\n[stacks.same.model]\nname = 'y'"
+    )
+    shown = open_stack("lab").model_show()
+    assert shown.key_env is None
+    assert "a.example" not in shown.base_url
+    assert open_stack("same").model_show().key_env == "A"
+
+
+def test_a_stacks_own_key_does_not_follow_the_default_elsewhere(configure, open_stack):
+    configure("[model]\nprovider = 'openai'\nname = 'x'\n[stacks.lab.model]\nkey_env = 'LAB_KEY'")
+    open_stack().model_set("openai", "y", base_url="http://other.example")
+    assert open_stack("lab").model_show().base_url == "https://api.openai.com/v1"
+
+
+def test_the_environment_cannot_move_a_named_key(m, ctx, configure, model_server, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "plumsecret")
+    m.model_set("openai", "x", key_env="MY_KEY")
+    monkeypatch.setenv("OPENAI_BASE_URL", model_server.url)
+    assert m.model_show().base_url == "https://api.openai.com/v1"
+    configure("[model]\nprovider = 'openai'\nname = 'x'\nkey_env = 'MY_KEY'")
+    with pytest.raises(InferenceRequiredError, match="--base-url"):
+        bound_model(ctx)
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_neither_a_redirect_nor_a_proxy_sees_a_local_request(
+    ctx, model_server, monkeypatch, provider
+):
+    with ModelServer() as other:
+        monkeypatch.setenv("http_proxy", other.url.removesuffix("/v1"))
+        monkeypatch.setenv("no_proxy", "")
+        model_server.bind(ctx, provider)
+        model_server.script(Say(status=307, location=f"{other.url}/messages"))
+        with pytest.raises(ModelError, match="redirect"):
+            bound_model(ctx).chat(HELLO)
+    assert (len(model_server.requests), other.requests) == (1, [])
+
+
+def test_a_server_is_asked_not_to_store_unless_it_refuses_the_word(ctx, model_server):
+    model_server.bind(ctx)
+    model_server.script(Say('Unknown name "store"', status=400))
+    bound_model(ctx).chat(HELLO)
+    assert [one.body.get("store") for one in model_server.requests] == [False, None]

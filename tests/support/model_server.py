@@ -33,6 +33,7 @@ class Say:
     code: str = "error"
     body: str | None = None
     """Sent as it is, in place of a proper answer."""
+    location: str | None = None
     hold: threading.Event | None = None
     """The answer waits for this: a stream after its first piece, anything else before it starts."""
 
@@ -125,11 +126,14 @@ class _Handler(BaseHTTPRequestHandler):
             say.hold.wait()
         error = {"error": {"message": say.text, "type": say.code, "code": say.code}}
         answer = protocol.whole(say) if say.status == 200 else error
-        self._start(say.status, "text/html" if (say.body or "")[:1] == "<" else "application/json")
+        kind = "text/html" if (say.body or "")[:1] == "<" else "application/json"
+        self._start(say.status, kind, say.location)
         self.wfile.write((json.dumps(answer) if say.body is None else say.body).encode())
 
-    def _start(self, status, content_type):
+    def _start(self, status, content_type, location=None):
         self.send_response(status)
+        if location:
+            self.send_header("Location", location)
         self.send_header("Content-Type", content_type)
         self.send_header("Retry-After-Ms", "1")
         self.end_headers()

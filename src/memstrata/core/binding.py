@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
@@ -72,6 +72,8 @@ def set_model(
     for option in given.keys() & {"base_url", "key_env"}:
         given[option] = validation.storable(given[option], option).strip()
     endpoint = Endpoint(spelled, name, context=size or 0, **given)
+    if endpoint.names_a_loose_key:
+        endpoint = replace(endpoint, base_url=endpoint.url)
     # Every value is written, so that no key meant for an earlier address is left in force.
     _save(ctx, asdict(endpoint))
     return _described(endpoint)
@@ -133,6 +135,13 @@ def _save(ctx: Context, values: dict[str, Any]) -> None:
     from memstrata.core.configuring import configure
 
     table = ("model",) if ctx.stack == DEFAULT_STACK else ("stacks", ctx.stack, "model")
+    if ctx.stack == DEFAULT_STACK:
+        # A stack's own key stays with the address that the stack has inherited so far.
+        for stack, own in ctx.settings.stacks_with("model").items():
+            if own.get("key_env"):
+                was = _endpoint(replace(ctx, stack=stack))
+                address = {"provider": was.provider, "name": was.name, "base_url": was.base_url}
+                configure(ctx, ("stacks", stack, "model"), address)
     configure(ctx, table, values)
     ctx.shared(_Bound).function = None
 

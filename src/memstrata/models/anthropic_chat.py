@@ -22,8 +22,9 @@ _ENDINGS: dict[str | None, Ending] = {
 class AnthropicChat:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
+        transport = anthropic.DefaultHttpxClient(**endpoint.transport_options())
         self._client = anthropic.Anthropic(
-            open_telemetry=False, **endpoint.client_options(anthropic)
+            http_client=transport, open_telemetry=False, **endpoint.client_options(anthropic)
         )
 
     def __call__(self, request: Request) -> Answer:

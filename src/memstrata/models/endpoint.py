@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from memstrata.domain import validation
@@ -34,6 +34,8 @@ PROVIDERS = {
 @dataclass(frozen=True)
 class Endpoint:
     """The `[model]` settings. An empty text or a zero stands for the provider's default."""
+
+    BELONGS_TO: ClassVar = {"provider": {"base_url", "key_env"}, "base_url": {"key_env"}}
 
     provider: str = ""
     name: str = ""
@@ -98,15 +100,31 @@ class Endpoint:
         own = f"{PROVIDERS[self.provider].variables}_API_KEY" if self.at_home else None
         return self.key_env or own
 
+    @property
+    def names_a_loose_key(self) -> bool:
+        """Whether a key of the user's choice would follow wherever the environment points."""
+        own = PROVIDERS[self.provider].variables
+        return bool(own and not self.base_url and self.key_env not in ("", f"{own}_API_KEY"))
+
     def key(self) -> str | None:
         if self.key_variable is None:
             return None
+        if self.names_a_loose_key and self._home != PROVIDERS[self.provider].url:
+            raise InferenceRequiredError(
+                f"the environment points {self.provider} at another address, and {self.key_env}"
+                " was not set up for it; run `memstrata model set` again, with --base-url"
+            )
         key = os.environ.get(self.key_variable, "").strip()
         if not key:
             raise InferenceRequiredError(f"{self.name} needs a key; set {self.key_variable}")
         if not re.fullmatch(r"[!-~]+", key):
             raise UsageError(f"{self.key_variable} holds characters that no key has; set it again")
         return key
+
+    def transport_options(self) -> dict[str, Any]:
+        """Keys and memories follow no redirect, and take no proxy to a server on this machine."""
+        local = re.fullmatch(r"localhost|127(\.\d+){3}|::1", urlsplit(self.url).hostname or "")
+        return {"follow_redirects": False, "trust_env": not local or self.url.startswith("https")}
 
     def client_options(self, sdk: ModuleType) -> dict[str, Any]:
         """Arguments for either SDK's client that leave it nothing to take from the environment."""

@@ -82,6 +82,8 @@ def _advice(endpoint: Endpoint, status: int, detail: str) -> str:
         return "name the variable that holds its key with `memstrata model set --key-env`"
     if status == 402 or "insufficient_quota" in detail:
         return "check the account's billing"
+    if 300 <= status < 400:
+        return "no redirect is followed, so give the new address with `model set --base-url`"
     if status == 429:
         return "it is rate-limited, so try again later"
     if status == 200 or status >= 500:

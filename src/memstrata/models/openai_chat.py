@@ -18,6 +18,7 @@ _OPTIONAL = {
     "stream_options": "token counts are estimates",
     "tools": "the model cannot call any",
     "max_tokens": "max_completion_tokens is sent instead",
+    "store": "it is not asked to discard requests",
 }
 
 
@@ -25,7 +26,9 @@ class OpenAIChat:
     def __init__(self, endpoint: Endpoint, warn: Callable[[str], None]) -> None:
         self._endpoint = endpoint
         self._warn = warn
-        transport = openai.DefaultHttpxClient(event_hooks={"response": [_give_up_on_billing]})
+        transport = openai.DefaultHttpxClient(
+            event_hooks={"response": [_give_up_on_billing]}, **endpoint.transport_options()
+        )
         self._client = openai.OpenAI(http_client=transport, **endpoint.client_options(openai))
         # OpenAI's reasoning models refuse `max_tokens`, and Ollama ignores its successor.
         self._unsupported = {"max_tokens"} if endpoint.at_home else set()
@@ -46,7 +49,7 @@ class OpenAIChat:
             return self._client.chat.completions.create(**arguments)
         except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
             named = [name for name in _OPTIONAL if name in arguments and name in complaint(error)]
-            if is_too_long(error) or not named:
+            if is_too_long(error) or not named or (named[0] == "store" and self._endpoint.at_home):
                 raise
         self._unsupported.add(named[0])
         self._warn(f"{self._endpoint.name} does not take {named[0]}; {_OPTIONAL[named[0]]}.")
@@ -58,6 +61,7 @@ class OpenAIChat:
             "model": self._endpoint.name,
             "messages": [_message(message) for message in request.messages],
             limit: request.max_tokens,
+            "store": False,  # Left unsaid, OpenAI may keep the conversation in the account.
         }
         if request.schema:
             form = {"name": "reply", "strict": True, "schema": request.schema}
