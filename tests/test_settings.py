@@ -8,6 +8,13 @@ from memstrata.core.configuring import configure as change
     ("text", "message"),
     [
         ("[long_term", "cannot read"),
+        ("[Capture]\nenabled = false", r"no \[Capture\].*capture"),
+        ("enabled = false", r"no \[enabled\]"),
+        ("[project.shop.capture]", r"no \[project\]"),
+        ("[projects.my.app.capture]", r"no \[projects.my.app\].*quotes"),
+        ("[projects.shop.model]", r"no \[projects.shop.model\]"),
+        ("[stacks.other.captur]", r"no \[stacks.other.captur\]"),
+        ("[memory.injections]", r"no \[memory.injections\].*injection"),
         ("long_term = 3", "must be a table"),
         ("[long_term]\ndecay_rat = 1", "there is no 'decay_rat'"),
         ("[long_term]\ndecay_rate = 'fast'", "must be of type float"),

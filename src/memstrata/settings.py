@@ -17,6 +17,13 @@ StrPath = str | os.PathLike[str]
 DEFAULT_STACK = "default"
 LOCAL_OWNER = "me"
 
+_PROJECT_SECTIONS = (
+    *("capture", "consolidation", "learning", "long_term", "maintenance", "process"),
+    "memory.injection",
+)
+_STACK_SECTIONS = (*_PROJECT_SECTIONS, "embedder", "model", "suggestions")
+"""Every section is listed, since one that is misspelt and ignored may have turned capture off."""
+
 
 class Folders(NamedTuple):
     data: Path
@@ -48,6 +55,7 @@ class Settings:
     """`config.toml` as one stack sees it. Each feature declares its section as a dataclass.
 
     A section `[x]` is overridden by `[stacks.NAME.x]`, and that by `[projects.NAME_OR_ID.x]`.
+    A dataclass's `BELONGS_TO` lists what is not inherited when a value is overridden.
     """
 
     def __init__(self, path: Path, stack: str) -> None:
@@ -65,6 +73,10 @@ class Settings:
                 self._document = tomllib.loads(self.path.read_text(encoding="utf-8-sig"))
         except (OSError, ValueError) as error:
             raise UsageError(f"cannot read {self.path}: {error}") from None
+        self._check_names(self._document, (), (*_STACK_SECTIONS, "owner", "projects", "stacks"))
+        for group, known in (("stacks", _STACK_SECTIONS), ("projects", _PROJECT_SECTIONS)):
+            for name in self._table((group,)):
+                self._check_names(self._table((group, name)), (group, name), known)
 
     @property
     def owner(self) -> str:
@@ -80,23 +92,46 @@ class Settings:
         if key not in self._sections:
             values: dict[str, Any] = {}
             for table in self._tables(name, project):
+                for changed, void in getattr(shape, "BELONGS_TO", {}).items():
+                    if table.get(changed, values.get(changed)) != values.get(changed):
+                        values = {one: values[one] for one in values.keys() - void}
                 values |= table
             self._sections[key] = self._build(name, shape, values)
         return self._sections[key]  # type: ignore[no-any-return]
 
-    def project_overrides(self, name: str, project: tuple[str, ...]) -> bool:
-        """Whether the section `name` is set for this project in particular."""
-        _general, _of_stack, *of_project = self._tables(name, project)
-        return any(of_project)
+    def projects_with(self, name: str) -> list[str]:
+        """The projects for which the section `name` is set in particular."""
+        return [one for one in self._table(("projects",)) if self._table(("projects", one, name))]
+
+    def stacks_with(self, name: str) -> dict[str, Mapping[str, Any]]:
+        """What each stack itself sets in the section `name`."""
+        return {one: self._table(("stacks", one, name)) for one in self._table(("stacks",))}
 
     def _tables(self, name: str, project: tuple[str, ...]) -> Iterator[Mapping[str, Any]]:
         for prefix in ((), ("stacks", self._stack), *(("projects", alias) for alias in project)):
-            table: Any = self._document
-            for step in (*prefix, *name.split(".")):
-                table = table.get(step, {})
-                if not isinstance(table, Mapping):
-                    raise UsageError(f"{self.path}: {step} must be a table, such as [{name}]")
-            yield table
+            yield self._table((*prefix, *name.split(".")))
+
+    def _table(self, steps: tuple[str, ...]) -> Mapping[str, Any]:
+        table: Any = self._document
+        for number, step in enumerate(steps, 1):
+            table = table.get(step, {})
+            if not isinstance(table, Mapping):
+                header = ".".join(steps[:number])
+                raise UsageError(f"{self.path}: {step} must be a table, such as [{header}]")
+        return table  # type: ignore[no-any-return]
+
+    def _check_names(
+        self, table: Mapping[str, Any], at: tuple[str, ...], known: tuple[str, ...]
+    ) -> None:
+        for name in table:
+            if inner := tuple(one.partition(".")[2] for one in known if one.startswith(f"{name}.")):
+                self._check_names(self._table((*at, name)), (*at, name), inner)
+            elif name not in known or "." in name:
+                quote = ". A name that holds a dot goes in quotes" if len(at) == 2 else ""
+                raise UsageError(
+                    f"{self.path}: there is no [{'.'.join((*at, name))}]; in place of {name!r},"
+                    f" choose from: {', '.join(sorted(known))}{quote}"
+                )
 
     def _build(self, name: str, shape: type[Section], values: dict[str, Any]) -> Section:
         defaults = {field.name: field.default for field in fields(shape)}

@@ -104,10 +104,6 @@ def test_ingest_leaves_out_a_project_that_opted_out(cli, m, configure, tmp_path,
     assert said(m) == ["about shop"]
 
 
-def test_turning_capture_off_says_that_it_goes_by_name(cli):
-    assert "every project named work" in cli("setup", "claude-code", "--no-capture").stderr
-
-
 @pytest.mark.parametrize("action", ["edit", "archive"])
 def test_changing_a_message_drops_its_conversations_checkpoint(
     m, ctx, workspace, session_in, action

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from memstrata.capture.intake import BATCH_CHARACTERS, Intake, Placed
+from memstrata.capture.switch import Admission
 from memstrata.core.context import Context
 from memstrata.domain.memory import digest
 from memstrata.formats.sources import json_lines
@@ -85,6 +86,7 @@ def _read(
     """A batch from `offset` on, where it ends, and whether that is the end of the file."""
     batch: list[Placed] = []
     size = 0
+    admits = Admission(intake, live=True).admits
     stream.seek(offset)
     for line in json_lines.lines(stream):
         record = json_lines.record_in(line)
@@ -92,7 +94,7 @@ def _read(
             break  # The client is still writing this line.
         start, offset = offset, stream.tell()
         # A skipped line is read all the same, since it may name the conversation and its folder.
-        if record and (entry := transcript.read(record)) and start >= skip:
+        if record and (entry := transcript.read(record)) and start >= skip and admits(entry):
             batch += [(entry.folder, draft) for draft in intake.drafts(entry)]
             size += len(entry.text)
         if len(batch) >= _BATCH_ENTRIES or size >= BATCH_CHARACTERS or time.monotonic() > deadline:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from memstrata.capture import backlog
 from memstrata.capture.capture import capture_transcript
 from memstrata.capture.intake import Intake
-from memstrata.capture.switch import is_capturing
+from memstrata.capture.switch import is_capturing, observe
 from memstrata.core import checkpoints, identity
 from memstrata.core.context import Context
 from memstrata.domain.errors import MemstrataError, UsageError
@@ -57,14 +57,15 @@ def follow(
     identity.note_worktree(ctx)
     job, own = backlog.Job(conversation, str(ctx.workspace)), None
     said = [one._replace(text=redact(spoken(one.text))) for one in said]
+    capturing = observe(ctx)
     if transcript:
         path = str(Path(transcript).expanduser().absolute())
         job = job._replace(transcript=path, ended=ended)
-        if is_capturing(ctx):
+        if capturing:
             own = backlog.note(ctx, digest(path), job)
         else:
             backlog.pass_over(ctx, job)
-    elif said and is_capturing(ctx):
+    elif said and capturing:
         # Named by time, so that words wait in the order in which they were said.
         job = job._replace(said=said, time=iso(ctx.now()))
         own = backlog.note(ctx, f"{time.time_ns()}-{os.getpid()}", job)

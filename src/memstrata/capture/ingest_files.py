@@ -3,14 +3,13 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from itertools import groupby
 from pathlib import Path
 from typing import IO
 
 from memstrata.capture import repositories
 from memstrata.capture.ingest_notes import take_notes
 from memstrata.capture.intake import Intake
-from memstrata.capture.switch import has_opted_out
+from memstrata.capture.switch import Admission
 from memstrata.core.context import Context
 from memstrata.domain.errors import UsageError
 from memstrata.formats.markdown import INDEX_NAME
@@ -86,19 +85,12 @@ def _check(_: Intake, source: Source) -> Iterator[None]:
 
 
 def _store(intake: Intake, source: Source) -> Iterator[None]:
+    admits = Admission(intake, live=False).admits
     if source.format == NOTES:
-        take_notes(intake, source.input.path, read_notes(source.input))
+        notes = read_notes(source.input)
+        # Notes with a folder are what an agent kept of its conversations there.
+        if not notes.folder or admits(Entry(text="", ref="", folder=notes.folder)):
+            take_notes(intake, source.input.path, notes)
         return
     said = repositories.messages(source.input.path, entries(source))
-    yield from intake.take(
-        _unless_opted_out(intake, said) if source.format in TRANSCRIPTS else said
-    )
-
-
-def _unless_opted_out(intake: Intake, said: Iterator[Entry]) -> Iterator[Entry]:
-    for folder, in_folder in groupby(said, key=lambda entry: entry.folder):
-        there = intake.context_in(folder) if folder else intake.ctx
-        if has_opted_out(there):
-            there.warn(f"Left out the transcripts of {there.place.name}, where capture is off.")
-            return
-        yield from in_folder
+    yield from intake.take(filter(admits, said) if source.format in TRANSCRIPTS else said)

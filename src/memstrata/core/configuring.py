@@ -13,13 +13,17 @@ def configure(ctx: Context, table: Sequence[str], values: Mapping[str, object]) 
     """Set `values` in the table at this path, such as `("model",)`. None removes a value."""
     path = ctx.settings.path
     document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
-    section: Any = document
+    tables: list[Any] = [document]
     for step in table:
-        section = section.setdefault(step, {})
+        tables.append(tables[-1].setdefault(step, {}))
+    section = tables[-1]
     for name, value in values.items():
         if value is None:
             section.pop(name, None)
         else:
             section[name] = value
+    for parent, step in reversed(list(zip(tables, table, strict=False))):
+        if not parent[step]:
+            del parent[step]
     write_text(path, tomlkit.dumps(document))
     ctx.settings.reload()
