@@ -13,6 +13,7 @@ from memstrata.core.context import Context
 from memstrata.domain.memory import digest
 from memstrata.formats.sources import json_lines
 from memstrata.formats.sources.entry import clean
+from memstrata.formats.sources.tool_calls import ToolCalls
 from memstrata.formats.sources.transcripts import Transcript
 from memstrata.formats.text import reading
 
@@ -20,6 +21,7 @@ _TOPIC = "transcripts"
 _BATCH_ENTRIES = 50
 """Smaller than for `ingest`, since the time is looked at between batches only."""
 _SAMPLE_BYTES = 1024
+_REREAD_BYTES = 4 << 20
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,14 +52,16 @@ def capture_transcript(
         cursor = ctx.store.state.get(_TOPIC, key)
         if cursor and cursor["sample"] == _sample(stream, cursor["offset"]):
             offset, transcript = cursor["offset"], Transcript(**cursor["transcript"])
+            calls = _calls_between(stream, cursor.get("work"), offset, skip)
         else:
-            offset, transcript = 0, Transcript(clean(Path(path).stem))
+            offset, transcript, calls = 0, Transcript(clean(Path(path).stem)), ToolCalls()
         while True:
-            batch, end, finished = _read(intake, transcript, stream, offset, deadline, skip)
+            batch, end, finished = _read(intake, transcript, calls, stream, offset, deadline, skip)
             if end > offset:
                 offset = end
                 sample = _sample(stream, offset)
                 cursor = {"offset": offset, "sample": sample, "transcript": asdict(transcript)}
+                cursor["work"] = calls.since
                 with ctx.store.write():
                     intake.store(batch)
                     ctx.store.state.set(_TOPIC, key, cursor, ctx.now())
@@ -78,6 +82,7 @@ def capture_transcript(
 def _read(
     intake: Intake,
     transcript: Transcript,
+    calls: ToolCalls,
     stream: IO[bytes],
     offset: int,
     deadline: float,
@@ -93,13 +98,27 @@ def _read(
         if record is None and not line.endswith(b"\n") and not stream.read(1):
             break  # The client is still writing this line.
         start, offset = offset, stream.tell()
+        if record and start >= skip:
+            calls.read(record, start)
         # A skipped line is read all the same, since it may name the conversation and its folder.
-        if record and (entry := transcript.read(record)) and start >= skip and admits(entry):
-            batch += [(entry.folder, draft) for draft in intake.drafts(entry)]
-            size += len(entry.text)
+        if record and (entry := transcript.read(record)) and start >= skip:
+            entry = calls.attach(entry)
+            if admits(entry):
+                batch += [(entry.folder, draft) for draft in intake.drafts(entry)]
+                size += len(entry.text)
         if len(batch) >= _BATCH_ENTRIES or size >= BATCH_CHARACTERS or time.monotonic() > deadline:
             return batch, offset, not stream.read(1)
     return batch, offset, True
+
+
+def _calls_between(stream: IO[bytes], start: int | None, end: int, skip: int) -> ToolCalls:
+    """The work that an earlier capture saw and found no message for. A cursor holds no text."""
+    calls = ToolCalls()
+    if start is not None and start >= max(skip, end - _REREAD_BYTES):
+        stream.seek(start)
+        while (offset := stream.tell()) < end:
+            calls.read(json_lines.record_in(stream.readline(end - offset)) or {}, offset)
+    return calls
 
 
 def _sample(stream: IO[bytes], offset: int) -> str:

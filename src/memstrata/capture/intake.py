@@ -44,7 +44,8 @@ class Intake:
         if not text:
             self.counts["skipped"] += 1
             return []
-        details = {"role": _label(entry.role), "file": _label(entry.file)}
+        work = [str(step) for step in entry.work]
+        details = {"role": _label(entry.role), "file": _label(entry.file), "work": work}
         whole = Draft(
             content=text,
             kind="raw",

@@ -41,7 +41,7 @@ _SIGNED = Detail("number", low=-1.0)
 _RECORD = Kind("record", 0.55, 180, trusted_priority=0.85, lasts_if_trusted=True)
 
 KINDS: Mapping[str, Kind] = {
-    "raw": Kind("evidence", details={"role": _TEXT, "file": _TEXT}),
+    "raw": Kind("evidence", details={"role": _TEXT, "file": _TEXT, "work": Detail("texts")}),
     "preference": _RECORD,
     "decision": _RECORD,
     "fact": _RECORD,

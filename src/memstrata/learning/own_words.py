@@ -119,9 +119,11 @@ def _own_lines(lines: list[_Line]) -> Iterator[_Line]:
             fenced = not fenced
         elif line.is_code or line.text.startswith(">"):
             after_output = after_output or (line.is_code and not fenced)
-        elif len(line.text) > _LONGEST_LINE or (len(lines) > 1 and _DOCUMENT.match(line.text)):
-            return
-        elif _differs_in_style(first, line):
+        elif (
+            len(line.text) > _LONGEST_LINE
+            or (len(lines) > 1 and _DOCUMENT.match(line.text))
+            or _differs_in_style(first, line)
+        ):
             return
         elif not after_output or (following is None and _stands_apart(lines[-2], line)):
             yield line
@@ -153,14 +155,14 @@ def _stands_apart(before: _Line, line: _Line) -> bool:
 
 def _clauses(text: str, start: int, end: int) -> Iterator[Clause]:
     breaks = [found.span() for found in _CLAUSE_BREAK.finditer(text, start, end)]
-    spans = []
+    spans: list[tuple[int, int]] = []
     for begin, stop in zip(
         [start, *(after for _, after in breaks)],
         [*(before for before, _ in breaks), end],
         strict=True,
     ):
         joiner = _JOINER.match(text, begin, stop)
-        begin = joiner.end() if joiner else begin  # noqa: PLW2901
+        begin = joiner.end() if joiner else begin
         if _ASKS.match(text, begin, stop) or text[begin:stop].endswith(("?", "？")):
             if spans:
                 break

@@ -8,6 +8,7 @@ from typing import Any
 
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Author, digest
+from memstrata.domain.work import Step
 from memstrata.formats.dates import read_date
 
 AGENT_ROLES = frozenset({"assistant", "agent", "model", "ai", "bot"})
@@ -29,6 +30,8 @@ class Entry:
     """Where it was said, which decides its project."""
     file: str | None = None
     tags: tuple[str, ...] = ()
+    work: tuple[Step, ...] = ()
+    """What the agent did since the message before."""
 
 
 def turn(

@@ -15,6 +15,7 @@ from memstrata.formats.sources import exports, json_lines, json_stream
 from memstrata.formats.sources.entry import Entry
 from memstrata.formats.sources.inputs import JSON_SUFFIXES, NOTE_SUFFIXES, Input
 from memstrata.formats.sources.messages import UNNAMED, Messages, is_message
+from memstrata.formats.sources.tool_calls import ToolCalls
 from memstrata.formats.sources.transcripts import Transcript, is_claude_code, is_codex
 
 NOTES, MESSAGES = "notes", "messages"
@@ -78,7 +79,7 @@ def recognise(found: Input) -> Source | None:
 def entries(source: Source) -> Iterator[Entry]:
     """The entries of a JSON source. An error names the file, and the line or item."""
     found = source.input
-    transcript = Transcript(_conversation_of(found))
+    transcript, calls = Transcript(_conversation_of(found)), ToolCalls()
     messages = Messages(_conversation_of(found))
     for where, record in _records(source, strict=source.format not in TRANSCRIPTS):
         with _at(where):
@@ -87,7 +88,8 @@ def entries(source: Source) -> Iterator[Entry]:
             elif not isinstance(record, dict):
                 continue
             elif source.format in TRANSCRIPTS:
-                read = [entry] if (entry := transcript.read(record)) else []
+                calls.read(record)
+                read = [calls.attach(entry)] if (entry := transcript.read(record)) else []
             else:
                 read = list(_EXPORTS[source.format](record))
         yield from read

@@ -1,0 +1,28 @@
+"""What an agent did between two messages. It is kept in the later one's `work` detail."""
+
+from typing import Literal, NamedTuple, get_args
+
+from memstrata.domain.memory import Draft
+
+Action = Literal["ran", "failed", "edited"]
+
+
+class Step(NamedTuple):
+    action: Action
+    subject: str
+    """A command line, or a file's path."""
+    error: str = ""
+    """One line of what a failed command printed."""
+
+    def __str__(self) -> str:
+        return f"{self.action} {self.subject}\n{self.error}".strip()
+
+
+def work_before(message: Draft) -> list[Step]:
+    steps = []
+    for written in message.details.get("work", ()):
+        head, _, error = written.partition("\n")
+        action, _, subject = head.partition(" ")
+        if action in get_args(Action) and subject:
+            steps.append(Step(action, subject, error))
+    return steps
