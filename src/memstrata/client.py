@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
+from memstrata.api import erasing
 from memstrata.api import status as counting
 from memstrata.capture import ingest as ingesting
 from memstrata.core import binding, checkpoints, provenance, reading
@@ -30,6 +31,7 @@ from memstrata.records import (
     record_files,
     records,
 )
+from memstrata.records import related as relating
 from memstrata.settings import StrPath
 from memstrata.transfer import audit_trail, exporting, importing, stacks
 
@@ -66,10 +68,10 @@ class Records(_Group):
     archive = _bound(records.archive)
     restore = _bound(records.restore)
     confirm = _bound(records.confirm)
-    related = _bound(erasure.related)
-    forget = _bound(erasure.forget)
-    containing = _bound(erasure.containing)
-    forget_containing = _bound(erasure.forget_containing)
+    related = _bound(relating.related)
+    forget = _bound(erasing.forget)
+    containing = _bound(erasing.containing)
+    forget_containing = _bound(erasing.forget_containing)
     purge = _bound(erasure.purge)
     export = _bound(record_files.export_markdown)
     import_markdown = _bound(record_files.import_markdown)

@@ -1,3 +1,5 @@
+import io
+import json
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -6,13 +8,15 @@ from dataclasses import replace
 import pytest
 
 from memstrata.agents.hooks import log as hooks_log
+from memstrata.api import erasing
 from memstrata.capture import following
 from memstrata.core import checkpoints
 from memstrata.core.opening import open_context
-from memstrata.core.proposing import propose
+from memstrata.core.proposing import Lint, propose
 from memstrata.domain.errors import NotFoundError, StoreError, UsageError
-from memstrata.domain.memory import Draft
+from memstrata.domain.memory import Draft, digest
 from memstrata.records import erasure, forgetting, records
+from memstrata.records.related import related
 from memstrata.store import sqlite_scrub
 from tests.transcripts import claude_line, jsonl
 
@@ -61,7 +65,7 @@ def test_forgotten_and_purged_text_is_in_no_file_while_the_stack_is_open(m, ctx,
     with ctx.store.write():
         propose(ctx, Draft(content=f"Always mind {CANARY}."), None)
     with other_process(reading=False):
-        found = erasure.related(ctx, record.id)
+        found = related(ctx, record.id)
         assert (ids(found.derived), len(found.copies)) == ({belief.id}, 1)
         erasure.forget(ctx, record.id, with_related=True)
         assert files_with(home)
@@ -110,18 +114,18 @@ def test_a_note_from_a_file_leaves_no_trace_and_does_not_return(m, ctx, home, wo
 
 
 @pytest.mark.sqlite_only
-def test_words_waiting_to_be_captured_are_blanked(m, ctx, home):
+def test_words_waiting_to_be_captured_count_as_copies(m, ctx, home):
     record = m.remember(CANARY)
     hook = open_context(wait=0)
     said = [following.Said("user", f"please deploy {CANARY} today")]
     with ctx.store.write(), pytest.raises(StoreError):
         following.follow(hook, "talk", said=said, seconds=1)
-    erasure.forget(ctx, record.id)
+    m.records.forget(record.id, with_related=True)
     erasure.purge(ctx)
     assert files_with(home) == []
     following.follow(hook, "talk", seconds=5)
     hook.store.db.close()
-    assert [one.content for one in m.list()] == ["please deploy [forgotten] today"]
+    assert m.list() == []
 
 
 @pytest.mark.sqlite_only
@@ -147,15 +151,95 @@ def test_a_forgotten_memory_is_in_no_view_or_rebuild(m, ctx):
     assert m.remember("another", key="bird").revision == 1
 
 
-def test_markers_outlive_a_purge_and_stop_ingest_but_not_the_user(m, ctx):
-    message = {"id": "7", "conversation": "c", "text": "first words"}
-    m.ingest([message])
-    record = records.edit(ctx, records.add(ctx, "old words").id, "new words", revision=1)
+def test_a_marker_stops_the_source_and_its_copies_but_not_words_said_again(m, ctx, clock):
+    message = {"id": "7", "conversation": "c", "text": "I am vegetarian", "time": "2026-01-01"}
+    unnamed = {"id": "1", "text": "I live in Porto"}
+    m.ingest([message, unnamed])
     erasure.forget(ctx, ids(m.list()))
     erasure.purge(ctx)
-    m.ingest([message | {"text": "edited"}, {"text": "old  words"}, {"text": "new words"}])
-    assert m.list() == []
-    assert records.add(ctx, "new words").id != record.id
+    copies = [message, message | {"conversation": "fork"}, unnamed]
+    assert m.ingest(copies).erased == 3
+    assert m.ingest([message | {"text": "edited"}]).erased == 1
+    later = [message | {"conversation": "d", "time": "2026-04-01"}, {"text": "I am vegetarian"}]
+    assert m.ingest(later).added == 2
+    assert m.ingest([unnamed | {"text": "another message with that id"}]).added == 1
+
+
+def test_an_erased_note_stays_out_of_a_renamed_file_but_may_be_written_anew(m, ctx, workspace):
+    for name in ("2026-01-01.md", "2026-01-01-copy.md", "2026-04-01.md"):
+        (workspace / name).write_text("- The spare key is under the mat")
+    m.ingest(workspace / "2026-01-01.md")
+    erasure.forget(ctx, ids(m.list()))
+    assert m.ingest(workspace / "2026-01-01-copy.md").erased == 1
+    assert m.ingest(workspace / "2026-04-01.md").added == 1
+
+
+def test_what_was_learned_and_erased_is_learned_again_only_from_later_words(m, ctx, clock):
+    def say(conversation):
+        m.ingest([{"conversation": conversation, "role": "user", "text": "I prefer tabs in Go."}])
+        return m.raw_list()[0].id
+
+    draft = Draft(content="I prefer tabs in Go.", derived_from=(say("spring"),))
+    erasure.forget(ctx, m.remember(draft.content, derived_from=draft.derived_from).id)
+    assert Lint(ctx, ctx.project()).fault(draft) == "duplicate"
+    clock.advance(days=30)
+    assert Lint(ctx, ctx.project()).fault(replace(draft, derived_from=(say("autumn"),))) is None
+
+
+@pytest.mark.parametrize("with_related", [False, True])
+def test_erasing_a_short_message_changes_nothing_else(m, ctx, with_related):
+    m.ingest([{"conversation": "b", "text": "no"}])
+    doomed = ids(m.list())
+    kept = m.remember("no trailing commas")
+    m.checkpoint("Ship it; no downtime")
+    m.verify_memory(kept.id, "no doubt")
+    with ctx.store.write():
+        propose(ctx, Draft(content="I prefer no tabs"), None)
+    erasure.forget(ctx, doomed, with_related=with_related)
+    assert (ids(m.list()), m.checkpoint_load().task) == ({kept.id}, "Ship it; no downtime")
+    assert len(m.suggestions.list()) == 1
+    assert [entry.reason for entry in m.audit(operation="memory.verified")] == ["no doubt"]
+
+
+def test_forget_lists_what_goes_with_a_memory_and_what_stays(m, cli):
+    record = m.remember("Call Mira on +1 (415) 555-0134")
+    m.records.edit(record.id, "Call Mira at noon", revision=1)
+    alike = m.note("her number: 415.555.0134")
+    m.note("her sister has 415 555 0199")
+    m.verify_memory(record.id, "she picked up")
+    m.checkpoint("Call Mira at noon, then lunch")
+    said = cli("memory", "forget", "--yes", record.id).stderr
+    assert "erased with it: 1 audit reason" in said
+    assert "stays in, 1 checkpoint" in said
+    assert f"memory forget {alike.short_id}\n" in said
+    assert m.checkpoint_load().task == "Call Mira at noon, then lunch"
+    assert ids(m.records.forget_containing("555-0134").same_detail) == {alike.id}
+
+
+def test_nothing_that_leaves_the_store_confirms_a_guess(m, ctx, workspace, tmp_path):
+    text = "Door PIN: 4821"
+    (workspace / "notes.md").write_text(f"- {text}\n- Kept")
+    m.import_file(io.BytesIO(json.dumps({"stack_id": "s", "notes": [{"content": text}]}).encode()))
+    m.ingest(workspace / "notes.md")
+    m.ingest([{"text": text}, {"conversation": text, "id": "1", "text": "hello"}])
+    m.ingest(
+        [{"conversation": "c", "text": text}, {"conversation": "c", "id": "4821", "text": "x"}]
+    )
+    m.remember(text)
+    m.injector("talk").start()
+    held = m.records.containing("4821").memories
+    names = [name for one in held for name in (one.content, one.conversation, one.ref) if name]
+    hashes = {*map(digest, names), *(one.origin for one in held if one.origin)}
+    hashes |= {digest(f"note 1 {text}")}
+    m.records.forget_containing("4821")
+    assert m.ingest(workspace / "notes.md").erased == 1
+    m.export(tmp_path / "export")
+    m.backup(tmp_path / "backup")
+    for left in (tmp_path / "export", tmp_path / "backup"):
+        data = left.read_bytes()
+        assert [one for one in hashes if one.encode() in data] == []
+        assert ctx.store.db.marker_key() not in data
+        assert ctx.store.db.marker_key().hex().encode() not in data
 
 
 def test_related_follows_chains_and_finds_whole_phrases_only(m, ctx):
@@ -167,7 +251,7 @@ def test_related_follows_chains_and_finds_whole_phrases_only(m, ctx):
     copy, once = m.raw("so USE the\nport, then"), m.note("use the port")
     records.edit(ctx, once.id, "no longer", revision=1)
     m.raw("use the portal")
-    found = erasure.related(ctx, record.id)
+    found = related(ctx, record.id)
     assert ids(found.sources) == {raw.id, episode.id}
     assert ids(found.derived) == {belief.id, value.id}
     assert ids(found.copies) == {copy.id, once.id}
@@ -241,9 +325,13 @@ def test_forgetting_a_text_spares_other_owners_and_refuses_a_model_or_a_short_te
     theirs = replace(ctx, owner="other")
     private = records.add(theirs, CANARY, scope="global")
     checkpoints.save(theirs, CANARY)
-    assert not erasure.forget_containing(ctx, CANARY)
-    assert (records.list_records(theirs), checkpoints.current(theirs).task) == ([private], CANARY)
+    forgetting.verify(theirs, records.add(theirs, "shared").id, CANARY)
+    assert not erasing.forget_containing(ctx, CANARY)
+    assert (records.list_records(theirs, scope="global"), checkpoints.current(theirs).task) == (
+        [private],
+        CANARY,
+    )
     with pytest.raises(UsageError, match="a model cannot"):
-        erasure.forget_containing(ctx.acting_as("model"), CANARY)
+        erasing.forget_containing(ctx.acting_as("model"), CANARY)
     with pytest.raises(UsageError, match="at least 4"):
-        erasure.forget_containing(ctx, " a b ")
+        erasing.forget_containing(ctx, " a b ")

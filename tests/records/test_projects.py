@@ -208,7 +208,8 @@ def test_merge_moves_everything_and_keeps_both_sides_of_a_key(at, open_elsewhere
     two.checkpoint("halfway")
     at("two", owner="colleague").ingest([{"conversation": "d", "text": "private"}])
     archived = records.archive(two._ctx, two.note("archived").id, revision=1)
-    erasure.forget(two._ctx, two.raw("erased").id)
+    two.ingest([{"text": "erased"}])
+    erasure.forget(two._ctx, two.raw_list()[0].id)
     records.edit(two._ctx.acting_as("model"), other.id, "7070", revision=1)
 
     merged = projects.merge(one._ctx, "one", "two")

@@ -89,9 +89,15 @@ def test_an_erased_record_never_returns_and_an_archived_one_stays_so(ctx):
     erasure.forget(ctx, erased.id)
     erasure.purge(ctx)
     records.archive(ctx, archived.id, revision=1)
-    for variant in (text, text.replace("gone", "back"), "## fact\ngone\n## fact\nshelved"):
+    for variant in (text, text.replace("gone", "back")):
         assert len(import_markdown(ctx, variant).forgotten) == 1
         assert contents(ctx) == []
+
+
+def test_an_erased_text_may_be_typed_anew_but_that_file_does_not_bring_it_back(ctx):
+    erasure.forget(ctx, records.add(ctx, "gone").id)
+    erasure.forget(ctx, import_markdown(ctx, "## fact\ngone").added)
+    assert (import_markdown(ctx, "## fact\ngone").forgotten, contents(ctx)) == ([1], [])
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,7 @@ class Records(RuleBasedStateMachine):
         super().__init__()
         self.m, self.ctx = m, m._ctx
         self.model = {}
+        self.imported = set()
         self.exported = None
         self.unpurged = 0
 
@@ -56,7 +57,8 @@ class Records(RuleBasedStateMachine):
         return key is not None and key in [one.key for one in self.having("active").values()]
 
     def was_erased(self, text):
-        return any(text in one.earlier for one in self.having("erased").values())
+        erased = self.having("erased")
+        return any(text in erased[name].earlier for name in self.imported & erased.keys())
 
     def pick(self, number):
         return list(self.model.items())[number % len(self.model)]
@@ -134,11 +136,11 @@ class Records(RuleBasedStateMachine):
             return
         done = record_files.import_markdown(self.ctx, markdown)
         for name, (text, _) in edits.items():
-            if not self.was_erased(text):
-                self.model[name].become(text, "active")
+            self.model[name].become(text, "active")
         known = [(one.text, one.key) for one in self.having("active", "archived").values()]
         if (added, None) not in known and not self.was_erased(added):
             self.model[done.added[0]] = Plain(added, None)
+            self.imported.add(done.added[0])
 
     @invariant()
     def agrees(self):

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from memstrata.domain.memory import digest
 from tests.conftest import REPOSITORY
 
 FIXTURES = REPOSITORY / "tests" / "fixtures"
@@ -24,11 +25,18 @@ def check(m, cli, tmp_path, version):
     )
     for part in ("memories", "suggestions", "checkpoints"):
         for old, new in zip(then[part], now[part], strict=True):
+            if old.pop("fingerprints", None):
+                del old["parent"]
             assert old.items() <= new.items()
     assert "备份" in m.search("备份")[0].memory.content
     assert "port 9090" in m.load_text()
     assert m.remember("The API listens on port 7070", key="port").revision == 3
-    assert m.ingest([{"text": "An erased secret"}]).added == 0
+    assert digest("An erased secret") not in (tmp_path / "now.json").read_text(encoding="utf-8")
+    assert not m._ctx.store.db.rows(
+        "SELECT 1 FROM markers WHERE fingerprint = ?", [digest("An erased secret")]
+    )
+    (tmp_path / "2026-01-01.md").write_text("An erased secret")
+    assert m.ingest(tmp_path / "2026-01-01.md").erased == 1
     cli("doctor")
 
 

@@ -107,9 +107,11 @@ def test_text_that_was_erased_and_then_said_again_is_restored(m, open_elsewhere)
     assert texts(copy) == ["Said twice"]
 
 
-def test_only_portable_state_is_exported(m, ctx):
-    for topic in ("keys", "transcripts", "notes"):
+def test_only_portable_state_is_exported(m, ctx, workspace):
+    for topic in ("keys", "transcripts"):
         ctx.store.state.set(topic, "name", {"a": "b"}, ctx.now())
+    (workspace / "notes.md").write_text("- A note")
+    m.ingest(workspace / "notes.md")
     assert [value["topic"] for value in json.loads(exported(m))["state"]] == ["notes"]
 
 
@@ -175,7 +177,7 @@ def changed(**fields):
         (lambda d: d["memories"].append(7), "item 3 of memories: it must be an object"),
         (lambda d: d["state"].append({"topic": "keys"}), "unknown topic 'keys'"),
         (lambda d: d["state"].append(EMPTY_EPOCH), "item 1 of state: id must be"),
-        (lambda d: d.update(version=2), "upgrade memstrata"),
+        (lambda d: d.update(version=3), "upgrade memstrata"),
         (lambda d: d.pop("audit"), "no list of audit"),
     ],
 )

@@ -222,7 +222,7 @@ def test_csv_can_be_merged_twice_and_is_redacted(m, seed):
 
 def test_erased_text_stays_out_of_a_stack_that_is_empty_again(m, seed):
     erase(m, m.raw("plumcanary42"))
-    assert seed("- plumcanary42\n- Fine\n").outcomes["withheld"] == 1
+    assert seed("- plumcanary42\n- Fine\n", "2026-01-01.md").outcomes["withheld"] == 1
     assert texts(m) == ["Fine"]
 
 

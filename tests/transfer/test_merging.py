@@ -118,20 +118,131 @@ def test_what_was_erased_here_is_never_revived(pair):
     here, there = pair
     there.remember("plumcanary42", key="port")
     there.remember("plumcanary42 again", key="port", author="model")
-    there.checkpoint("Look at plumcanary42")
     there.verify_memory(port(there).id, "saw plumcanary42")
     erase(here, port(here))
     assert merged(here, there, prefer="theirs").outcomes == {"withheld": 1}
     assert "plumcanary42" not in exported(here)
 
 
-def test_erased_text_does_not_return_under_another_id(pair):
+def test_what_both_machines_were_told_is_erased_on_both_but_said_later_it_stays(pair, clock):
     here, there = pair
+    there.note("A conclusion", derived_from=[there.remember("plumcanary42").id])
+    clock.advance(minutes=1)
     erase(here, here.remember("plumcanary42"))
-    derived = there.note("A conclusion", derived_from=[there.remember("plumcanary42").id])
+    assert merged(here, there).outcomes["withheld"] == 1
+    merged(there, here)
+    assert "plumcanary42" not in exported(here) + exported(there)
+    clock.advance(minutes=1)
+    there.remember("plumcanary42")
     merged(here, there)
-    assert "plumcanary42" not in exported(here)
-    assert here.show(derived.id).derived_from == ()
+    assert texts(here) == texts(there) == ["A conclusion", "plumcanary42", "port 8080"]
+
+
+def test_a_copy_that_the_user_kept_is_not_erased_by_way_of_the_other_machine(pair, clock):
+    here, there = pair
+    doomed = here.remember("plumcanary42")
+    merged(there, here)
+    here.remember("plumcanary42", key="kept")
+    clock.advance(minutes=1)
+    erase(here, doomed)
+    for stack, other in ((there, here), (here, there), (there, here)):
+        merged(stack, other)
+        assert texts(stack) == ["plumcanary42", "port 8080"]
+
+
+def test_a_text_erased_here_leaves_all_that_held_it_there(pair):
+    here, there = pair
+    here.remember("port 1, login plumcanary", key="port", author="model")
+    here.checkpoint("rotate plumcanary, then figcanary", ["tell Ana"])
+    here.verify_memory(port(here).id, "saw plumcanary")
+    merged(there, here)
+    old = exported(there)
+    here.records.forget_containing("plumcanary")
+    there.records.forget_containing("figcanary")
+    merged(there, here)
+    merged(here, there)
+    for stack in pair:
+        imported(stack, old, merge=True)
+        assert "canary" not in exported(stack)
+        assert stack.checkpoint_load().pending == ("tell Ana",)
+
+
+def test_a_cleared_checkpoint_stays_cleared_and_a_later_one_wins_whatever_the_clock(pair, clock):
+    here, there = pair
+    here.checkpoint("First")
+    merged(there, here)
+    here.checkpoint_clear()
+    merged(here, there)
+    merged(there, here)
+    assert here.checkpoint_load() is there.checkpoint_load() is None
+    clock.advance(days=-1)
+    there.checkpoint("Second")
+    merged(here, there)
+    assert here.checkpoint_load().task == "Second"
+
+
+@pytest.mark.parametrize(("side", "winner"), [("ours", "host alpha"), ("theirs", "host beta")])
+def test_a_settled_key_stays_settled_both_ways(pair, side, winner):
+    here, there = pair
+    here.remember("host alpha", key="host")
+    there.remember("host beta", key="host")
+    reports = [merged(here, there, prefer=side), merged(there, here), merged(here, there)]
+    assert not any(report.conflicts for report in reports)
+    assert texts(here) == texts(there) == [winner, "port 8080"]
+    assert len(here.forget_list()) == len(there.forget_list()) == 1
+
+
+def test_machines_that_settle_a_key_differently_are_told_and_lose_neither_text(pair):
+    here, there = pair
+    here.remember("host alpha", key="host")
+    there.remember("host beta", key="host")
+    early = exported(here)
+    merged(here, there, prefer="ours")
+    imported(there, early, merge=True, prefer="ours")
+    assert merged(here, there).conflicts
+    assert "host alpha" in texts(here)
+
+
+def test_the_same_change_on_both_machines_is_no_conflict(pair):
+    for stack in pair:
+        stack.remember("port 9090", key="port")
+    here, there = pair
+    assert not merged(here, there).conflicts + merged(there, here).conflicts
+    assert port(here).version == port(there).version
+
+
+@pytest.mark.parametrize("given_id", ["1", None])
+@pytest.mark.parametrize("met_before", [True, False])
+@pytest.mark.parametrize("fate", ["erased", "archived", "edited"])
+def test_a_message_that_both_machines_captured_shares_its_fate(pair, fate, met_before, given_id):
+    for stack in pair:
+        stack.ingest([{"id": given_id, "conversation": "c", "text": "Bed four"}])
+    here, there = pair
+    if met_before:
+        merged(here, there)
+    (message,) = here.raw_list()
+    if fate == "erased":
+        erase(here, message)
+    elif fate == "archived":
+        here.forget_execute(message.id)
+    else:
+        here.records.edit(message.id, "Bed five", revision=message.revision)
+    merged(there, here)
+    if fate == "erased" and not (met_before or given_id):
+        # Only the machine that erased it can recognise it.
+        merged(here, there)
+        merged(there, here)
+    assert not merged(here, there).conflicts
+    assert texts(here) == texts(there) == ["Bed five"] * (fate == "edited") + ["port 8080"]
+
+
+def test_one_persons_file_neither_changes_nor_shows_what_is_private_to_another(open_stack):
+    ana, bob = open_stack(owner="ana"), open_stack(owner="bob")
+    secret = ana.remember("First", key="k", scope="global")
+    edited = exported(ana).replace("First", "Forged")
+    report = imported(bob, edited, merge=True, prefer="theirs")
+    assert (report.outcomes, report.conflicts) == ({"declined": 1}, [])
+    assert ana.show(secret.id).content == "First"
 
 
 def test_an_erasure_spreads_even_over_a_change(pair):

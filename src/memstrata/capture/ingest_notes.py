@@ -8,14 +8,15 @@ from pathlib import Path
 
 from memstrata.capture import repositories
 from memstrata.capture.intake import BATCH_ENTRIES, Intake, batched
-from memstrata.core import writing
+from memstrata.core import markers, writing
 from memstrata.core.context import Context
 from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.view import View
 from memstrata.formats.sources.notes import TOPIC_REF, NotesFile
+from memstrata.store import notes_state
 from memstrata.store.database import batches
 
-_TOPIC = "notes"
+_TOPIC = notes_state.TOPIC
 """For each file, its refs at the last reading with a digest of what each said."""
 _ALIKE = 0.5
 """The share of their words that two entries have in common when one is an edit of the other."""
@@ -51,7 +52,8 @@ def take_notes(intake: Intake, path: Path | None, notes: NotesFile) -> None:
             intake.store(batch)
     if file and before != now:
         with ctx.store.write():
-            ctx.store.state.set(_TOPIC, key, now, ctx.now())
+            held = notes_state.of_stored_notes(ctx.store.db.connection, now)
+            ctx.store.state.set(_TOPIC, key, held, ctx.now())
 
 
 def _name_of(ctx: Context, path: Path, project: str | None) -> str:
@@ -87,7 +89,7 @@ def _follow_edits(
     stored: dict[str | None, Memory] = {}
     for batch in batches([*changed, *gone], BATCH_ENTRIES):
         stored |= intake.stored(batch, view)
-    erased = intake.erased(changed, view)
+    erased = markers.kept_out(ctx, changed, view)
     changed = [draft for draft in changed if draft.origin not in erased]
     left = [m for draft in gone if (m := stored.get(draft.origin)) and m.state == "active"]
     edits = {stored[draft.origin].id: draft for draft in changed if draft.origin in stored}

@@ -6,15 +6,15 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from memstrata.core import writing
+from memstrata.core import markers, writing
 from memstrata.core.context import Context
 from memstrata.core.identity import note_worktree, project_for_write
 from memstrata.domain import limits, validation
-from memstrata.domain.memory import Draft, Memory, digest
+from memstrata.domain.memory import UNNAMED, Draft, Memory, digest
 from memstrata.domain.redaction import redact
 from memstrata.domain.view import Filter, View
 from memstrata.formats.sources.entry import Entry, clean
-from memstrata.formats.sources.messages import UNNAMED, ref_of_variant
+from memstrata.formats.sources.messages import ref_of_variant
 from memstrata.formats.sources.noise import without_our_block
 
 BATCH_ENTRIES = 200
@@ -104,12 +104,6 @@ class Intake:
         found = self.ctx.store.memories.find(wanted) if origins else []
         return {memory.origin: memory for memory in found}
 
-    def erased(self, drafts: Sequence[Draft], view: View) -> set[str | None]:
-        """The origins of the drafts that must not come back."""
-        prints = [(draft.origin or "", digest(draft.content)) for draft in drafts]
-        marked = self.ctx.store.markers.among({one for pair in prints for one in pair}, view)
-        return {pair[0] for pair in prints if marked.intersection(pair)}
-
     def revise(self, memory: Memory, draft: Draft) -> None:
         written = writing.change(
             self.ctx,
@@ -132,13 +126,13 @@ class Intake:
         if any(draft.conversation == UNNAMED for draft in drafts):
             drafts = [self._told_apart(draft, stored.get(draft.origin)) for draft in drafts]
             stored = self.stored(drafts, view)
-        erased = self.erased(drafts, view)
+        erased = markers.kept_out(self.ctx, drafts, view)
         positions: dict[str, int] = {}
         for draft in drafts:
             memory = stored.get(draft.origin)
-            if memory and memory.state != "erased" and self._has_said(memory, draft):
+            if memory and self._has_said(memory, draft):
                 self.counts["unchanged"] += 1
-            elif draft.origin in erased or (memory and memory.state == "erased"):
+            elif draft.origin in erased:
                 self.counts["erased"] += 1
             elif memory:
                 self.revise(memory, draft)

@@ -2,6 +2,7 @@
 
 import click
 
+from memstrata.api import erasing
 from memstrata.cli.memory_terminal import (
     counted,
     go_ahead,
@@ -13,6 +14,9 @@ from memstrata.cli.memory_terminal import (
 from memstrata.cli.support import json_option, summary
 from memstrata.domain.memory import Memory
 from memstrata.records import erasure
+from memstrata.records.related import related
+
+_TRACES = {"checkpoints": "checkpoint", "suggestions": "suggestion", "reasons": "audit reason"}
 
 
 @click.command()
@@ -28,7 +32,7 @@ from memstrata.records import erasure
     "--related",
     "with_related",
     is_flag=True,
-    help="Also erase its sources, what was derived from it and what holds its text.",
+    help="Also erase its sources, what was derived from it, and what holds its text or details.",
 )
 @json_option
 def forget(
@@ -63,11 +67,13 @@ def _forget_ids(
     ids: tuple[str, ...], scope: str | None, yes: bool, with_related: bool, as_json: bool
 ) -> None:
     here = terminal()
-    found = erasure.related(here.context, ids, scope=scope)
+    erasing.capture_what_waits(here.context)
+    found = related(here.context, ids, scope=scope)
     groups = {
         "Holding the same text": found.copies,
         "Derived from it": found.derived,
         "Its sources": found.sources,
+        "Holding the same number, address or code": found.same_detail,
     }
     chosen = [*found.memories, *(found.others if with_related else ())]
     if not yes:
@@ -75,14 +81,21 @@ def _forget_ids(
     for title, group in groups.items():
         if group:
             here.say(f"{title}:\n{_listed(group)}")
+    if going := _traces(found.going_too):
+        here.say(f"Made from it, and erased with it: {going}.")
+    if quoting := _traces(found.quoting):
+        here.say(
+            f"Its text is {'cut from' if with_related else 'also in, and stays in,'} {quoting}."
+        )
     go_ahead(f"Forget {counted(len(chosen))} for good?", yes)
     for title, group in groups.items():
         if group and not (yes or with_related) and here.ask(f"{title}: forget {len(group)} too?"):
             chosen += group
-    erased = {one.id: one for one in erasure.forget(here.context, [one.id for one in chosen])}
+    quoted = found.memories if with_related else []
+    erased = {one.id for one in erasure.forget_listed(here.context, chosen, quoted)}
     kept = [one for one in found.others if one.id not in erased]
     if as_json:
-        out_json({"forgotten": list(erased), "related": kept})
+        out_json({"forgotten": [one.id for one in chosen], "related": kept})
     else:
         here.out(f"Forgot {' '.join(one.short_id for one in chosen)}.")
     if kept:
@@ -95,35 +108,41 @@ def _forget_ids(
 def _forget_text(text: str, yes: bool, as_json: bool) -> None:
     here = terminal()
     if not yes:
-        if not (found := erasure.containing(here.context, text)):
+        if not (found := erasing.containing(here.context, text)):
             _report(found, as_json)
             return
         if found.memories:
             here.say(_listed(found.memories))
         go_ahead(f"The text is in {_places(found)}. Forget it for good?", yes)
-    _report(erasure.forget_containing(here.context, text), as_json)
+    _report(erasing.forget_containing(here.context, text), as_json)
 
 
 def _report(done: erasure.Containing, as_json: bool) -> None:
     here = terminal()
     if as_json:
-        counts = {name: count for name, count in vars(done).items() if name != "memories"}
-        out_json({"forgotten": [one.id for one in done.memories], **counts})
+        forgotten = [one.id for one in done.memories]
+        out_json({"forgotten": forgotten, **_counts(done), "related": done.same_detail})
     elif done:
         here.out(f"Forgot the text in {_places(done)}.")
     else:
         here.say("Nothing that you can see holds this text.")
+    if done.same_detail:
+        names = " ".join(one.short_id for one in done.same_detail)
+        here.say(f"These write the same detail in another way:\n{_listed(done.same_detail)}")
+        here.say(f"To forget them too: {here.prefix} forget {names}")
     here.say(f"To remove the bytes from the disk: {here.prefix} purge")
 
 
+def _counts(found: erasure.Containing) -> dict[str, int]:
+    return {name: getattr(found, name) for name in _TRACES}
+
+
 def _places(found: erasure.Containing) -> str:
-    others = {
-        "checkpoint": found.checkpoints,
-        "suggestion": found.suggestions,
-        "audit reason": found.reasons,
-    }
-    named = [f"{count} {name}{'s' * (count > 1)}" for name, count in others.items() if count]
-    return ", ".join([counted(len(found.memories)), *named])
+    return ", ".join(filter(None, [counted(len(found.memories)), _traces(_counts(found))]))
+
+
+def _traces(counts: dict[str, int]) -> str:
+    return ", ".join(f"{n} {_TRACES[name]}{'s' * (n > 1)}" for name, n in counts.items() if n)
 
 
 @click.command()

@@ -45,7 +45,7 @@ def save(
             conversation=conversation and validation.label(conversation, "the conversation"),
             saved_at=ctx.now(),
         )
-        ctx.store.checkpoints.save(checkpoint)
+        checkpoint = ctx.store.checkpoints.save(checkpoint)
         ctx.audit("checkpoint.saved", automatic=checkpoint.automatic)
     return checkpoint
 
@@ -79,7 +79,7 @@ def clear(ctx: Context) -> int:
         if _has_the_users(found):
             ctx.require_user("clear the user's checkpoint")
         for checkpoint in found:
-            ctx.store.checkpoints.delete(checkpoint)
+            ctx.store.checkpoints.put(checkpoint.cleared())
         ctx.audit("checkpoint.cleared", count=len(found))
     return len(found)
 

@@ -164,7 +164,7 @@ def _attach(ctx: "Context", project_id: str, keys: list[tuple[str, str | None]])
             ctx.store.state.set(_FOLDERS, key, number, ctx.now())
     # Checkpoints belong to a worktree's path, so they have to follow a folder that has moved.
     for gone in missing_folders(ctx, project_id):
-        ctx.store.projects.move_checkpoints(gone.key, ctx.place.keys[0])
+        ctx.store.checkpoints.move(gone.key, ctx.place.keys[0])
     ctx.audit("project.linked", project=project_id)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from memstrata.core import markers
 from memstrata.core.context import Context
 from memstrata.domain import validation
 from memstrata.domain.kinds import RECORD_KINDS
@@ -99,7 +100,7 @@ class Lint:
         if (
             any(one.status in settled for one in earlier)
             or (draft.text == target.text if target else self._is_stored(draft))
-            or ctx.store.markers.among([digest(draft.content)], self._view)
+            or markers.is_relearned(ctx, draft.content, draft.derived_from, self._view)
         ):
             return "duplicate"
         return None

@@ -1,7 +1,7 @@
 """One entry of the audit trail. It never holds the text of a memory.
 
-Its details are ids and numbers, and a `reason` where the caller gave one. Erasing a memory removes
-the reasons that were given for it.
+Its details are ids and numbers, and a `reason` where the caller gave one. An erased reason reads
+`[forgotten]`, which tells a merge to erase it on the other side too.
 """
 
 from collections.abc import Mapping
@@ -19,6 +19,10 @@ class AuditEntry(NamedTuple):
     owner: str
     correlation_id: str | None
     details: Mapping[str, Any]
+
+    @property
+    def reason(self) -> str | None:
+        return str(self.details["reason"]) if self.details.get("reason") else None
 
     def to_dict(self) -> dict[str, Any]:
         return self._asdict() | {"at": iso(self.at)}

@@ -1,6 +1,7 @@
 """Where the work stands."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -11,6 +12,7 @@ from memstrata.domain.times import iso
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Checkpoint:
     task: str
+    """Empty once it is cleared. That much is kept, or a merge would bring it back."""
     pending: tuple[str, ...] = ()
     context: str | None = None
     author: Actor = "user"
@@ -30,6 +32,18 @@ class Checkpoint:
         pending = self.pending and f"pending: {'; '.join(self.pending)}"
         context = self.context and f"context: {self.context}"
         return " | ".join(part for part in (self.task, pending, context) if part)
+
+    def cleared(self) -> "Checkpoint":
+        return replace(self, task="", pending=(), context=None)
+
+    def changed(self, change: Callable[[str], str]) -> "Checkpoint":
+        """With each of its texts passed through `change`."""
+        return replace(
+            self,
+            task=change(self.task),
+            pending=tuple(map(change, self.pending)),
+            context=self.context and change(self.context),
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {

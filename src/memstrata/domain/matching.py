@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import Draft, strings_in
@@ -11,6 +12,9 @@ FORGOTTEN = "[forgotten]"
 
 _TELLING_DETAIL = 20
 """Characters from which a detail is a text of its own, and not a word such as `success`."""
+_TELLING_BYTES = 10
+_ANCHOR = 200
+"""Characters of a phrase that are searched for first, which bounds the automaton's size."""
 _FIRST_UNSPACED = "\u0e00"
 """From Thai on, most scripts do not set words apart with spaces."""
 
@@ -52,17 +56,46 @@ def match(words: Sequence[str], content: str, key: str | None) -> int | None:
     return sum(holds(text, part) + holds(name, part) for part in (*words, " ".join(words)))
 
 
-def phrases(versions: Iterable[Draft]) -> set[str]:
-    """What another text would hold if it repeated one of these versions of a memory."""
-    texts = []
-    for version in versions:
-        texts.append(version.content)
-        for name, value in version.details.items():
-            if KINDS[version.kind].details[name].label:
-                items = map(str, value if isinstance(value, list) else [value])
-                texts += [item for item in items if len(item) >= _TELLING_DETAIL]
-    # A sentence that is quoted often loses its full stop.
-    return {folded.rstrip(" .!?。") or folded for folded in map(fold, texts) if folded}
+def is_telling(text: str) -> bool:
+    """Whether to meet `text` again is to meet a copy. Anyone may say `no` or `deploy`."""
+    phrase = _phrase(text)
+    has_code = len(phrase) > 3 and any(map(str.isdigit, phrase))
+    return has_code or len(phrase.encode()) >= _TELLING_BYTES
+
+
+class Phrases:
+    """What a text would hold if it repeated one of some memories. One pass looks for them all."""
+
+    def __init__(self, versions: Iterable[Draft]) -> None:
+        from ahocorasick import Automaton
+
+        self._all = {_phrase(text) for version in versions for text in _statements(version)}
+        by_start = defaultdict(list)
+        for phrase in filter(is_telling, self._all):
+            by_start[phrase[:_ANCHOR]].append(phrase)
+        self._by_start = by_start
+        self._starts = Automaton()
+        for start in by_start:
+            self._starts.add_word(start, start)
+        self._starts.make_automaton()
+
+    def is_one(self, text: str) -> bool:
+        """Whether all of `text` is one of them, however short."""
+        return _phrase(text) in self._all
+
+    def found_in(self, text: str) -> list[str]:
+        """The telling ones that stand in `text`."""
+        folded = fold(text)
+        starts = {start for _, start in self._starts.iter(folded)} if self._by_start else ()
+        return [one for start in starts for one in self._by_start[start] if holds(folded, one)]
+
+    def cut(self, text: str) -> str:
+        """`text` with each of them blanked; all of it, where one cannot be cut out alone."""
+        found = self.found_in(text)
+        for phrase in sorted(found, key=len, reverse=True):
+            spelled = r"\s+".join(map(re.escape, phrase.split()))
+            text = re.sub(rf"(?i)(?<![a-z0-9]){spelled}(?![a-z0-9])", FORGOTTEN, text)
+        return FORGOTTEN if found and self.found_in(text) else text
 
 
 def all_words(draft: Draft) -> str:
@@ -71,29 +104,47 @@ def all_words(draft: Draft) -> str:
     return "\n".join(strings_in((draft.content, *labels, *draft.details.values())))
 
 
-def repeats(text: str, wanted: Iterable[str]) -> bool:
-    """Whether `text` holds any of the `phrases`."""
-    folded = fold(text)
-    return any(holds(folded, phrase) for phrase in wanted)
-
-
-def without(text: str, wanted: Iterable[str]) -> str:
-    """`text` with each of the `phrases` blanked; all of it, where one cannot be cut out alone."""
-    folded = fold(text)
-    found = sorted((one for one in wanted if holds(folded, one)), key=len, reverse=True)
-    for phrase in found:
-        spelled = r"\s+".join(map(re.escape, phrase.split()))
-        text = re.sub(rf"(?i)(?<![a-z0-9]){spelled}(?![a-z0-9])", FORGOTTEN, text)
-    return FORGOTTEN if repeats(text, found) else text
-
-
 def without_literal(text: str, literal: str) -> str:
-    """`without` for one folded text, which also counts inside a longer word."""
+    """`text` with one folded text blanked, also inside a longer word."""
     if literal not in fold(text):
         return text
     spelled = r"\s+".join(map(re.escape, literal.split()))
     text = re.sub(f"(?i){spelled}", FORGOTTEN, text)
     return FORGOTTEN if literal in fold(text) else text
+
+
+def common_cut(one: str, other: str) -> str:
+    """Of two copies of a text that each may have had words blanked, what neither erased."""
+    for cut, whole in sorted([(one, other), (other, one)]):
+        if _is_cut_of(cut, whole):
+            return cut
+    return FORGOTTEN
+
+
+def _is_cut_of(cut: str, whole: str) -> bool:
+    first, *pieces = cut.split(FORGOTTEN)
+    if not pieces or not whole.startswith(first) or not whole.endswith(pieces[-1]):
+        return cut == whole
+    at = len(first)
+    for piece in pieces[:-1]:
+        if (at := whole.find(piece, at + 1)) < 0:
+            return False
+        at += len(piece)
+    return at < len(whole) - len(pieces[-1])
+
+
+def _statements(version: Draft) -> Iterator[str]:
+    yield version.content
+    for name, detail in KINDS[version.kind].details.items():
+        if detail.label:
+            items = strings_in([version.details.get(name)])
+            yield from (item for item in items if len(item) >= _TELLING_DETAIL)
+
+
+def _phrase(text: str) -> str:
+    """A sentence that is quoted often loses its full stop."""
+    folded = fold(text)
+    return folded.rstrip(" .!?。") or folded
 
 
 def _joined(text: str, at: int) -> bool:

@@ -19,6 +19,8 @@ State = Literal["active", "archived", "erased"]
 Scope = Literal["project", "global"]
 
 SHORT_ID = 8
+UNNAMED = "unnamed"
+"""The conversation of messages that name none and come from no file."""
 
 
 def new_id() -> str:

@@ -54,6 +54,11 @@ class Suggestion:
     def short_id(self) -> str:
         return self.id[:SHORT_ID]
 
+    @property
+    def memory_ids(self) -> list[str]:
+        """The memories that it would change, that it wrote, and that it was drawn from."""
+        return list(filter(None, (self.target_id, self.memory_id, *self.draft.derived_from)))
+
     def as_of(self, now: datetime, review: Review) -> "Suggestion":
         """Expired if it has waited too long, whether or not that has been recorded yet."""
         deadline = self.created_at + timedelta(days=review.expire_days)

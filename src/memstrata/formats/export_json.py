@@ -16,7 +16,7 @@ from memstrata.formats.export_records import SECTIONS, dump_part
 from memstrata.formats.sources.inputs import Input
 
 FORMAT = "memstrata"
-VERSION = 1
+VERSION = 2
 
 _HEADER = ("format", "version", "owner")
 MEMBERS = (*_HEADER, *SECTIONS)

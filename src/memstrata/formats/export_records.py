@@ -13,8 +13,16 @@ from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.epoch import Epoch
 from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import kind_name
+from memstrata.domain.markers import wordless
 from memstrata.domain.memory import Author, Draft, Memory, State, Trace, Verification
-from memstrata.domain.moving.portable import TOPICS, Dossier, KeyedProject, Part, StateValue
+from memstrata.domain.moving.portable import (
+    ERASED_SUGGESTIONS,
+    TOPICS,
+    Dossier,
+    KeyedProject,
+    Part,
+    StateValue,
+)
 from memstrata.domain.project import Project, ProjectKey
 from memstrata.domain.quoting import one_line
 from memstrata.domain.redaction import redact
@@ -148,14 +156,6 @@ _MEMORY: dict[str, Check[Any]] = _DRAFT | {
     "last_accessed": _optional(_time),
     "processed": flag,
 }
-_WORDLESS: dict[str, Any] = {
-    "content": "",
-    "tags": (),
-    "details": {},
-    **dict.fromkeys(("key", "speaker", "ref")),
-}
-
-
 _EPOCH: dict[str, Check[Any]] = {
     "id": identifier,
     "number": _ordinal,
@@ -168,13 +168,14 @@ _EPOCH: dict[str, Check[Any]] = {
 def _memory(data: object, what: str = "it") -> Memory:
     fields = _fields(data, _MEMORY, what)
     if fields["state"] == "erased":
-        return Memory(**fields | _WORDLESS)
+        return wordless(Memory(**fields))
     return validation.checked(Memory(**fields))
 
 
 def _dossier(data: object) -> Dossier:
     memory = _memory(data)
-    lists = {"revisions": _memory, "steps": validation.label, "fingerprints": identifier}
+    lists: dict[str, Check[Any]] = {"revisions": _memory, "steps": validation.label}
+    lists |= dict.fromkeys(("aliases", "origins", "fingerprints"), identifier)
     dossier = Dossier(memory, **_fields(data, {name: _each(one) for name, one in lists.items()}))
     if memory.state == "erased":
         return dossier._replace(revisions=())
@@ -182,7 +183,7 @@ def _dossier(data: object) -> Dossier:
     foreign = any(old.id != memory.id or old.state == "erased" for old in dossier.revisions)
     if foreign or numbers != sorted(set(numbers)):
         raise UsageError("its revisions must be earlier versions of it, oldest first")
-    return dossier._replace(fingerprints=())
+    return dossier._replace(origins=(), fingerprints=())
 
 
 def _project(data: object) -> KeyedProject:
@@ -213,7 +214,7 @@ def _suggestion(data: object) -> Suggestion:
 
 def _checkpoint(data: object) -> Checkpoint:
     checks: dict[str, Check[Any]] = {
-        "task": validation.text,
+        "task": lambda value, what: "" if value == "" else validation.text(value, what),
         "pending": _each(validation.text),
         "context": _optional(validation.text),
         "author": _one_of(get_args(Author)),
@@ -223,7 +224,8 @@ def _checkpoint(data: object) -> Checkpoint:
         "conversation": _optional(validation.label),
         "saved_at": _time,
     }
-    return Checkpoint(**_fields(data, checks))
+    checkpoint = Checkpoint(**_fields(data, checks))
+    return checkpoint if checkpoint.task else checkpoint.cleared()
 
 
 def _state(data: object) -> StateValue:
@@ -236,6 +238,8 @@ def _state(data: object) -> StateValue:
     state = StateValue(**_fields(data, checks))
     if state.topic == "epochs":
         return state._replace(value=Epoch(**_fields(state.value, _EPOCH)).to_dict())
+    if state.topic == ERASED_SUGGESTIONS:
+        return state._replace(value=_fields(state.value, {"owner": validation.label}))
     digests = {
         _redacted(ref, "a ref"): identifier(one, "a digest") for ref, one in state.value.items()
     }
@@ -267,9 +271,9 @@ SECTIONS: dict[str, Callable[[object], Part]] = {
 
 def dump_part(part: Part) -> dict[str, Any]:
     match part:
-        case Dossier(memory, revisions, steps, fingerprints):
+        case Dossier(memory, revisions, steps, aliases, origins):
             earlier = [dump_memory(old) for old in revisions]
-            lists = {"revisions": earlier, "steps": steps, "fingerprints": fingerprints}
+            lists = {"revisions": earlier, "steps": steps, "aliases": aliases, "origins": origins}
             return {"id": memory.id} | dump_memory(memory) | lists
         case KeyedProject(project, keys):
             fields = project._asdict()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from memstrata.domain import validation
 from memstrata.domain.errors import UsageError
-from memstrata.domain.memory import Memory, Trace, digest
+from memstrata.domain.memory import Memory, Trace, digest, new_id
 from memstrata.domain.moving.chains import check_chains
 from memstrata.domain.quoting import one_line
 from memstrata.formats.dates import read_date
@@ -142,7 +142,9 @@ def _memory(
         return next((read_date(fields[name]) for name in names if name in fields), None)
 
     content = validation.text(fields.get(layout.content, ""), layout.content)
-    given_id = str(fields.get("id", digest(f"{layout.kind} {number} {content}")))
+    given_id = str(fields.get("id", new_id()))
+    # Not the id itself: that outlives an erasure, and a hash of the text must not.
+    ref = None if "id" in fields else f"kernle:{digest(f'{layout.kind} {number} {content}')}"
     created = time("created_at", "timestamp") or now
     tags = [
         tag
@@ -163,6 +165,7 @@ def _memory(
             owner=owner,
             author="model" if fields.get("source_type") in _BY_A_MODEL else "user",
             source="import",
+            ref=ref,
             state="active" if active else "archived",
             tags=tuple(tags),
             speaker=fields.get("speaker"),

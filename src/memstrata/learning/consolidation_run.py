@@ -10,7 +10,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from memstrata.core import writing
+from memstrata.core import markers, writing
 from memstrata.core.context import Context
 from memstrata.core.proposing import propose
 from memstrata.domain import limits, strength, validation
@@ -152,7 +152,7 @@ class Run:
             if holder:
                 memory = self._strengthened(holder, theme.sources)
                 return Change("strengthened", memory.id, memory.content, memory.importance, ids)
-            if self._was_erased(theme.statement):
+            if self._was_erased(theme):
                 return None
             draft = _draft(theme)
             new = writing.new_memory(self._ctx, draft, self._project)
@@ -194,7 +194,7 @@ class Run:
             earlier = self._ctx.store.suggestions.find(
                 self._view, statuses=("pending", "dismissed"), content=draft.content
             )
-            if earlier or self._was_erased(draft.content) or not self._still_free(theme.sources):
+            if earlier or self._was_erased(theme) or not self._still_free(theme.sources):
                 return None
             made = None
             if not self._dry_run:
@@ -224,8 +224,9 @@ class Run:
             for other in citing
         )
 
-    def _was_erased(self, statement: str) -> bool:
-        return bool(self._ctx.store.markers.among([digest(statement)], self._view))
+    def _was_erased(self, theme: Theme) -> bool:
+        ids = [source.id for source in theme.sources]
+        return markers.is_relearned(self._ctx, theme.statement, ids, self._view)
 
     def _own(self, wanted: Filter) -> list[Memory]:
         return [

@@ -1,43 +1,23 @@
 """Erasing memories for good. Forgetting blanks the rows; purging then rewrites the files."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
-from memstrata.core import provenance
 from memstrata.core.context import Context
-from memstrata.core.lookup import resolve
-from memstrata.domain import limits, matching, validation
-from memstrata.domain.errors import MemstrataError, StoreError, UsageError
-from memstrata.domain.memory import Memory, digest, new_id
-from memstrata.domain.view import Filter, View
-from memstrata.records import echoes
-from memstrata.store import texts
+from memstrata.domain import limits, markers, matching, validation
+from memstrata.domain.errors import StoreError, UsageError
+from memstrata.domain.memory import Memory
+from memstrata.domain.view import Filter
+from memstrata.records import traces
+from memstrata.records.related import related, resolved, versions_of, with_details_of
+from memstrata.store import notes_state
 
 _UNPURGED = "unpurged"
 _LOGS = ("hooks.log", "hooks.log.1")
 """They are not meant to hold memory text, but an error's message may quote some."""
 _SHORTEST_TEXT = 4
 """Characters. Fewer would be found inside a great many words."""
-
-
-@dataclass(frozen=True)
-class Related:
-    """The other memories that may say what the `memories` say. Each is in one list only."""
-
-    memories: list[Memory]
-    copies: list[Memory]
-    """Messages and other memories that hold the text, now or in an earlier revision."""
-    derived: list[Memory]
-    sources: list[Memory]
-
-    @property
-    def others(self) -> list[Memory]:
-        return [*self.copies, *self.derived, *self.sources]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {name: [one.to_dict() for one in found] for name, found in vars(self).items()}
 
 
 @dataclass(frozen=True)
@@ -49,35 +29,11 @@ class Containing:
     suggestions: int
     reasons: int
     """In the audit trail."""
+    same_detail: list[Memory] = field(default_factory=list)
+    """Memories that write the text's phone number, address or code in another way. They stay."""
 
     def __bool__(self) -> bool:
         return bool(self.memories or self.checkpoints or self.suggestions or self.reasons)
-
-
-def related(ctx: Context, ids: str | Iterable[str], *, scope: str | None = None) -> Related:
-    """What to consider forgetting with these memories: copies, derived memories and sources."""
-    view = ctx.view("everywhere")
-    memories = _resolved(ctx, ids, scope)
-    seen = {memory.id for memory in memories}
-
-    def visible(found: Iterable[str]) -> list[Memory]:
-        stored = ctx.store.memories.by_id(found).values()
-        kept = (one for one in stored if one.state != "erased" and view.sees(one))
-        return sorted(map(ctx.with_strength, kept), key=lambda one: (one.occurred_at, one.id))
-
-    with ctx.store.snapshot():
-        copies = visible(_holders(ctx, memories, view) - seen)
-        derived = _reached(memories + copies, lambda one: provenance.derived(ctx, one))
-        sources = _reached(memories, lambda one: visible(one.derived_from))
-    # A link says more about a memory than a shared text does.
-    derived = {name: one for name, one in derived.items() if name not in sources}
-    linked = derived.keys() | sources.keys()
-    return Related(
-        memories,
-        [one for one in copies if one.id not in linked],
-        [one for one in derived.values() if one.id not in seen],
-        [one for one in sources.values() if one.id not in seen],
-    )
 
 
 def forget(
@@ -87,44 +43,58 @@ def forget(
     with_related: bool = False,
     scope: str | None = None,
 ) -> list[Memory]:
-    """Erase memories for good, all or none, and return their markers. `purge` removes the bytes.
-
-    `with_related` erases everything that `related` lists too.
-    """
+    """Erase memories by id, all or none, and return their markers."""
     ctx.require_user("erase a memory")
+    if not with_related:
+        return forget_listed(ctx, resolved(ctx, ids, scope))
+    found = related(ctx, ids, scope=scope)
+    return forget_listed(ctx, found.memories + found.others, found.memories)
+
+
+def forget_listed(
+    ctx: Context, memories: Sequence[Memory], quoted: Sequence[Memory] = ()
+) -> list[Memory]:
+    """Erase `memories`, and cut the text of those `quoted` from what else the caller wrote."""
     with ctx.store.write():
-        if not with_related:
-            return erase_all(ctx, _resolved(ctx, ids, scope))
-        found = related(ctx, ids, scope=scope)
-        return erase_all(ctx, found.memories + found.others)
+        if quoted:
+            cut = matching.Phrases(versions_of(ctx, quoted)).cut
+            traces.remove(ctx, traces.holding(ctx, cut), cut)
+        return erase_all(ctx, _current(ctx, memories))
 
 
-def containing(ctx: Context, text: str) -> Containing:
-    """What holds `text`, in any letter case, in every project and in earlier revisions too.
+def literal_of(text: str) -> str:
+    """`text` as it is looked for."""
+    literal = matching.fold(validation.storable(text, "the text", limits.QUERY_BYTES))
+    if len(literal) < _SHORTEST_TEXT:
+        raise UsageError(f"the text is too short; give at least {_SHORTEST_TEXT} characters")
+    return literal
 
-    Words that wait to be captured are stored first, so that they are among the memories.
-    """
-    ctx.require_user("erase a memory")
-    literal = _literal(text)
-    _capture_what_waits(ctx)
+
+def containing(ctx: Context, literal: str) -> Containing:
+    def holds(memory: Memory) -> bool:
+        versions = versions_of(ctx, [memory])
+        return any(literal in matching.fold(matching.all_words(one)) for one in versions)
+
+    stored = Filter(view=ctx.view("everywhere"), states=("active", "archived"))
     with ctx.store.snapshot():
-        return _containing(ctx, literal)
+        found = {
+            one.id: ctx.with_strength(one) for one in ctx.store.memories.each(stored) if holds(one)
+        }
+        counts = traces.holding(ctx, partial(matching.without_literal, literal=literal)).counts()
+        alike = [one for one in with_details_of(ctx, literal) if one.id not in found]
+    return Containing(list(found.values()), **counts, same_detail=alike)
 
 
-def forget_containing(ctx: Context, text: str) -> Containing:
-    """Erase the memories and suggestions that `containing` finds, and cut `text` from the rest.
-
-    It returns what it found, with markers for the memories. `purge` removes the bytes.
-    """
-    ctx.require_user("erase a memory")
-    literal = _literal(text)
-    _capture_what_waits(ctx)
+def forget_containing(ctx: Context, literal: str) -> Containing:
+    """The search comes before the write, so that nobody waits for it."""
+    found = containing(ctx, literal)
+    cut = partial(matching.without_literal, literal=literal)
     with ctx.store.write():
-        found = _containing(ctx, literal)
-        markers = erase_all(ctx, found.memories)
-        echoes.remove_literal(ctx, literal)
-        ctx.audit("text.erased", count=len(markers))
-    return replace(found, memories=markers)
+        holders = traces.holding(ctx, cut)
+        traces.remove(ctx, holders, cut)
+        erased = erase_all(ctx, _current(ctx, found.memories), secret=literal)
+        ctx.audit("text.erased", count=len(erased))
+    return Containing(erased, **holders.counts(), same_detail=found.same_detail)
 
 
 def erase(ctx: Context, memory: Memory) -> Memory:
@@ -132,27 +102,24 @@ def erase(ctx: Context, memory: Memory) -> Memory:
     return erase_all(ctx, [memory])[0]
 
 
-def erase_all(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:
-    """`erase` for many, with one pass over suggestions, checkpoints and the audit trail."""
+def erase_all(ctx: Context, memories: Sequence[Memory], secret: str | None = None) -> list[Memory]:
+    """`erase` for many, with what the caller's checkpoints, suggestions and reasons drew from them.
+
+    No hash of a name that holds `secret` will leave the store.
+    """
     ctx.require_user("erase a memory")
-    erased, said = [], []
-    for memory in memories:
-        if memory.state == "erased":
-            erased.append(memory)
-            continue
-        versions = [*ctx.store.revisions.of(memory.id), memory]
-        said.append((memory, matching.phrases(versions)))
-        erased.append(_blank(ctx, memory, versions))
-    echoes.remove(ctx, said)
+    traces.remove(ctx, traces.made_from(ctx, memories))
+    notes = {one.ref for one in versions_of(ctx, memories) if one.ref and not one.conversation}
+    erased = [one if one.state == "erased" else _blank(ctx, one, secret) for one in memories]
+    if notes:
+        notes_state.prune(ctx.store.db.connection, notes)
     return erased
 
 
 def unpurged(ctx: Context, scope: str | None = None) -> int:
-    """How many forgotten memories may still have bytes on disk; by default, in the whole stack."""
-    waiting = ctx.store.state.all(_UNPURGED)
-    if scope is None:
-        return len(waiting)
-    return sum(map(ctx.view(scope).sees, ctx.store.memories.by_id(waiting).values()))
+    """How many forgotten memories that the caller could see may still have bytes on disk."""
+    waiting = ctx.store.memories.by_id(ctx.store.state.all(_UNPURGED)).values()
+    return sum(map(ctx.view(scope or "everywhere").sees, waiting))
 
 
 def purge(ctx: Context, scope: str | None = None) -> int:
@@ -179,93 +146,22 @@ def purge(ctx: Context, scope: str | None = None) -> int:
     with ctx.store.write():
         for memory_id in waiting:
             ctx.store.state.delete(_UNPURGED, memory_id)
-        ctx.audit("memory.purged", count=len(waiting))
+        ctx.audit("memory.purged", count=count)
     if ctx.database_url:
         ctx.warn("The server's write-ahead log, replicas and backups may still hold the text.")
     return count
 
 
-def _resolved(ctx: Context, ids: str | Iterable[str], scope: str | None) -> list[Memory]:
-    given = [ids] if isinstance(ids, str) else list(ids or ())
-    if not given:
-        raise UsageError("give the id of a memory to forget")
-    found = (resolve(ctx, one, scope=scope or "everywhere") for one in given)
-    return list({memory.id: memory for memory in found}.values())
+def _current(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:
+    """Memories that were found before the write began, as they stand in it."""
+    stored = ctx.store.memories.by_id(memory.id for memory in memories)
+    return [stored[memory.id] for memory in memories]
 
 
-def _literal(text: str) -> str:
-    literal = matching.fold(validation.storable(text, "the text", limits.QUERY_BYTES))
-    if len(literal) < _SHORTEST_TEXT:
-        raise UsageError(f"the text is too short; give at least {_SHORTEST_TEXT} characters")
-    return literal
-
-
-def _capture_what_waits(ctx: Context) -> None:
-    """Or else the unread end of a transcript would bring the text back at the next hook."""
-    from memstrata.capture.following import catch_up
-
-    try:
-        catch_up(ctx)
-    except MemstrataError as error:
-        ctx.warn(f"A conversation still waits to be captured, and may hold the text: {error}")
-
-
-def _containing(ctx: Context, literal: str) -> Containing:
-    def holds(memory: Memory) -> bool:
-        earlier = ctx.store.revisions.of(memory.id) if memory.revision > 1 else []
-        return any(literal in matching.fold(matching.all_words(one)) for one in (memory, *earlier))
-
-    stored = Filter(view=ctx.view("everywhere"), states=("active", "archived"))
-    return Containing(
-        [ctx.with_strength(one) for one in ctx.store.memories.each(stored) if holds(one)],
-        checkpoints=len(echoes.checkpoints_with(ctx, literal)),
-        suggestions=len(echoes.suggestions_with(ctx, literal)),
-        reasons=sum(literal in matching.fold(one) for one in texts.reasons(ctx.store.db)),
-    )
-
-
-def _holders(ctx: Context, memories: Sequence[Memory], view: View) -> set[str]:
-    earlier = (old for memory in memories for old in ctx.store.revisions.of(memory.id))
-    wanted = matching.phrases(chain(earlier, memories))
-    stored = Filter(view=view, states=("active", "archived"))
-    return {
-        text.id
-        for text in chain(texts.current(ctx.store.db, stored), texts.earlier(ctx.store.db, stored))
-        if matching.repeats(f"{text.content}\n{text.details}\n{text.key or ''}", wanted)
-    }
-
-
-def _reached(start: Sequence[Memory], step: Callable[[Memory], list[Memory]]) -> dict[str, Memory]:
-    found: dict[str, Memory] = {}
-    waiting = list(start)
-    while waiting:
-        new = {one.id: one for one in step(waiting.pop()) if one.id not in found}
-        found |= new
-        waiting += new.values()
-    return found
-
-
-def _blank(ctx: Context, memory: Memory, versions: Sequence[Memory]) -> Memory:
-    marker = replace(
-        memory,
-        state="erased",
-        content="",
-        key=None,
-        tags=(),
-        details={},
-        speaker=None,
-        ref=None,
-        # A conversation may be named by its title. That there was one keeps the marker private.
-        conversation=memory.conversation and digest(memory.conversation),
-        protected=False,
-        revision=memory.revision + 1,
-        version=new_id(),
-        parent=memory.version,
-        updated_at=ctx.now(),
-        strength=0.0,
-    )
-    prints = {one for version in versions for one in (digest(version.content), version.origin)}
-    ctx.store.markers.add(memory.id, filter(None, prints))
+def _blank(ctx: Context, memory: Memory, secret: str | None) -> Memory:
+    versions, marker = versions_of(ctx, [memory]), markers.marker_of(memory, ctx.owner, ctx.now())
+    named = markers.named_origins(versions, secret)
+    ctx.store.markers.add(memory.id, markers.fingerprints(versions), named)
     ctx.store.revisions.drop(memory.id)
     ctx.store.memories.update(memory, marker)
     ctx.store.state.set(_UNPURGED, memory.id, True, ctx.now())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from memstrata.core import writing
+from memstrata.core import markers, writing
 from memstrata.core.context import Context
 from memstrata.core.lookup import id_prefix
 from memstrata.domain import limits, validation
@@ -135,9 +135,6 @@ def _revise(ctx: Context, entry: Entry, memory: Memory, report: Imported) -> Non
             f"conflict: {memory.short_id} is at revision {memory.revision}, and the file has"
             f" {entry.revision}; export again and redo the edit"
         )
-    if "content" in changes and _was_erased(ctx, entry, report.scope):
-        report.forgotten.append(entry.line)
-        return
     written = writing.change(ctx, memory, "memory.revised", **changes)
     getattr(report, written.outcome).append(memory.id)
 
@@ -166,8 +163,9 @@ def _add(ctx: Context, entry: Entry, report: Imported) -> None:
 
 
 def _was_erased(ctx: Context, entry: Entry, scope: Scope) -> bool:
-    view = ctx.view("all" if scope == "project" else scope)
-    return bool(ctx.store.markers.among([digest(validation.text(entry.text))], view))
+    """Whether the entry is an old one: exported elsewhere, or the source of an erased record."""
+    found = markers.of_text(ctx, validation.text(entry.text), ctx.view(scope))
+    return any(entry.id or marker.source == "import" for marker in found)
 
 
 def _at(entry: Entry, error: MemstrataError) -> MemstrataError:

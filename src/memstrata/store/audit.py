@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from memstrata.domain.audit import AuditEntry
+from memstrata.domain.matching import FORGOTTEN
 from memstrata.domain.times import from_micros, to_micros
-from memstrata.store.database import BATCH, Database
+from memstrata.store.database import BATCH, Database, Row
 from memstrata.store.memory_rows import micros_or_none, to_json
 
 _COLUMNS = ", ".join(AuditEntry._fields)
@@ -50,5 +51,23 @@ class Audit:
             (last, *given.values(), BATCH),
         ):
             last = rows[-1][0]
-            for _, at, *names, details in rows:
-                yield AuditEntry._make([from_micros(at), *names, json.loads(details)])
+            yield from (_entry(row[1:]) for row in rows)
+
+    def with_reasons(self, owner: str | None = None) -> list[tuple[int, AuditEntry]]:
+        """The entries that give a reason, oldest first, each with its `seq`."""
+        rows = self._db.rows(
+            f"SELECT seq, {_COLUMNS} FROM memory_audit WHERE details LIKE ? ORDER BY seq",
+            ('%"reason":%',),
+        )
+        entries = ((row[0], _entry(row[1:])) for row in rows)
+        return [(seq, one) for seq, one in entries if one.reason and owner in (None, one.owner)]
+
+    def erase_reason(self, seq: int) -> None:
+        stored = self._db.value("SELECT details FROM memory_audit WHERE seq = ?", (seq,))
+        details = to_json(json.loads(stored) | {"reason": FORGOTTEN})
+        self._db.execute("UPDATE memory_audit SET details = ? WHERE seq = ?", (details, seq))
+
+
+def _entry(row: Row) -> AuditEntry:
+    at, *names, details = row
+    return AuditEntry._make([from_micros(at), *names, json.loads(details)])

@@ -1,6 +1,8 @@
 """Checkpoints: one saved for each worktree, and one automatic for each conversation."""
 
 import json
+from dataclasses import replace
+from datetime import timedelta
 
 from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.times import from_micros, to_micros
@@ -8,6 +10,8 @@ from memstrata.store.database import Database, Row
 from memstrata.store.memory_rows import to_json
 
 _COLUMNS = "owner, worktree, conversation, project, author, saved_at, task, pending, context"
+_PLACE = "WHERE owner = ? AND worktree = ? AND conversation = ?"
+_CLEAR = "UPDATE checkpoints SET task = '', pending = '[]', context = NULL"
 _KEPT_AUTOMATIC = 20
 
 
@@ -15,10 +19,17 @@ class Checkpoints:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def save(self, checkpoint: Checkpoint) -> None:
-        """Replace its predecessor, and drop the worktree's oldest automatic ones."""
+    def save(self, checkpoint: Checkpoint) -> Checkpoint:
+        """Replace its predecessor. It is dated after that one, whatever the clock says."""
+        if (last := self.in_place_of(checkpoint)) and last.saved_at >= checkpoint.saved_at:
+            checkpoint = replace(checkpoint, saved_at=last.saved_at + timedelta(microseconds=1))
+        self.put(checkpoint)
+        return checkpoint
+
+    def put(self, checkpoint: Checkpoint) -> None:
+        """Store it as it is, and clear the worktree's oldest automatic ones."""
         place = (checkpoint.owner, checkpoint.worktree)
-        self.delete(checkpoint)
+        self._db.execute(f"DELETE FROM checkpoints {_PLACE}", _place(checkpoint))
         self._db.execute(
             f"INSERT INTO checkpoints ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
@@ -32,36 +43,45 @@ class Checkpoints:
                 checkpoint.context,
             ),
         )
-        automatic = "FROM checkpoints WHERE owner = ? AND worktree = ? AND conversation <> ''"
+        automatic = "WHERE owner = ? AND worktree = ? AND conversation <> '' AND task <> ''"
         self._db.execute(
-            f"DELETE {automatic} AND conversation NOT IN"
-            f" (SELECT conversation {automatic} ORDER BY saved_at DESC LIMIT ?)",
+            f"{_CLEAR} {automatic} AND conversation NOT IN (SELECT conversation FROM checkpoints"
+            f" {automatic} ORDER BY saved_at DESC, conversation LIMIT ?)",
             (*place, *place, _KEPT_AUTOMATIC),
-        )
-
-    def delete(self, checkpoint: Checkpoint) -> None:
-        self._db.execute(
-            "DELETE FROM checkpoints WHERE owner = ? AND worktree = ? AND conversation = ?",
-            (checkpoint.owner, checkpoint.worktree, checkpoint.conversation or ""),
         )
 
     def delete_automatic(self, owner: str, conversation: str) -> None:
         """In whichever worktree it is."""
-        sql = "DELETE FROM checkpoints WHERE owner = ? AND conversation = ?"
-        self._db.execute(sql, (owner, conversation))
+        self._db.execute(f"{_CLEAR} WHERE owner = ? AND conversation = ?", (owner, conversation))
+
+    def move(self, old: str, new: str) -> None:
+        """Hand one worktree's checkpoints to another, except where that has its own."""
+        for checkpoint in self._select("WHERE worktree = ? AND task <> ''", old):
+            moved = replace(checkpoint, worktree=new)
+            if not ((held := self.in_place_of(moved)) and held.task):
+                self.save(moved)
+                self.put(checkpoint.cleared())
+
+    def in_place_of(self, checkpoint: Checkpoint) -> Checkpoint | None:
+        """The one that it would replace, even if that is cleared."""
+        return next(iter(self._select(_PLACE, *_place(checkpoint))), None)
 
     def of(self, owner: str, worktree: str) -> list[Checkpoint]:
         """Newest first."""
-        return self._select(
-            "WHERE owner = ? AND worktree = ? ORDER BY saved_at DESC", owner, worktree
-        )
+        tail = "WHERE owner = ? AND worktree = ? AND task <> '' ORDER BY saved_at DESC"
+        return self._select(tail, owner, worktree)
 
-    def all(self) -> list[Checkpoint]:
-        return self._select("ORDER BY owner, worktree, conversation")
+    def all(self, *, cleared_too: bool = False) -> list[Checkpoint]:
+        found = self._select("ORDER BY owner, worktree, conversation")
+        return [one for one in found if one.task or cleared_too]
 
     def _select(self, tail: str, *params: str) -> list[Checkpoint]:
         rows = self._db.rows(f"SELECT {_COLUMNS} FROM checkpoints {tail}", params)
         return [_from_row(row) for row in rows]
+
+
+def _place(checkpoint: Checkpoint) -> tuple[str, str, str]:
+    return checkpoint.owner, checkpoint.worktree, checkpoint.conversation or ""
 
 
 def _from_row(row: Row) -> Checkpoint:

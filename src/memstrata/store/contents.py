@@ -11,6 +11,7 @@ from memstrata.domain.moving.portable import TOPICS, Dossier, KeyedProject, Stat
 from memstrata.domain.suggestion import Suggestion
 from memstrata.domain.times import from_micros
 from memstrata.store.database import Row, marks
+from memstrata.store.markers import NAMED
 from memstrata.store.repository import Repository
 
 _PAGE_ROWS = 200
@@ -45,12 +46,15 @@ class Contents:
         erased = [memory.id for memory in memories if memory.state == "erased"]
         steps = self._lists("progress", "step", ids)
         fingerprints = self._lists("markers", "fingerprint", erased)
+        aliases = self._lists("aliases", "alias", ids)
         for memory in memories:
+            named = (one for one in fingerprints[memory.id] if one.startswith(NAMED))
             yield Dossier(
                 memory,
                 tuple(self._store.revisions.of(memory.id)) if memory.revision > 1 else (),
                 tuple(steps[memory.id]),
-                tuple(fingerprints[memory.id]),
+                tuple(aliases[memory.id]),
+                tuple(one.removeprefix(NAMED) for one in named),
             )
 
     def suggestions(self) -> Iterator[Suggestion]:

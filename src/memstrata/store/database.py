@@ -67,7 +67,18 @@ class Database(ABC):
         """Rewrite the stack's storage without what was deleted from it, or raise `StoreError`."""
 
     @abstractmethod
+    def marker_key(self) -> bytes:
+        """The secret that seals the fingerprints of erased memories."""
+
+    @abstractmethod
     def close(self) -> None: ...
+
+    @property
+    def connection(self) -> Connection:
+        """That of this thread's open transaction, for code that a migration runs too."""
+        if self._open.connection is None:
+            raise StoreError("no transaction is open")
+        return self._open.connection
 
     @contextmanager
     def write(self, *, incidental: bool = False) -> Iterator[None]:

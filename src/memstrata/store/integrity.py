@@ -8,6 +8,7 @@ _REFERENCES = (
     ("links", "memory_id", "memories"),
     ("revisions", "memory_id", "memories"),
     ("markers", "memory_id", "memories"),
+    ("aliases", "memory_id", "memories"),
     ("memories", "project", "projects"),
     ("project_keys", "project", "projects"),
 )

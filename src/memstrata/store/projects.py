@@ -42,15 +42,6 @@ class Projects:
         sql = "SELECT key, project, remote FROM project_keys WHERE project = ? ORDER BY key"
         return {row[0]: ProjectKey(*row) for row in self._db.rows(sql, (project_id,))}
 
-    def move_checkpoints(self, old: str, new: str) -> None:
-        """Hand one worktree's checkpoints to another, except where that has its own."""
-        self._db.execute(
-            "UPDATE checkpoints SET worktree = ? WHERE worktree = ? AND NOT EXISTS (SELECT 1 FROM"
-            " checkpoints c WHERE c.worktree = ? AND c.owner = checkpoints.owner"
-            " AND c.conversation = checkpoints.conversation)",
-            (new, old, new),
-        )
-
     def shared_keys(self, one: str, other: str) -> list[tuple[str, str]]:
         """The ids of the pairs of active memories that hold the same key in two projects."""
         return self._db.rows(

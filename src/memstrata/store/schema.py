@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from memstrata.domain.errors import StoreError
+from memstrata.store import aliases
 from memstrata.store.database import Connection
 from memstrata.store.file_authors import mark_repository_notes
 
@@ -167,7 +168,10 @@ def first_version(types: Mapping[str, str], index: Sequence[str]) -> Migration:
 
 def second_version(*own: Migration) -> Migration:
     """The step to version 2: what every database does, and then one database's `own` parts."""
-    shared: tuple[Migration, ...] = (mark_repository_notes,)
+    shared: tuple[Migration, ...] = (
+        aliases.create_table,
+        mark_repository_notes,
+    )
 
     def migrate(connection: Connection) -> None:
         for part in (*shared, *own):

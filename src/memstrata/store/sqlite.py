@@ -10,14 +10,23 @@ from pathlib import Path
 from types import TracebackType
 
 from memstrata.domain.errors import StoreBusyError, StoreError
-from memstrata.store import schema, sqlite_index, sqlite_scrub
+from memstrata.store import markers, schema, sqlite_index, sqlite_scrub
 from memstrata.store.database import Connection, Database
 
 SUFFIX = ".db"
 APPLICATION_ID = int.from_bytes(b"MSTR")
+
+
+def _marker_key(connection: Connection) -> bytes:
+    _, _, file = connection.execute("PRAGMA database_list").fetchone()
+    return markers.key_in_file(Path(file))
+
+
 MIGRATIONS: list[schema.Migration] = [
     schema.first_version({"serial": "INTEGER PRIMARY KEY", "id": "TEXT"}, sqlite_index.SCHEMA),
-    schema.second_version(),
+    schema.second_version(
+        markers.seal_old_markers(_marker_key),
+    ),
 ]
 
 _NO_FILE = -1
@@ -109,6 +118,9 @@ class SqliteDatabase(Database):
 
     def scrub(self) -> None:
         sqlite_scrub.scrub(self.location)
+
+    def marker_key(self) -> bytes:
+        return markers.key_in_file(self.path.resolve())
 
     def _begin_write(self, connection: Connection, wait: float, *, incidental: bool) -> None:
         now = time.monotonic()

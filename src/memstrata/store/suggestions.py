@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Sequence
+from datetime import datetime
 
 from memstrata.domain.learning.lint import gist
 from memstrata.domain.memory import digest
+from memstrata.domain.moving.portable import ERASED_SUGGESTIONS
 from memstrata.domain.snapshot import dump_draft, load_draft
 from memstrata.domain.suggestion import Status, Suggestion
 from memstrata.domain.times import from_micros, to_micros
 from memstrata.domain.view import View
 from memstrata.store.database import Database, Row, marks
 from memstrata.store.memory_rows import micros_or_none, time_or_none, to_json
+from memstrata.store.state import State
 
 _PLAIN = (
     *("id", "action", "status", "project", "owner", "proposer", "target_id", "target_revision"),
@@ -39,8 +42,11 @@ class Suggestions:
             ),
         )
 
-    def delete(self, suggestion_id: str) -> None:
-        self._db.execute("DELETE FROM suggestions WHERE id = ?", (suggestion_id,))
+    def erase(self, suggestion_id: str, owner: str, now: datetime) -> None:
+        """Delete it, and keep its id so that a merge does not bring it back."""
+        sql = "DELETE FROM suggestions WHERE id = ? AND owner = ?"
+        self._db.execute(sql, (suggestion_id, owner))
+        State(self._db).set(ERASED_SUGGESTIONS, suggestion_id, {"owner": owner}, now)
 
     def find(
         self,

@@ -1,14 +1,13 @@
 """Scans of stored text, for matching that no index or SQL function does alike in all databases."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from memstrata.domain.memory import strings_in
 from memstrata.domain.view import Filter
 from memstrata.store.database import Database, batches, marks
 from memstrata.store.filters import where
-from memstrata.store.memory_rows import to_json
 
 _BATCH = 200
 
@@ -40,26 +39,6 @@ def earlier(db: Database, wanted: Filter) -> Iterator[Text]:
         for (snapshot,) in db.rows(sql, batch):
             old = json.loads(snapshot)
             yield Text(old["id"], old["key"], old["content"], _lines(old["details"]))
-
-
-def reasons(db: Database) -> list[str]:
-    """The reasons that are given in the audit trail."""
-    return [reason for _, _, reason, _ in _with_reasons(db)]
-
-
-def drop_reasons(db: Database, unwanted: Callable[[str | None, str], bool]) -> None:
-    """Take from the audit trail each reason for which `unwanted(memory_id, reason)` holds."""
-    for seq, about, reason, rest in _with_reasons(db):
-        if unwanted(about, reason):
-            db.execute("UPDATE memory_audit SET details = ? WHERE seq = ?", (to_json(rest), seq))
-
-
-def _with_reasons(db: Database) -> Iterator[tuple[int, str | None, str, dict[str, object]]]:
-    """Each audit row that gives a reason: its `seq`, memory, reason and other details."""
-    sql = "SELECT seq, memory_id, details FROM memory_audit WHERE details LIKE ?"
-    for seq, about, stored in db.rows(sql, ('%"reason":%',)):
-        details = json.loads(stored)
-        yield seq, about, str(details.pop("reason", "")), details
 
 
 def _lines(details: dict[str, object]) -> str:

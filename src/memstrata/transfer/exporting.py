@@ -9,9 +9,10 @@ from typing import IO
 from memstrata.core.context import Context
 from memstrata.domain import validation
 from memstrata.domain.errors import MemstrataError, NotFoundError, UsageError
-from memstrata.domain.moving.portable import LOCAL_OPERATIONS, Dossier, Part
-from memstrata.domain.view import Filter, View
+from memstrata.domain.moving.portable import LOCAL_OPERATIONS, Dossier, Part, StateValue
+from memstrata.domain.view import View
 from memstrata.settings import StrPath
+from memstrata.store import notes_state
 from memstrata.store.contents import Contents
 from memstrata.store.sqlite_stacks import SqliteStacks
 
@@ -61,32 +62,44 @@ def _write(ctx: Context, stream: IO[str], owner: str | None) -> dict[str, int]:
 
     store, contents = ctx.store, Contents(ctx.store)
     with store.snapshot():
+        checkpoints = store.checkpoints.all(cleared_too=True)
         trail = store.audit.each(owner=owner)
         sections: dict[str, Iterable[Part]] = {
             "projects": contents.projects(),
             "memories": _visible(ctx, contents.dossiers(), owner),
             "suggestions": (one for one in contents.suggestions() if owner in (None, one.owner)),
-            "checkpoints": (one for one in store.checkpoints.all() if owner in (None, one.owner)),
-            "state": (one for one in contents.state() if not owner or one.owner in (None, owner)),
+            "checkpoints": (one for one in checkpoints if owner in (None, one.owner)),
+            "state": _state(ctx, contents.state(), owner),
             "audit": (one for one in trail if not one.operation.startswith(LOCAL_OPERATIONS)),
         }
         return write_export(stream, owner, sections)
 
 
+def _state(ctx: Context, values: list[StateValue], owner: str | None) -> Iterator[StateValue]:
+    view = None if owner is None else View(owner, None, "everywhere")
+    for one in values:
+        if one.topic != notes_state.TOPIC:
+            if owner in (None, one.owner):
+                yield one
+        elif seen := notes_state.of_stored_notes(ctx.store.db.connection, one.value, view):
+            yield one._replace(value=seen)
+
+
 def _visible(ctx: Context, dossiers: Iterator[Dossier], owner: str | None) -> Iterator[Dossier]:
     memories = ctx.store.memories
-    view = None if owner is None else View(owner, None, "everywhere")
-    hidden = memories.count(Filter(states=())) - memories.count(Filter(view=view, states=()))
-    if view is None or not hidden:
+    if owner is None:
         yield from dossiers
         return
-    ctx.warn(f"Left out {hidden} memories private to other owners; --all-owners includes them.")
+    view = View(owner, None, "everywhere")
     for dossier in dossiers:
         memory = dossier.memory
-        if view.sees(memory):
+        if not view.sees(memory):
+            continue
+        if memory.derived_from:
             # A link to what is left out would dangle.
             seen = {
                 one.id for one in memories.by_id(memory.derived_from).values() if view.sees(one)
             }
             sources = tuple(source for source in memory.derived_from if source in seen)
-            yield dossier._replace(memory=replace(memory, derived_from=sources))
+            memory = replace(memory, derived_from=sources)
+        yield dossier._replace(memory=memory)

@@ -59,7 +59,9 @@ def import_file(
         found = importable.read_importable(source, format, reader)
         report = ImportReport(seeding.format_name(found), dry_run)
         _check_request(ctx, report.format, merge, scope)
-        apply = seeding.prepare(ctx, found, seeding.Request(report, review, scope, prefer))
+        apply = seeding.prepare(
+            ctx, found, seeding.Request(report, review, scope, prefer, resources)
+        )
         if dry_run and not merge and _has_content(ctx):
             ctx.notice("This stack has content: without --dry-run, use --merge or `ingest`.")
         if not ctx.store.db.exists() and dry_run:
@@ -87,7 +89,8 @@ def _check_request(ctx: Context, format: str, merge: bool, scope: str | None) ->
 
 
 def _has_content(ctx: Context) -> bool:
-    return bool(ctx.store.memories.find(Filter(states=("active", "archived")), limit=1))
+    seen = Filter(view=ctx.view("everywhere"), states=("active", "archived"))
+    return bool(ctx.store.memories.find(seen, limit=1))
 
 
 def _require_empty(ctx: Context) -> None:

@@ -1,23 +1,24 @@
 """Bringing memories from another copy of a stack into this one, by id and version."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 from memstrata.core import writing
 from memstrata.core.context import Context
-from memstrata.domain import matching, strength
+from memstrata.domain import strength
 from memstrata.domain.errors import UsageError
-from memstrata.domain.learning import consolidated
-from memstrata.domain.memory import Draft, Memory, digest
+from memstrata.domain.memory import Memory
 from memstrata.domain.moving import portable
 from memstrata.domain.moving.chains import check_chains
 from memstrata.domain.moving.import_report import Conflict, ImportReport, Item, Outcome
 from memstrata.domain.moving.portable import Dossier
 from memstrata.domain.quoting import one_line
-from memstrata.domain.view import Filter, View
+from memstrata.domain.view import Filter
 from memstrata.records.erasure import erase_all
 from memstrata.records.forgetting import only_faded
 from memstrata.store.contents import Contents
+from memstrata.transfer.counterparts import Counterparts
 
 Answers = Mapping[str, str | None]
 """By id, the user's text for a memory, or None where they declined it."""
@@ -32,27 +33,30 @@ class Merge:
         report: ImportReport,
         answers: Answers,
         prefer: str | None,
+        ids: Container[str],
         *,
-        carries_use: bool = True,
+        is_ours: bool = True,
+        all_owners: bool = False,
     ) -> None:
-        """`carries_use` is whether the file's strengths are worth taking over ours."""
+        """`ids` are those in the file. Only a file that `is_ours` has strengths and versions."""
         self._ctx = ctx
         self._store = ctx.store
         self._contents = Contents(ctx.store)
         self._report = report
         self._answers = answers
         self._prefer = prefer
-        self._carries_use = carries_use
-        self._used = bool(ctx.store.memories.count(Filter(states=())))
-        # The file's own markers do not count against it: what was erased may be said again.
-        self._marked = {one for some in ctx.store.markers.by_memory().values() for one in some}
+        self._is_ours = is_ours
+        self._view = None if all_owners else ctx.view("everywhere")
+        self._used = bool(ctx.store.memories.find(Filter(states=()), limit=1))
         self._met: set[str] = set()
-        self._stand_ins: dict[str, str | None] = {}
         self._waiting: list[Dossier] = []
-        self._doomed: list[Memory] = []
+        self._doomed: dict[str, dict[str, Memory]] = defaultdict(dict)
+        """For each owner, the file's marker for each of our memories that they erased."""
+        self._superseded: list[str] = []
         self._archived_on_one_side: list[str] = []
-        self._erased_phrases: set[str] = set()
-        self._erased_ids: set[str] = set()
+        self.counterparts = Counterparts(ctx, ids)
+        self.erased_conversations: set[tuple[str, str | None]] = set()
+        """With their owners: those of which the file holds a message that was erased here."""
 
     def take(self, theirs: Dossier) -> None:
         memory = theirs.memory
@@ -65,17 +69,26 @@ class Merge:
 
     def finish(self) -> None:
         """Erase, settle the memories that waited for a key, and check every chain of provenance."""
-        if self._doomed:
-            erase_all(self._ctx, self._doomed)
-            if not self._report.dry_run:
-                self._ctx.notice("To remove erased text from the disk: memstrata memory purge")
-        for theirs in self._waiting:
-            self._place(theirs, last_try=True)
-        for absent in self._stand_ins:
-            for memory in self._store.memories.derived_from(absent):
-                sources = self.relinked(memory.derived_from, memory.id)
-                self._store.memories.update(memory, replace(memory, derived_from=sources))
-                self._store.memories.mark_processed(sources)
+        memories, counterparts = self._store.memories, self.counterparts
+        for eraser, theirs in self._doomed.items():
+            doomed = list(memories.by_id(theirs).values())
+            for marker in erase_all(replace(self._ctx, owner=eraser), doomed):
+                # What was said after the erasure is heard, however late the news of it comes.
+                if their := theirs.get(marker.id):
+                    memories.update(marker, replace(marker, updated_at=their.updated_at))
+        if self._doomed and not self._report.dry_run:
+            self._ctx.notice("To remove erased text from the disk: memstrata memory purge")
+        for waiting in self._waiting:
+            self._place(waiting, last_try=True)
+        for absent in counterparts.stand_ins:
+            for memory in memories.derived_from(absent):
+                sources = counterparts.relinked(memory.derived_from, memory.id)
+                memories.update(memory, replace(memory, derived_from=sources))
+                memories.mark_processed(sources)
+        for memory in memories.by_id(self._superseded).values():
+            if later := counterparts.stand_ins.get(memory.superseded_by or ""):
+                details = {**memory.details, "superseded_by": later}
+                memories.update(memory, replace(memory, details=details))
         links = self._contents.links()
         cited = {source for sources in links.values() for source in sources}
         check_chains(links, self._store.memories.seqs(cited))
@@ -94,118 +107,129 @@ class Merge:
                 memories.update(memory, back)
                 ctx.audit("memory.recovered", back.id, kind=back.kind, revision=back.revision)
 
-    def relinked(self, ids: Iterable[str], own: str | None = None) -> tuple[str, ...]:
-        """`ids` from the file as ids here, without those of memories that were left out."""
-        here = (self._stand_ins.get(one, one) for one in ids)
-        return tuple(dict.fromkeys(one for one in here if one and one != own))
-
-    def recalls_erased(self, text: str, ids: Iterable[str | None] = ()) -> bool:
-        """Whether `text` quotes what was erased here, or `ids` name it or its conversation."""
-        quotes = bool(self._erased_phrases) and matching.repeats(text, self._erased_phrases)
-        return quotes or not self._erased_ids.isdisjoint(ids)
-
-    def is_marked(self, draft: Draft, owner: str, project: str | None) -> bool:
-        """Whether this stack had erased the same text or message, under whatever id."""
-        prints = self._marked and self._marked & {digest(draft.content), draft.origin}
-        return bool(prints and self._store.markers.among(prints, View(owner, project)))
-
     def _place(self, theirs: Dossier, *, last_try: bool) -> bool:
         """False if its key is taken: a later record of the file may still free it."""
         memory = theirs.memory
-        stored = self._store.memories.get(memory.id) if self._used else None
-        if memory.state == "erased":
-            self._erase(stored, theirs)
-        elif (stored and stored.state == "erased") or (
-            (stored is None or stored.content != memory.content)
-            and self.is_marked(memory, memory.owner, memory.project)
-        ):
-            self._erased_ids.update(filter(None, (memory.id, memory.conversation)))
-            self._erased_phrases |= matching.phrases(theirs.versions)
-            self._leave_out(memory, stored, "withheld")
+        known = self.counterparts.known(theirs) if self._used else []
+        stored = next(iter(known), None)
+        if self._view and not all(map(self._view.sees, known)):
+            # One person's file neither changes nor shows what is private to another.
+            self.counterparts.stand_ins[memory.id] = None
+            self._count("declined")
+        elif memory.state == "erased":
+            self._erase(known or self.counterparts.twins_of_marker(theirs), theirs)
+        elif (stored := stored or self.counterparts.marker(theirs)) and stored.state == "erased":
+            self.counterparts.pair(stored, theirs, for_good=self._is_ours)
+            if memory.kind == "raw" and memory.conversation:
+                self.erased_conversations.add((memory.owner, memory.conversation))
+            self._count("withheld")
         elif self._answers.get(memory.id, "") is None:
-            self._leave_out(memory, stored, "declined")
+            self.counterparts.stand_ins[memory.id] = stored.id if stored else None
+            self._count("declined")
         elif stored is None:
             return self._add(theirs, last_try)
         else:
-            return self._update(next(self._contents.dossiers_of([stored])), theirs, last_try)
+            return self._update(stored, theirs, last_try)
         return True
 
-    def _erase(self, stored: Memory | None, theirs: Dossier) -> None:
+    def _erase(self, known: list[Memory], theirs: Dossier) -> None:
         """An erasure wins over any change made here."""
-        memory = theirs.memory
-        if stored is None:
-            self._store.memories.insert(memory)
-            self._contents.add_steps(memory.id, theirs.steps)
-            self._ctx.audit("import.added", memory.id, kind=memory.kind)
-        elif stored.state != "erased":
-            self._doomed.append(stored)
-            self._preview("erase", stored)
-        self._store.markers.add(memory.id, theirs.fingerprints)
-        self._count("unchanged" if stored and stored.state == "erased" else "erased")
-
-    def _leave_out(self, memory: Memory, stored: Memory | None, outcome: Outcome) -> None:
-        if stored is None:
-            self._stand_ins[memory.id] = None
-        self._count(outcome)
+        marker = theirs.memory
+        standing = [one for one in known if one.state != "erased"]
+        for memory in standing:
+            private = memory.project is None or memory.conversation is not None
+            self._doomed[memory.owner if private else marker.owner][memory.id] = marker
+            self._preview("erase", memory)
+        if not known:
+            self._store.memories.insert(marker)
+            self._contents.add_steps(marker.id, theirs.steps)
+            self._ctx.audit("import.added", marker.id, kind=marker.kind)
+        ours = next(iter(known), marker)
+        self.counterparts.pair(ours, theirs, for_good=True)
+        self._store.markers.add(ours.id, theirs.fingerprints, theirs.origins)
+        if standing or not known:
+            self.counterparts.new_markers.update(one.id for one in standing or [marker])
+        self._count("erased" if standing or not known else "unchanged")
 
     def _add(self, theirs: Dossier, last_try: bool) -> bool:
         memory = theirs.memory
         holder = self._rival(memory)
-        if twin := self._twin(memory, holder):
-            self._stand_ins[memory.id] = twin.id
-            if self._carries_use and _is_consolidated(twin):
-                self._store.memories.update(twin, portable.with_use_of(twin, memory))
-                self._note_states(twin, memory)
+        if self._used and (twin := self.counterparts.twin(theirs, holder)):
+            if self._is_ours:
+                return self._update(twin, theirs, last_try, is_twin=True)
+            self.counterparts.pair(twin, theirs, for_good=False)
             self._count("unchanged")
-        elif holder and not last_try:
-            return False
-        elif holder and not self._frees_key(holder, memory):
-            self._stand_ins[memory.id] = None
-        else:
-            self._keep(theirs.revisions)
-            self._contents.add_steps(memory.id, theirs.steps)
-            self._done(self._store.memories.insert(memory), "added")
-        return True
-
-    def _update(self, ours: Dossier, theirs: Dossier, last_try: bool) -> bool:
-        relation = portable.relation(ours, theirs)
-        if relation == "diverged" and self._prefer is None:
-            self._conflict(Conflict("revision", ours.memory, theirs.memory))
             return True
-        versions: list[Memory] = []
-        if relation == "diverged" and self._prefer == "ours":
-            versions = portable.overruling(ours, theirs, self._ctx.now())
-        elif relation in ("ahead", "diverged"):
-            versions = portable.continuation(ours, theirs)
-        *earlier, head = [ours.memory, *versions]
-        if versions and (holder := self._rival(head)):
+        versions = [*theirs.versions]
+        if holder:
             if not last_try:
                 return False
-            if not self._frees_key(holder, head):
+            if not (settled := self._settle_key(holder, memory)):
+                self.counterparts.stand_ins[memory.id] = None
                 return True
-        if self._carries_use:
-            head = portable.with_use_of(portable.with_use_of(head, ours.memory), theirs.memory)
-        self._note_states(ours.memory, theirs.memory)
-        if earlier:
-            self._store.revisions.keep(ours.memory)
-        self._keep(earlier[1:])
-        if head != ours.memory:
-            self._store.memories.update(ours.memory, head)
+            versions.append(settled)
+        *earlier, head = versions
+        self._keep(earlier)
         self._contents.add_steps(head.id, theirs.steps)
-        if versions:
-            self._done(replace(head, id_length=ours.memory.id_length), "updated")
+        self.counterparts.pair(head, theirs, for_good=self._is_ours)
+        self._done(self._store.memories.insert(head), "added", memory.id)
+        return True
+
+    def _update(
+        self, stored: Memory, given: Dossier, last_try: bool, is_twin: bool = False
+    ) -> bool:
+        ours, theirs = next(self._contents.dossiers_of([stored])), given.under(stored.id)
+        versions = self._next_versions(ours, theirs, is_twin)
+        holder = self._rival(versions[-1]) if versions else None
+        if holder and not last_try:
+            return False
+        self.counterparts.pair(stored, given, for_good=self._is_ours)
+        if versions is None:
+            self._conflict(Conflict("revision", stored, theirs.memory))
+            return True
+        if holder:
+            if not (settled := self._settle_key(holder, versions[-1])):
+                return True
+            versions.append(settled)
+        *earlier, head = [stored, *versions]
+        # Each machine numbers the messages of a conversation for itself.
+        head = replace(head, position=stored.position) if versions else head
+        if self._is_ours:
+            head = portable.with_use_of(portable.with_use_of(head, stored), theirs.memory)
+        self._note_states(stored, theirs.memory)
+        self._keep(earlier)
+        if head != stored:
+            self._store.memories.update(stored, head)
+        self._contents.add_steps(head.id, theirs.steps)
+        if versions and not (is_twin and portable.agree(head, stored)):
+            self._done(replace(head, id_length=stored.id_length), "updated", given.memory.id)
         else:
             self._count("unchanged")
         return True
+
+    def _next_versions(self, ours: Dossier, theirs: Dossier, is_twin: bool) -> list[Memory] | None:
+        """The versions that follow ours, or None if there is a conflict."""
+        relation = portable.relation(ours, theirs)
+        if relation != "diverged":
+            return portable.continuation(ours, theirs) if relation == "ahead" else []
+        side, now = self._prefer, self._ctx.now()
+        if is_twin and (leading := portable.leading_twin(ours.memory, theirs.memory)):
+            side, now = leading, ours.memory.updated_at
+        elif portable.agree(ours.memory, theirs.memory):
+            # Both machines made the same change. Either will pick the same version.
+            later = theirs.memory.version > ours.memory.version
+            return portable.continuation(ours, theirs) if later else []
+        if side == "ours":
+            return portable.overruling(ours, theirs, now)
+        return portable.continuation(ours, theirs) if side else None
 
     def _note_states(self, ours: Memory, theirs: Memory) -> None:
         if {ours.state, theirs.state} == {"active", "archived"}:
             self._archived_on_one_side.append(ours.id)
 
-    def _keep(self, versions: Iterable[Memory]) -> None:
+    def _keep(self, versions: Sequence[Memory]) -> None:
         for version in versions:
-            if not self.is_marked(version, version.owner, version.project):
-                self._store.revisions.keep(version)
+            self._store.revisions.keep(version)
 
     def _rival(self, memory: Memory) -> Memory | None:
         """Another memory that holds the key which this one needs."""
@@ -213,32 +237,25 @@ class Merge:
         holder = writing.key_holder(self._ctx, memory.project, key, memory.owner)
         return holder if holder and holder.id != memory.id else None
 
-    def _twin(self, memory: Memory, holder: Memory | None) -> Memory | None:
-        """The same message, keyed statement or consolidated memory under this machine's own id."""
-        candidates = [holder] if holder else []
-        view = writing.scope_view(memory.owner, memory.project)
-        held = Filter(view=view, states=("active", "archived"))
-        if self._used and memory.origin:
-            candidates += self._store.memories.find(replace(held, origins=(memory.origin,)))
-        if self._used and _is_consolidated(memory):
-            same = self._store.memories.find(replace(held, digest=digest(memory.content)))
-            candidates += [one for one in same if _is_consolidated(one) and one.owner == view.owner]
-        ours = (one for one in candidates if one.id not in self._met)
-        return next((one for one in ours if one.text == memory.text), None)
+    def _settle_key(self, holder: Memory, memory: Memory) -> Memory | None:
+        """The next version of `memory`, once one of the two is archived; None if neither is.
 
-    def _frees_key(self, holder: Memory, memory: Memory) -> bool:
+        The winner gets a new version too. Two machines that chose differently then meet in a
+        conflict, and do not each archive the other's choice.
+        """
         if not self._used:
             raise UsageError(
                 f"{holder.id} and {memory.id} are both active with the key"
                 f" {one_line(memory.key or '')!r}; archive one of them"
             )
-        if self._prefer == "theirs":
-            writing.revise(self._ctx, holder, "memory.archived", state="archived")
-        elif self._prefer == "ours":
-            self._count("declined")
-        else:
+        if self._prefer is None:
             self._conflict(Conflict("key", holder, memory))
-        return self._prefer == "theirs"
+            return None
+        if self._prefer == "ours":
+            writing.revise(self._ctx, holder, "import.kept")
+            return portable.restated(memory, "archived", self._ctx.now())
+        writing.revise(self._ctx, holder, "memory.archived", state="archived")
+        return portable.restated(memory, "active", self._ctx.now())
 
     def _conflict(self, conflict: Conflict) -> None:
         cause, ours, theirs = conflict
@@ -247,9 +264,11 @@ class Merge:
             Conflict(cause, *map(self._ctx.with_strength, (ours, theirs)))
         )
 
-    def _done(self, memory: Memory, outcome: Outcome) -> None:
+    def _done(self, memory: Memory, outcome: Outcome, their_id: str) -> None:
         self._ctx.audit(f"import.{outcome}", memory.id, kind=memory.kind, revision=memory.revision)
-        if text := self._answers.get(memory.id):
+        if memory.superseded_by:
+            self._superseded.append(memory.id)
+        if text := self._answers.get(their_id):
             memory = writing.change(self._ctx, memory, "memory.revised", content=text).memory
         self._count(outcome)
         self._preview(memory.kind, memory)
@@ -260,7 +279,3 @@ class Merge:
 
     def _count(self, outcome: Outcome) -> None:
         self._report.outcomes[outcome] += 1
-
-
-def _is_consolidated(memory: Memory) -> bool:
-    return (memory.kind, memory.source) == ("long_term", consolidated.SOURCE)

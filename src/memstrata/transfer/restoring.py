@@ -1,12 +1,12 @@
 """Our own export into a stack: its projects, its memories, and all that goes with them."""
 
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from memstrata.core import identity
 from memstrata.core.context import Context
@@ -14,8 +14,11 @@ from memstrata.domain.audit import AuditEntry
 from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.epoch import Epoch
 from memstrata.domain.errors import UsageError
+from memstrata.domain.matching import FORGOTTEN
 from memstrata.domain.memory import Memory, digest
+from memstrata.domain.moving import portable
 from memstrata.domain.moving.portable import (
+    ERASED_SUGGESTIONS,
     LOCAL_OPERATIONS,
     Dossier,
     KeyedProject,
@@ -23,6 +26,7 @@ from memstrata.domain.moving.portable import (
     StateValue,
 )
 from memstrata.domain.suggestion import Suggestion
+from memstrata.store import notes_state
 from memstrata.store.contents import Contents
 from memstrata.transfer.merging import Merge
 
@@ -38,6 +42,7 @@ class Restore:
         self._store = ctx.store
         self._contents = Contents(ctx.store)
         self._merge = merge
+        self._counterparts = merge.counterparts
         self._exporter = exporter
         self._projects = {project.id: project.id for project in ctx.store.projects.all()}
         self._state = {(one.topic, one.name): one for one in self._contents.state()}
@@ -114,40 +119,55 @@ class Restore:
         self._merge.take(dossier._replace(memory=self._moved(memory), revisions=revisions))
 
     def _suggestion(self, theirs: Suggestion) -> None:
-        """A decision made on either side stands."""
-        merge, draft = self._merge, theirs.draft
+        """A decision made on either side stands, and so does an erasure."""
+        draft, relinked = theirs.draft, self._counterparts.relinked
         ours = self._contents.suggestion(theirs.id)
-        if ours and (ours.status != "pending" or theirs.status == "pending"):
+        if (ERASED_SUGGESTIONS, theirs.id) in self._state or (ours and ours.owner != theirs.owner):
             return
-        about = (theirs.target_id, theirs.memory_id, *draft.derived_from)
-        erased = merge.recalls_erased(f"{draft.text} {theirs.reason or ''}", about)
-        if erased or merge.is_marked(draft, theirs.owner, theirs.project):
+        if ours and not portable.decided_further(theirs, ours):
+            return
+        if self._erased_by(theirs.owner, theirs.memory_ids) or (
+            ours is None and self._counterparts.is_relearned(draft, theirs.owner, theirs.project)
+        ):
+            self._store.suggestions.erase(theirs.id, theirs.owner, self._ctx.now())
             return
         target, written = (
-            next(iter(merge.relinked([one] if one else [])), None)
-            for one in (theirs.target_id, theirs.memory_id)
+            next(iter(relinked([one])), None) for one in (theirs.target_id, theirs.memory_id)
         )
         if target or theirs.target_id is None:
-            draft = replace(draft, derived_from=merge.relinked(draft.derived_from))
+            draft = replace(draft, derived_from=relinked(draft.derived_from))
             self._store.suggestions.save(
                 replace(theirs, draft=draft, target_id=target, memory_id=written)
             )
 
+    def _erased_by(self, owner: str, ids: Iterable[str | None]) -> bool:
+        found = self._store.memories.by_id(self._counterparts.relinked(ids)).values()
+        return any(one.state == "erased" and one.owner == owner for one in found)
+
     def _checkpoint(self, theirs: Checkpoint) -> None:
-        held = self._store.checkpoints.of(theirs.owner, theirs.worktree)
-        ours = next((one for one in held if one.conversation == theirs.conversation), None)
-        newer = ours is None or theirs.saved_at > ours.saved_at
-        if newer and not self._merge.recalls_erased(theirs.text, [theirs.conversation]):
-            self._store.checkpoints.save(theirs)
+        if (theirs.owner, theirs.conversation) in self._merge.erased_conversations:
+            theirs = theirs.cleared()
+        ours = self._store.checkpoints.in_place_of(theirs)
+        joined = portable.joined_checkpoint(ours, theirs) if ours else theirs
+        if joined != ours:
+            self._store.checkpoints.put(joined)
 
     def _state_value(self, theirs: StateValue) -> None:
         ours = self._state.get((theirs.topic, theirs.name))
+        if theirs.topic == ERASED_SUGGESTIONS:
+            if ours is None:
+                owner = self._owner(theirs.value["owner"])
+                self._store.suggestions.erase(theirs.name, owner, theirs.updated_at)
+            return
         if theirs.topic == "epochs":
             theirs = theirs._replace(value=self._moved(Epoch.from_dict(theirs.value)).to_dict())
             if twin := ours or self._epochs.get(_beginning(theirs)):
                 self._join_epochs(twin, theirs)
                 return
-        if ours is None or theirs.updated_at > ours.updated_at:
+        else:
+            held = notes_state.of_stored_notes(self._store.db.connection, theirs.value)
+            theirs = theirs._replace(value=held)
+        if theirs.value and (ours is None or theirs.updated_at > ours.updated_at):
             self._store.state.set(*theirs)
 
     def _join_epochs(self, ours: StateValue, theirs: StateValue) -> None:
@@ -168,21 +188,37 @@ class Restore:
     def _audit_entry(self, entry: AuditEntry) -> None:
         if entry.operation.startswith(LOCAL_OPERATIONS):
             return
+        entry = self._relinked(entry)
         if self._trail and self._trail[mark := _mark(entry)]:
             self._trail[mark] -= 1
+            if entry.reason and self._reasons[mark]:
+                seq, reason = self._reasons[mark].popleft()
+                if entry.reason == FORGOTTEN != reason:
+                    self._store.audit.erase_reason(seq)
             return
-        reason = entry.details.get("reason")
-        if reason and self._merge.recalls_erased(str(reason), [entry.memory_id]):
-            entry = entry._replace(details=_without_reason(entry))
+        if entry.reason and self._erased_by(entry.owner, [entry.memory_id]):
+            entry = entry._replace(details={**entry.details, "reason": FORGOTTEN})
         self._store.audit.add(entry)
+
+    def _relinked(self, entry: AuditEntry) -> AuditEntry:
+        ours = self._counterparts.stand_ins.get(entry.memory_id or "")
+        return entry._replace(memory_id=ours) if ours else entry
 
     @cached_property
     def _trail(self) -> Counter[str]:
         """The entries that this stack has, so that merging twice does not log twice."""
-        entries = self._store.audit.each()
+        entries = map(self._relinked, self._store.audit.each())
         return Counter(
             _mark(one) for one in entries if not one.operation.startswith(LOCAL_OPERATIONS)
         )
+
+    @cached_property
+    def _reasons(self) -> dict[str, deque[tuple[int, str | None]]]:
+        """Where this stack's reasons are, and what they say."""
+        found: dict[str, deque[tuple[int, str | None]]] = defaultdict(deque)
+        for seq, entry in self._store.audit.with_reasons():
+            found[_mark(self._relinked(entry))].append((seq, entry.reason))
+        return found
 
 
 def _beginning(stored: StateValue) -> tuple[str, str | None, datetime]:
@@ -193,8 +229,5 @@ def _beginning(stored: StateValue) -> tuple[str, str | None, datetime]:
 
 def _mark(entry: AuditEntry) -> str:
     """Erasure takes reasons out of the trail, so they do not tell entries apart."""
-    return digest(repr((*entry[:-1], sorted(_without_reason(entry).items()))))
-
-
-def _without_reason(entry: AuditEntry) -> dict[str, Any]:
-    return {name: value for name, value in entry.details.items() if name != "reason"}
+    details = sorted(one for one in entry.details.items() if one[0] != "reason")
+    return digest(repr((*entry[:-1], details)))

@@ -1,9 +1,10 @@
-"""For each kind of file that `import` reads: ask about its items, then store them.
+"""For each kind of file that `import` reads: check and ask about its items, then store them.
 
-The questions all come before the write, so that nobody waits on a stack while a person thinks.
+Reading, checking and questions all come before the write, so that nobody else waits for them.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from memstrata.domain import validation
 from memstrata.domain.completion import natural_key
 from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.moving.import_report import ImportReport, Item, Review
-from memstrata.domain.moving.portable import Dossier
+from memstrata.domain.moving.portable import Dossier, Part
 from memstrata.domain.quoting import one_line
 from memstrata.domain.redaction import redact
 from memstrata.formats.export_json import Export
@@ -24,6 +25,7 @@ from memstrata.formats.sources.entry import Entry
 from memstrata.formats.table import Table
 from memstrata.transfer.merging import Answers, Merge
 from memstrata.transfer.restoring import Restore
+from memstrata.transfer.spool import Spool
 
 Apply = Callable[[Context], None]
 """Stores the items, inside the caller's write."""
@@ -34,6 +36,7 @@ class Request(NamedTuple):
     review: Review | None
     scope: str | None
     prefer: str | None
+    resources: ExitStack
 
 
 def format_name(found: Importable) -> str:
@@ -61,11 +64,19 @@ def prepare(ctx: Context, found: Importable, request: Request) -> Apply:
 
 
 def _export(ctx: Context, export: Export, request: Request) -> Apply:
-    answers = _answers(ctx, (one for one in export.parts() if isinstance(one, Dossier)), request)
+    parts: Spool[Part] = request.resources.enter_context(Spool(ctx.folders.data))
+    ids = set()
+    for part in export.parts():
+        parts.append(part)
+        if isinstance(part, Dossier):
+            ids.add(part.memory.id)
+    answers = _answers(ctx, (one for one in parts if isinstance(one, Dossier)), request)
 
     def apply(ctx: Context) -> None:
-        restore = Restore(ctx, Merge(ctx, request.report, answers, request.prefer), export.owner)
-        restore.run(export.parts())
+        everyone = export.owner is None
+        merge = Merge(ctx, request.report, answers, request.prefer, ids, all_owners=everyone)
+        restore = Restore(ctx, merge, export.owner)
+        restore.run(parts)
         for project, _ in restore.unlinked:
             ctx.notice(
                 f"The project {one_line(project.name)} has no remote and is from another machine."
@@ -89,7 +100,8 @@ def _kernle(ctx: Context, found: Kernle, request: Request) -> Apply:
     memories = [replace(one, author="model") for one in edited] if ctx.author == "model" else edited
 
     def apply(ctx: Context) -> None:
-        merge = Merge(ctx, request.report, declined, request.prefer, carries_use=False)
+        ids = {memory.id for memory in memories}
+        merge = Merge(ctx, request.report, declined, request.prefer, ids, is_ours=False)
         project = project_for_write(ctx, request.scope) if memories else None
         for memory in _keyed(memories):
             merge.take(Dossier(replace(memory, project=project)))

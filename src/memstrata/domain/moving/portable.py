@@ -7,13 +7,15 @@ from typing import Any, Literal, NamedTuple
 
 from memstrata.domain.audit import AuditEntry
 from memstrata.domain.checkpoint import Checkpoint
-from memstrata.domain.memory import Memory, digest, new_id
+from memstrata.domain.matching import FORGOTTEN, common_cut
+from memstrata.domain.memory import Memory, State, digest, new_id
 from memstrata.domain.project import Project, ProjectKey
 from memstrata.domain.suggestion import Suggestion
 
 Relation = Literal["same", "ahead", "behind", "diverged"]
 
-TOPICS = ("epochs", "notes")
+ERASED_SUGGESTIONS = "erased_suggestions"
+TOPICS = ("epochs", "notes", ERASED_SUGGESTIONS)
 """The working state that travels. The rest, such as offsets in transcripts, is one machine's."""
 LOCAL_OPERATIONS = "import."
 """Audit entries that tell of the move itself. They stay, so a stack exports as it was imported."""
@@ -27,12 +29,23 @@ class Dossier(NamedTuple):
     """Its earlier versions, oldest first."""
     steps: tuple[str, ...] = ()
     """The steps of the pipeline that have read it."""
+    aliases: tuple[str, ...] = ()
+    """The ids that other machines gave to the same memory."""
+    origins: tuple[str, ...] = ()
+    """Of an erased message, if they were made from its ids alone."""
     fingerprints: tuple[str, ...] = ()
-    """What an erased memory is recognised by."""
+    """Plain hashes of an erased text. Exports of version 1 have them, and no later one does."""
 
     @property
     def versions(self) -> tuple[Memory, ...]:
         return (*self.revisions, self.memory)
+
+    def under(self, memory_id: str) -> "Dossier":
+        """The same memory, by the id that it has here."""
+        if memory_id == self.memory.id:
+            return self
+        *revisions, memory = (replace(one, id=memory_id) for one in self.versions)
+        return self._replace(memory=memory, revisions=tuple(revisions))
 
     @property
     def lineage(self) -> set[str | None]:
@@ -52,8 +65,8 @@ class StateValue(NamedTuple):
 
     @property
     def owner(self) -> str | None:
-        """An epoch is one person's; what is known of a file of notes is not."""
-        return self.value["owner"] if self.topic == "epochs" else None
+        """What is known of a file of notes is nobody's."""
+        return None if self.topic == "notes" else self.value["owner"]
 
 
 Part = KeyedProject | Dossier | Suggestion | Checkpoint | StateValue | AuditEntry
@@ -69,6 +82,20 @@ def relation(ours: Dossier, theirs: Dossier) -> Relation:
     if ahead == behind:
         return "diverged"
     return "ahead" if ahead else "behind"
+
+
+def agree(one: Memory, other: Memory) -> bool:
+    """Whether two versions say and are the same, so that there is nothing to choose."""
+    names = ("text", "kind", "key", "tags", "state", "protected", "project")
+    return all(getattr(one, name) == getattr(other, name) for name in names)
+
+
+def leading_twin(ours: Memory, theirs: Memory) -> Literal["ours", "theirs"] | None:
+    """Which copy stands, of a memory that each machine wrote itself. None if both reworded it."""
+    if min(ours.revision, theirs.revision) > 1 and ours.text != theirs.text:
+        return None
+    ranks = [(one.revision > 1, one.state == "archived", one.trusted) for one in (ours, theirs)]
+    return "ours" if ranks[0] > ranks[1] else "theirs"
 
 
 def continuation(ours: Dossier, theirs: Dossier) -> list[Memory]:
@@ -104,7 +131,32 @@ def with_use_of(memory: Memory, other: Memory) -> Memory:
 def revived(memory: Memory, now: datetime) -> Memory:
     """Its next version, active again. Two machines that each revive it make the same version."""
     version = digest(f"revived {memory.version}")
-    return _following(memory, [replace(memory, state="active", version=version, updated_at=now)])[0]
+    return replace(restated(memory, "active", now), version=version)
+
+
+def restated(memory: Memory, state: State, now: datetime) -> Memory:
+    """Its next version, in this state."""
+    return _following(memory, [replace(memory, state=state, version=new_id(), updated_at=now)])[0]
+
+
+def joined_checkpoint(ours: Checkpoint, theirs: Checkpoint) -> Checkpoint:
+    """The later one. Of two copies of one, what neither machine has cleared or erased."""
+    older, newer = sorted((ours, theirs), key=lambda one: (one.saved_at, not one.task, one.text))
+    copies = older.saved_at == newer.saved_at and len(older.pending) == len(newer.pending)
+    if not (copies and newer.task and FORGOTTEN in older.text + newer.text):
+        return newer
+    return replace(
+        newer,
+        task=common_cut(older.task, newer.task),
+        pending=tuple(map(common_cut, older.pending, newer.pending)),
+        context=common_cut(older.context or "", newer.context or "") or None,
+    )
+
+
+def decided_further(theirs: Suggestion, ours: Suggestion) -> bool:
+    """A person's decision stands over none, and accepting, which wrote a memory, over all."""
+    order = ("pending", "expired", "lint_rejected", "dismissed", "accepted")
+    return order.index(theirs.status) > order.index(ours.status)
 
 
 def _following(last: Memory, versions: Iterable[Memory]) -> list[Memory]:

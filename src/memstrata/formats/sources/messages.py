@@ -5,13 +5,10 @@ from typing import Any
 
 from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
-from memstrata.domain.memory import digest
+from memstrata.domain.memory import UNNAMED, digest
 from memstrata.domain.times import local_day
 from memstrata.formats.dates import names_a_time, read_date
 from memstrata.formats.sources.entry import AGENT_ROLES, Entry, texts_of
-
-UNNAMED = "unnamed"
-"""The conversation of messages that name none and come from no file."""
 
 _MACHINE_ROLES = frozenset({"system", "developer", "tool", "function"})
 _SPELLINGS = {

@@ -10,11 +10,11 @@ from typing import IO, Any, NamedTuple
 
 from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
-from memstrata.domain.memory import digest
+from memstrata.domain.memory import UNNAMED, digest
 from memstrata.formats.sources import exports, json_lines, json_stream
 from memstrata.formats.sources.entry import Entry
 from memstrata.formats.sources.inputs import JSON_SUFFIXES, NOTE_SUFFIXES, Input
-from memstrata.formats.sources.messages import UNNAMED, Messages, is_message
+from memstrata.formats.sources.messages import Messages, is_message
 from memstrata.formats.sources.tool_calls import ToolCalls
 from memstrata.formats.sources.transcripts import Transcript, is_claude_code, is_codex
 

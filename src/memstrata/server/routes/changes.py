@@ -4,7 +4,7 @@ from typing import Annotated, get_args
 
 from fastapi import APIRouter, Query, Response
 
-from memstrata.records import curating, erasure
+from memstrata.records import curating, related
 from memstrata.server import bodies, errors, replies
 from memstrata.server.callers import Reader, Writer
 
@@ -54,8 +54,9 @@ def forget_memory(
 
 @router.post("/related", response_model=list[replies.Memory])
 def list_related(ctx: Reader, body: bodies.Ids) -> object:
-    """What to consider forgetting with these memories: copies, derived memories and sources."""
-    return [memory.to_dict() for memory in erasure.related(ctx, body.ids).others]
+    """What to consider forgetting with these memories: copies, derived memories, sources, and
+    those that hold the same phone number, address or code."""
+    return [memory.to_dict() for memory in related.related(ctx, body.ids).others]
 
 
 @router.post("/bulk", response_model=list[replies.Outcome])

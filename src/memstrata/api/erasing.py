@@ -1,0 +1,56 @@
+"""Erasing what repeats a text, which has to reach the words that still wait to be captured."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from memstrata.capture import backlog
+from memstrata.core.context import Context
+from memstrata.domain import matching
+from memstrata.domain.errors import MemstrataError
+from memstrata.domain.memory import Memory
+from memstrata.records import erasure
+from memstrata.records.erasure import Containing
+
+
+def forget(
+    ctx: Context, ids: str | Iterable[str], *, with_related: bool = False, scope: str | None = None
+) -> list[Memory]:
+    """Erase memories for good, all or none, and return their markers. `purge` removes the bytes.
+
+    `with_related` erases all that `related` lists too, and cuts their text from what quotes it.
+    """
+    if with_related:
+        capture_what_waits(ctx)
+    return erasure.forget(ctx, ids, with_related=with_related, scope=scope)
+
+
+def containing(ctx: Context, text: str) -> Containing:
+    """What holds `text`, in any letter case, in every project and in earlier revisions too.
+
+    Words that wait to be captured are stored first, so that they are among the memories.
+    """
+    literal = erasure.literal_of(text)
+    capture_what_waits(ctx)
+    return erasure.containing(ctx, literal)
+
+
+def forget_containing(ctx: Context, text: str) -> Containing:
+    """Erase the memories and suggestions that `containing` finds, and cut `text` from the rest.
+
+    It returns what it found, with markers for the memories. `purge` removes the bytes.
+    """
+    literal = erasure.literal_of(text)
+    capture_what_waits(ctx)
+    backlog.blank_words(ctx, partial(matching.without_literal, literal=literal))
+    return erasure.forget_containing(ctx, literal)
+
+
+def capture_what_waits(ctx: Context) -> None:
+    """Or else the unread end of a transcript would bring the text back at the next hook."""
+    from memstrata.capture.following import catch_up
+
+    ctx.require_user("erase a memory")
+    try:
+        catch_up(ctx)
+    except MemstrataError as error:
+        ctx.warn(f"A conversation still waits to be captured, and may hold the text: {error}")

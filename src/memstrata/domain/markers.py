@@ -1,0 +1,97 @@
+"""What is left of an erased memory, and what that marker keeps from coming back.
+
+A marker stops the source that the text came from. It never stops a person who says the words again.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from memstrata.domain.matching import FORGOTTEN, fold, is_telling
+from memstrata.domain.memory import UNNAMED, Draft, Memory, digest, new_id
+
+_IDENTIFIER = re.compile(r"[\w.:@#/-]+", re.ASCII)
+"""Not a title, and not an id to which a reader added `~` and a hash of the text."""
+_HASH = re.compile(r"[0-9a-f]{32}")
+_SHORTEST_SECRET = 4
+
+
+def wordless(memory: Memory) -> Memory:
+    """`memory` without anything that was made from its text."""
+    return replace(
+        memory,
+        state="erased",
+        content="",
+        key=None,
+        tags=(),
+        details={},
+        speaker=None,
+        ref=None,
+        # That there was a conversation keeps the marker private. Its name may be a title.
+        conversation=memory.conversation and FORGOTTEN,
+        position=None,
+        # The version of an imported memory may be a hash of its text.
+        parent=None,
+        protected=False,
+        strength=0.0,
+    )
+
+
+def marker_of(memory: Memory, eraser: str, now: datetime) -> Memory:
+    """The row that takes the memory's place. It belongs to whoever erased it."""
+    last = {"revision": memory.revision + 1, "version": new_id(), "updated_at": now}
+    return replace(wordless(memory), owner=eraser, **last)  # type: ignore[arg-type]
+
+
+def fingerprints(versions: Iterable[Draft]) -> set[str]:
+    """Hashes of texts and origins. They would confirm a guess, so the store seals them."""
+    return {one for draft in versions for one in (digest(draft.content), draft.origin) if one}
+
+
+def named_origins(versions: Sequence[Draft], secret: str | None = None) -> set[str]:
+    """The origins that may leave the store: of messages whose ids owe nothing to their text."""
+
+    def is_plain(name: str, text: str) -> bool:
+        folded = fold(name)
+        quoted = len(name) >= _SHORTEST_SECRET and folded in fold(text)
+        derived = quoted or _HASH.search(name) or (secret and secret in folded)
+        return bool(_IDENTIFIER.fullmatch(name)) and not derived
+
+    return {
+        one.origin
+        for one in versions
+        if one.origin
+        and one.conversation not in (None, UNNAMED)
+        and all(is_plain(name or "", one.content) for name in (one.conversation, one.ref))
+    }
+
+
+def keeps_out(
+    draft: Draft, owner: str, same_origin: Sequence[Memory], same_text: Sequence[Memory]
+) -> bool:
+    """Whether an entry of a file or a conversation is an erased one, read again."""
+    # With no conversation to go by, a known id on other words is another message.
+    if same_origin and (same_text or draft.conversation != UNNAMED):
+        return True
+    if not same_text or not is_telling(draft.content):
+        return False
+    said = draft.occurred_at
+    own = [
+        one for one in same_text if one.owner == owner and _is_message(one) == _is_message(draft)
+    ]
+    if _is_message(draft):
+        # A fork of the conversation, or a copy of its file.
+        return any(said == marker.occurred_at for marker in own)
+    # An older copy of the notes, under any name.
+    return any(said < marker.updated_at if said else draft.source == "import" for marker in own)
+
+
+def is_relearned(marker: Memory, owner: str, sources: Sequence[Memory]) -> bool:
+    """Whether learning the marker's text from `sources` rests on nothing said since the erasure."""
+    ours = marker.owner == owner or any(one.id in marker.derived_from for one in sources)
+    return ours and all(one.occurred_at <= marker.updated_at for one in sources)
+
+
+def _is_message(draft: Draft) -> bool:
+    return draft.kind == "raw" and draft.conversation is not None

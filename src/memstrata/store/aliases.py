@@ -1,0 +1,23 @@
+"""The ids that other machines gave to a memory of ours, as when both captured one message."""
+
+from collections.abc import Iterable
+
+from memstrata.store.database import Connection, Database
+
+
+def create_table(connection: Connection) -> None:
+    connection.execute("CREATE TABLE aliases (alias TEXT PRIMARY KEY, memory_id TEXT NOT NULL)")
+    connection.execute("CREATE INDEX aliases_by_memory ON aliases (memory_id)")
+
+
+def add(db: Database, memory_id: str, aliases: Iterable[str]) -> None:
+    db.execute_many(
+        "INSERT INTO aliases (alias, memory_id) VALUES (?, ?) ON CONFLICT DO NOTHING",
+        [(alias, memory_id) for alias in aliases if alias != memory_id],
+    )
+
+
+def all_of(db: Database) -> dict[str, str]:
+    """Our id for each alias that is not itself the id of a memory here."""
+    sql = "SELECT alias, memory_id FROM aliases LEFT JOIN memories ON id = alias WHERE id IS NULL"
+    return dict(db.rows(sql))
