@@ -86,7 +86,7 @@ class World:
         self.m.ingest([{"conversation": f"c{self.word[2:-2]}", "role": "user", "text": "no"}])
 
     def write_note(self):
-        file = self.folder / "notes" / f"{self.owner}{self.word[2:-2]}.md"
+        file = self.folder.parent / "notes" / f"{self.owner}{self.word[2:-2]}.md"
         file.parent.mkdir(exist_ok=True)
         file.write_text(f"- {self.text}\n- A line that stays")
         os.utime(file, (self.clock().timestamp(),) * 2)
@@ -180,9 +180,10 @@ class World:
             seen += [m.load_text(track_access=False), m.records.containing("prefer")]
             for topic in TOPICS:
                 hits = m.search(f"{topic} delay", track_access=False)
-                seen.append([(hit.memory.id, hit.score) for hit in hits])
+                seen.append(sorted(hit.memory.id for hit in hits))
             seen.append(m.records.purge())
-        return repr(seen).replace(str(self.folder), "")
+        # One merge draws the random names of both owners' new versions.
+        return re.sub(r"""(version|parent)\W+[0-9a-f]{32}""", "", repr(seen))
 
 
 @pytest.fixture

@@ -80,7 +80,7 @@ def test_a_settled_conflict_keeps_both_texts_and_stays_settled(pair, side, winne
     reports = [merged(here, there, prefer=side), merged(here, there), merged(there, here)]
     assert not any(report.conflicts for report in reports)
     assert texts(here) == texts(there) == [winner]
-    assert {"port 1111", "port 2222"} <= set(history(here))
+    assert {"port 1111", "port 2222"} <= set(history(here)) & set(history(there))
 
 
 def test_an_export_edited_by_hand_is_a_conflict_and_not_ignored(pair):

@@ -201,7 +201,7 @@ class Merge:
         if head != stored:
             self._store.memories.update(stored, head)
         self._contents.add_steps(head.id, theirs.steps)
-        if versions and not (is_twin and portable.agree(head, stored)):
+        if head.version != stored.version and not (is_twin and portable.agree(head, stored)):
             self._done(replace(head, id_length=stored.id_length), "updated", given.memory.id)
         else:
             self._count("unchanged")
@@ -211,14 +211,16 @@ class Merge:
         """The versions that follow ours, or None if there is a conflict."""
         relation = portable.relation(ours, theirs)
         if relation != "diverged":
-            return portable.continuation(ours, theirs) if relation == "ahead" else []
+            return (portable.continuation if relation == "ahead" else portable.filled_in)(
+                ours, theirs
+            )
         side, now = self._prefer, self._ctx.now()
         if is_twin and (leading := portable.leading_twin(ours.memory, theirs.memory)):
             side, now = leading, ours.memory.updated_at
         elif portable.agree(ours.memory, theirs.memory):
             # Both machines made the same change. Either will pick the same version.
             later = theirs.memory.version > ours.memory.version
-            return portable.continuation(ours, theirs) if later else []
+            return (portable.continuation if later else portable.filled_in)(ours, theirs)
         if side == "ours":
             return portable.overruling(ours, theirs, now)
         return portable.continuation(ours, theirs) if side else None

@@ -110,6 +110,13 @@ def continuation(ours: Dossier, theirs: Dossier) -> list[Memory]:
     return _following(ours.memory, [*(v for v in theirs.revisions if v.version not in seen), head])
 
 
+def filled_in(ours: Dossier, theirs: Dossier) -> list[Memory]:
+    """Their versions that we never met, such as the loser of a conflict, and then ours as it is."""
+    seen = ours.lineage
+    unmet = [one for one in theirs.versions if one.version not in seen]
+    return _following(ours.memory, [*unmet, ours.memory]) if unmet else []
+
+
 def overruling(ours: Dossier, theirs: Dossier, now: datetime) -> list[Memory]:
     """Their versions, and then ours again: a history in which our copy has the last word."""
     again = replace(ours.memory, version=new_id(), updated_at=now)
