@@ -129,7 +129,7 @@ def test_capturing_loads_no_heavy_library(log):
         "ingest.ingest(ctx, [{'text': 'a'}], embed=False); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script, log.path], text=True).split()
-    heavy = {"click", "numpy", "rich", "ijson", "markdown_it", "charset_normalizer", "dateutil"}
+    heavy = {"click", "numpy", "rich", "ijson", "markdown_it", "chardet", "dateutil"}
     assert heavy.isdisjoint(loaded)
 
 

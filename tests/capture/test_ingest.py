@@ -256,7 +256,57 @@ def test_a_folder_gives_its_notes_and_not_its_other_files(ctx, workspace):
     notices = []
     ingest(replace(ctx, listener=lambda message, _: notices.append(message)), workspace)
     assert texts(ctx) == ["kept"]
-    assert "package.json" in notices[0]
+    for name in ("package.json", "tsconfig.json", "rows.jsonl", "main.py", "node_modules"):
+        assert name in " ".join(notices)
+
+
+def test_a_folder_leaves_out_what_git_ignores_unless_it_is_named(ctx, git, workspace):
+    files = {
+        ".gitignore": "build/\n*.local.md",
+        "a.md": "kept",
+        "build/b.md": "built",
+        "docs/c.local.md": "a draft",
+        "docs/d.local.md": "tracked",
+        "inner/.gitignore": "e.md",
+        "inner/e.md": "ignored inside",
+        ".cursor/rules/f.mdc": "a rule",
+        ".cursor/plans/g.md": "a plan",
+    }
+    for name, text in files.items():
+        (workspace / name).parent.mkdir(parents=True, exist_ok=True)
+        (workspace / name).write_text(text)
+    git(workspace, "init")
+    git(workspace / "inner", "init")
+    git(workspace, "add", "--force", "docs/d.local.md")
+    assert ingest(ctx, "docs").added == 1
+    report = ingest(ctx, ".")
+    assert texts(ctx) == ["tracked", "kept", "a rule"]
+    assert report.left_out["git ignores it; name it to read it"] == 3
+    assert ingest(ctx, ["build", "docs/c.local.md"]).added == 2
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [
+            {"type": "human", "content": "Ask"},
+            {"type": "ai", "content": "", "tool_calls": [{"id": "t"}]},
+            {"type": "tool", "content": "output"},
+            {"type": "ai", "data": {"content": "Reply"}},
+        ],
+        [
+            {"role": "user", "content": "Ask"},
+            {"role": "assistant", "tool_calls": [{"id": "t"}]},
+            {"type": "reasoning", "content": [{"type": "text", "text": "Hmm"}]},
+            {"type": "function_call_output", "call_id": "t", "output": "output"},
+            {"role": "model", "parts": [{"text": "Reply"}]},
+        ],
+    ],
+    ids=["langchain", "openai and gemini"],
+)
+def test_other_libraries_messages_have_the_right_authors(ctx, messages):
+    ingest(ctx, messages)
+    assert [(m.author, m.content) for m in stored(ctx)] == [("user", "Ask"), ("model", "Reply")]
 
 
 def test_a_renamed_heading_does_not_undo_the_users_edit(m, ctx, workspace):

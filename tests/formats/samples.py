@@ -3,10 +3,13 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import zstandard
 
+from memstrata.formats.sources.inputs import Input
 from tests.exports import kernle_export
+from tests.formats import sessions
 from tests.transcripts import TIME, claude_line, codex_line, codex_message, jsonl
 
 HERE = "@here@"
@@ -64,6 +67,12 @@ def _claude_ai():
     return json.dumps([{"uuid": "k1", "chat_messages": [first, second]}])
 
 
+def piped(text, name=None):
+    """Text as an input that is not on disk."""
+    data = text.encode()
+    return Input(str(name), name and Path(name), len(data), lambda: io.BytesIO(data), True)
+
+
 def _zipped():
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
@@ -110,6 +119,13 @@ FOR_INGEST = {
     "chatgpt.json": _chatgpt().encode(),
     "claude-ai.json": _claude_ai().encode(),
     "codex.jsonl.zst": zstandard.compress(_CODEX.encode()),
+    "gemini.jsonl": sessions.gemini().encode(),
+    "opencode.json": json.dumps(sessions.opencode_session(HERE)).encode(),
+    "cursor.jsonl": sessions.cursor().encode(),
+    "openclaw.jsonl": sessions.openclaw(HERE).encode(),
+    "aider.md": sessions.AIDER.encode(),
+    "specstory.md": sessions.SPECSTORY.encode(),
+    "slack.json": sessions.SLACK_DAY.encode(),
     "archive.zip": _zipped(),
 }
 FOR_IMPORT = {

@@ -16,7 +16,6 @@ from memstrata.agents.hooks.handling import handle
 from memstrata.capture.capture import capture_transcript
 from memstrata.core.binding import bound_model
 from memstrata.domain.errors import MemstrataError, StoreError
-from memstrata.formats import markdown
 from memstrata.learning.doctor import doctor
 from memstrata.models.dialogue import Message
 from tests.exports import erase, exported, imported, kernle_export
@@ -123,16 +122,6 @@ def test_our_export(fuzz, m, open_elsewhere, saved, merge):
     erase(source, source.raw("Gone"))
     sample = exported(source).encode()
     fuzz(sample, lambda data: m.import_file(saved("a.json", data), merge=merge), weight=3)
-
-
-def test_notes_read_a_few_lines_at_a_time_are_the_same_notes(monkeypatch):
-    rng = random.Random(SEED)
-    for _ in range(ROUNDS * 4):
-        text = mutated(FOR_INGEST["MEMORY.md"], rng).decode(errors="replace").replace("\r", "")
-        whole = markdown.read_markdown(text)
-        with monkeypatch.context() as patch:
-            patch.setattr(markdown, "_LINES_AT_ONCE", rng.randint(1, 12))
-            assert markdown.read_markdown(text) == whole
 
 
 def test_record_markdown(fuzz, m):

@@ -1,10 +1,26 @@
+import random
+import re
+
 import pytest
 
-from memstrata.formats.markdown import read_markdown, read_memory_files
+from memstrata.domain import limits
+from memstrata.domain.errors import LimitError
+from memstrata.formats import markdown, markdown_blocks
+from memstrata.formats.sources.inputs import file_input
+from memstrata.formats.sources.memory_index import linked_files
+from memstrata.formats.sources.notes import read_notes
+from tests.formats.samples import piped
 
 
-def contents(text):
-    return [note.content for note in read_markdown(text).notes]
+def read(text, name=None):
+    """The entries, and what was left out."""
+    found = piped(text, name)
+    entries = [entry.text for entry in read_notes(found).entries]
+    return entries, [one.text for one in found.omissions.listed if one.text]
+
+
+def contents(text, name=None):
+    return read(text, name)[0]
 
 
 def test_children_and_continuation_lines_stay_with_their_parent():
@@ -16,8 +32,7 @@ def test_children_and_continuation_lines_stay_with_their_parent():
 
 
 def test_numbered_steps_stay_together_and_with_their_lead_in():
-    (note,) = read_markdown("To release:\n\n1. Tag\n2. Push\n").notes
-    assert (note.text, note.steps) == ("To release:\n1. Tag\n2. Push", ("Tag", "Push"))
+    assert contents("To release:\n\n1. Tag\n2. Push\n") == ["To release:\n1. Tag\n2. Push"]
     assert contents("# Release\n1. Tag\n2. Push") == ["Release: 1. Tag\n2. Push"]
 
 
@@ -46,9 +61,7 @@ def test_a_topic_file_is_one_memory_with_its_reasons():
         "---\nname: Pushing\ndescription: Rule: never force-push\nmetadata:\n  type: feedback\n"
         "---\nAsk first.\n\n---\n\n**Why:** work was lost.\n"
     )
-    document = read_markdown(text)
-    assert document.meta["type"] == "feedback"
-    assert [note.content for note in document.notes] == [
+    assert contents(text) == [
         "Pushing: Rule: never force-push\n\nAsk first.\n\n---\n\n**Why:** work was lost."
     ]
 
@@ -102,8 +115,154 @@ def test_an_index_is_followed_only_inside_its_folder(workspace):
         f"- [Abs]({workspace}/outside.md)\n- [Sly](sly.md)\n- [Gone](gone.md)\n"
         "- [Self](MEMORY.md)\n- A fact of its own\n  - [Tools](my%20tools.md)\n"
     )
-    read = read_memory_files(folder / "MEMORY.md")
-    assert [(path.name, [n.text.split("\n")[0] for n in doc.notes]) for path, doc in read] == [
-        ("MEMORY.md", ["A fact of its own"]),
-        ("my tools.md", ["Use uv"]),
+    index = file_input(folder / "MEMORY.md", asked_for=True)
+    assert [found.path.name for found in linked_files(index)] == ["my tools.md"]
+    (entry,) = read_notes(index).entries
+    assert entry.text.startswith("Index: A fact of its own")
+
+
+def test_an_index_line_is_kept_where_it_is_more_than_a_pointer(workspace):
+    for name in ("style.md", "ledger.md"):
+        (workspace / name).write_text("Use tabs")
+    remark = "Restart it only after the snapshot. " * 5
+    (workspace / "MEMORY.md").write_text(
+        f"- [Router](gone.md) - use one stack\n- [Style](style.md) - tabs\n"
+        f"- [Long](style.md) {remark}\n\n"
+        "| Service | Runbook | Remark |\n|-|-|-|\n| Ledger | [how](ledger.md) | 02:00 |\n"
+    )
+    index = file_input(workspace / "MEMORY.md", asked_for=True)
+    assert [entry.text for entry in read_notes(index).entries] == [
+        "[Router](gone.md) - use one stack",
+        f"[Long](style.md) {remark.strip()}",
+        "Service: Ledger; Runbook: [how](ledger.md); Remark: 02:00",
     ]
+    assert [one.text for one in index.omissions.listed] == ["[Style](style.md) - tabs"]
+    assert [found.path.name for found in linked_files(index)] == ["style.md", "ledger.md"]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Never deploy on a Friday:",
+        "Owner: [Ana]",
+        "Wrap it in: <Suspense>",
+        "Greeting: {{name}}",
+        "Migration: TODO",
+        "[ask Ana first]",
+        "_Never deploy on Fridays._",
+        "Hide it with `<!-- a comment -->` in the page",
+    ],
+)
+def test_a_note_that_only_looks_like_a_template_is_kept(note):
+    assert contents(note) == [note]
+    assert contents(f"- {note}\n- Use uv\n- **Name:**") == [note, "Use uv"]
+
+
+def test_what_is_no_note_is_named():
+    text = (
+        "# Ideas\n## Empty\n## Full\n<!-- hidden -->\n\n![[Meetings.base]]\n\n- Kept\n- **Name:**"
+    )
+    kept, named = read(text)
+    assert kept == ["Ideas > Full: Kept"]
+    assert sorted(named) == ["![[Meetings.base]]", "**Name:**", "Empty", "hidden"]
+
+
+def test_a_row_keeps_all_its_cells():
+    text = "| Run | Use |\n|---|---|\n| `ps | grep a` | finds it |\n| a \\| b | c | d |\n`x|y"
+    assert contents(text) == [
+        "Run: `ps | grep a`; Use: finds it",
+        "Run: a | b; Use: c; d",
+        "Run: `x; Use: y",
+    ]
+
+
+def test_a_section_sign_parts_entries_but_not_code():
+    text = "Java 21\n§\n- metric units\n§\n```\n§\n• a\n```"
+    assert contents(text) == ["Java 21", "metric units", "```\n§\n• a\n```"]
+
+
+def test_a_word_processors_spaces_and_bullets_read_like_plain_ones():
+    plain = "# Tools\n- Use uv\n  - not pip\n- Lint\n\n1. Tag\n2. Push"
+    odd = "#\xa0Tools\n-\xa0Use uv\n\xa0\xa0◦\xa0not pip\n•\tLint\n\xa0\n1.\xa0Tag\n2.\u202fPush"
+    assert contents(odd) == contents(plain)
+
+
+def test_an_obsidian_note_has_its_name_as_title_and_its_properties_as_content():
+    fields = 'director: "[[Ilse]]"\nSeen with:\n  - "[[Oren]]"\n  - Ana\ncssclasses: wide'
+    text = f"---\n{fields}\n---\nGood"
+    assert read(text, "2026-05-08 Paper Harbour.md") == (
+        ["Paper Harbour: director: [[Ilse]]; seen with: [[Oren]], Ana", "Paper Harbour: Good"],
+        ["cssclasses: wide"],
+    )
+    assert contents("# Paper Harbour\nGood", "Paper Harbour.md") == ["Paper Harbour: Good"]
+
+
+def test_a_plain_file_name_is_a_title_only_in_a_vault(workspace):
+    assert contents("Good", workspace / "harbour.md") == ["Good"]
+    (workspace / ".obsidian").mkdir()
+    assert contents("Good", workspace / "harbour.md") == ["harbour: Good"]
+
+
+def test_each_of_cursors_rules_says_where_it_applies():
+    fields = "description: House\nglobs: **/*.py\nalwaysApply: false"
+    text = f"---\n{fields}\n---\n# Money\n- Pennies\n- No floats"
+    assert contents(text, "house.mdc") == [
+        "House (for **/*.py) > Money: Pennies",
+        "House (for **/*.py) > Money: No floats",
+    ]
+
+
+def test_long_lists_tables_and_fences_outlast_the_parsers_window(monkeypatch):
+    items = "".join(f"- item {n}\n  more\n" for n in range(30))
+    rows = "".join(f"| row {n} | b |\n" for n in range(30))
+    text = f"# Top\n{items}\n| A | B |\n|-|-|\n{rows}\n```\n" + "# code\n" * 30 + "```\n\nEnd"
+    whole = contents(text)
+    monkeypatch.setattr(markdown_blocks, "_LINES_AT_ONCE", 7)
+    cut = contents(text)
+    assert (cut[:59], cut[-1], cut[-2].count("# code")) == (whole[:59], "Top: End", 30)
+
+
+def test_a_private_span_is_dropped_across_the_pieces_of_a_large_file(monkeypatch):
+    monkeypatch.setattr(markdown, "_PIECE", 8)
+    assert contents("- open\n\n<private>\n" + "- salary\n" * 20 + "</private>\n\n- also") == [
+        "open",
+        "also",
+    ]
+
+
+def test_a_file_of_too_many_entries_is_refused_by_name(monkeypatch):
+    monkeypatch.setattr(limits, "FILE_ENTRIES", 2)
+    assert contents("- a\n- b\n- a") == ["a", "b"]
+    with pytest.raises(LimitError, match=r"big\.md: it has over the limit of 2 entries"):
+        contents("- a\n- b\n- c", "big.md")
+
+
+SHAPES = [
+    *("W W", "W:", "**W:**", "_W W_", "[W]", "<W>", "{{W}}", "W: [W]", "[Add W]", "![[W]]"),
+    *("# W", "## W", "### W W", "W\n===", "W\n-----", "---", "§", "", "", "", "    W", "> W"),
+    *("- W", "  - W", "- W:", "-\xa0W", "• W", "1. W", "- [ ] W", "- [W](W.md) - W", "- "),
+    *("```", "~~~W", "<!-- W -->", "<!-- W", "W -->", "`W <!-- W --> `", "<div>W", "Why: W"),
+    *("| W | W |", "|-|-|", "| W | W |\n|-|-|", "| `W | W` | W | W |", "| | W", "W | W\n--|--"),
+    *("# W <!-- W -->", "# " + "W " * 60, "W " * 60, "\tW", "- W\n" * 8),
+]
+FIELDS = ["W: W", "name: W", "description: W W", "title: W", "type: W", "globs: W", "layout: W"]
+FIELDS += ["W:", "W:\n  - W\n  - W", "# W", "W:\n  W: W", "type: feedback", "name: {{W}}"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_word_is_in_an_entry_or_is_named_as_left_out(seed, monkeypatch):
+    rng = random.Random(seed)
+    for _ in range(250):
+        monkeypatch.setattr(markdown_blocks, "_LINES_AT_ONCE", rng.choice([5, 9, 4000]))
+        front = ["---", *rng.choices(FIELDS, k=3), "---"] if rng.random() < 0.3 else []
+        shapes = "\n".join([*front, *rng.choices(SHAPES, k=rng.choice([1, 3, 8, 30]))])
+        text = re.sub("W", lambda at: "zq" + str(at.start()).translate(LETTERS), shapes)
+        kept, named = read(text, rng.choice(["notes.md", "MEMORY.md", "My Notes.md"]))
+        assert words(text) == words(" ".join([*kept, *named])), text
+
+
+LETTERS = str.maketrans("0123456789", "abcdefghij")
+
+
+def words(text):
+    return set(re.findall("zq[a-j]+", text))

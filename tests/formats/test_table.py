@@ -1,9 +1,10 @@
+import io
 from datetime import UTC, datetime
 
 import pytest
 
 from memstrata import LimitError, UsageError
-from memstrata.formats.table import read_table
+from memstrata.formats import table
 
 CLEAN = """type,content,tags,date,confidence
 raw,"Water early, before nine",garden|daily,2026-05-13,0.5
@@ -13,11 +14,27 @@ lines",,,
 """
 
 
+def read_table(text, left=None):
+    left = [] if left is None else left
+    return table.read_table(io.StringIO(text), lambda _, text, line: left.append((line, text)))
+
+
+def test_a_cell_or_a_row_that_is_not_read_is_named():
+    text, left = "Our notes\ndescription,body,,tags\nAsk Ana,Use the VPN,aside,\n,,,total", []
+    assert [draft.content for draft in read_table(text, left).drafts] == ["Use the VPN"]
+    assert left == [(1, "Our notes"), (3, "description: Ask Ana"), (3, "aside"), (4, "   total")]
+
+
+def test_a_fence_around_the_table_is_no_row_but_one_in_a_cell_stays():
+    drafts = read_table('```csv\ncontent\n"Run\n```\nmake\n```\nfirst"\n```\n').drafts
+    assert [draft.content for draft in drafts] == ["Run\n```\nmake\n```\nfirst"]
+
+
 def test_raw_rows_are_read_and_others_counted():
     (first, second), skipped, unread = read_table(CLEAN)
     assert (first.content, first.tags) == ("Water early, before nine", ("garden", "daily"))
     assert (first.occurred_at, first.confidence) == (datetime(2026, 5, 13, tzinfo=UTC), 0.5)
-    assert (second.content, skipped, unread) == ("Two\nlines", ["belief"], [])
+    assert (second.content, skipped, unread) == ("Two\nlines", {"belief": 1}, [])
 
 
 @pytest.mark.parametrize(

@@ -2,21 +2,42 @@ import pytest
 
 from memstrata.domain import limits
 from memstrata.domain.errors import LimitError, UsageError
-from memstrata.formats.text import decode, read_text
+from memstrata.formats.text import as_text, decode, read_text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
-@pytest.mark.parametrize("text", ["", "é", "→ ok", "備", "🙂", "ab", "# coding: latin-1\nñ"])
+@pytest.mark.parametrize(
+    "text", ["", "é", "→ ok", "備", "🙂", "ab", "\x1b[0m", "+AGE- ~{ab~}", "# coding: latin-1\nñ"]
+)
 def test_unicode_is_never_misread_however_short(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("café", "cp1252"), ("Zoë’s “plan” – €5", "cp1252"), ("金曜日にバックアップする", "cp932")],
+    [
+        ("café", "cp1252"),
+        ("Don’t deploy – it costs €5", "cp1252"),
+        ("金曜日にバックアップする", "cp932"),
+        ("Развёртывание только через VPN офиса.", "cp1251"),
+        ("Wdrożenie wymaga połączenia z siecią.", "cp1250"),
+        ("部署需要辦公室的網路連線。", "big5"),
+        ("배포에는 사무실 VPN이 필요합니다.", "euc_kr"),
+    ],
 )
-def test_common_code_pages_are_read(text, encoding):
-    assert decode(text.encode(encoding)) == text
+@pytest.mark.parametrize("above", [0, 50_000])
+def test_a_code_page_is_read_and_named(text, encoding, above):
+    told = []
+    data = b"1234\n" * above + text.encode(encoding)
+    assert as_text(data, "a.md", told.append).read().endswith(text)
+    (sentence,) = told
+    assert f"since line {above + 1} is not UTF-8" in sentence
+    assert data.decode(sentence.split()[3].rstrip(",")).endswith(text)
+
+
+def test_no_caller_is_left_untold_of_a_code_page(caplog):
+    decode(b"caf\xe9", "a.md")
+    assert "Read a.md as Windows-125" in caplog.text
 
 
 def test_line_ends_become_newlines():

@@ -9,11 +9,13 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
+from memstrata.capture import repeats
 from memstrata.capture.intake import Intake
 from memstrata.core.context import Context
 from memstrata.domain.errors import UsageError
 from memstrata.formats.sources.entry import Entry
 from memstrata.formats.sources.messages import Messages
+from memstrata.formats.sources.omissions import Omission, Omissions
 
 File = str | os.PathLike[str] | IO[bytes]
 IngestSource = Iterable[Mapping[str, Any]] | File | Iterable[File]
@@ -39,6 +41,10 @@ class IngestReport:
     embedded: int = 0
     files: Mapping[str, int] = field(default_factory=dict)
     """How many were read of each format."""
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    """How many files and parts of files were not stored, by reason."""
+    omissions: Sequence[Omission] = ()
+    """The first thousand of those for each reason."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -61,19 +67,28 @@ def ingest(
     rest = iter(given)
     first = list(islice(rest, 1))
     files: dict[str, int] = {}
+    omissions = Omissions()
     if first and isinstance(first[0], _FILE_TYPES):
         # Imported here so that a hook, which passes dicts, loads no parser.
         from memstrata.capture.ingest_files import take_files
 
-        files |= take_files(intake, [_place(item) for item in chain(first, rest)], tell)
+        files |= take_files(intake, [_place(item) for item in chain(first, rest)], omissions, tell)
+        for sentence in omissions.sentences():
+            ctx.notice(sentence)
     else:
         total = len(given) if isinstance(given, Sequence) else None
         if total:
             deque(_entries(given), maxlen=0)
-        for _ in intake.take(_entries(chain(first, rest))):
+        for _ in intake.take(repeats.continued(intake, _entries(chain(first, rest)))):
             tell("storing", min(intake.counts.total(), total or intake.counts.total()), total)
     embedded = _embed(ctx, tell) if embed else 0
-    return IngestReport(**intake.counts, embedded=embedded, files=files)
+    return IngestReport(
+        **intake.counts,
+        embedded=embedded,
+        files=files,
+        left_out=dict(omissions.counts),
+        omissions=omissions.listed,
+    )
 
 
 def _place(item: Any) -> Path | IO[bytes]:

@@ -6,34 +6,41 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
-from memstrata.capture import repositories
+from memstrata.capture import repeats, repositories
 from memstrata.capture.ingest_notes import take_notes
 from memstrata.capture.intake import Intake
 from memstrata.capture.switch import Admission
-from memstrata.core.context import Context
+from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
-from memstrata.formats.markdown import INDEX_NAME
 from memstrata.formats.sources.entry import Entry
-from memstrata.formats.sources.inputs import Input, file_input, inputs_at, inputs_in
+from memstrata.formats.sources.inputs import Input, inputs_at, inputs_in
+from memstrata.formats.sources.memory_index import linked_files
 from memstrata.formats.sources.notes import read_notes
+from memstrata.formats.sources.omissions import Omissions
 from memstrata.formats.sources.recognise import NOTES, TRANSCRIPTS, Source, entries, recognise
-
-_NAMES_SHOWN = 3
 
 
 def take_files(
     intake: Intake,
     places: Sequence[Path | IO[bytes]],
+    omissions: Omissions,
     progress: Callable[[str, int, int | None], None],
 ) -> Counter[str]:
     """Check everything, then store it. Returns how many files there were of each format."""
     with ExitStack() as resources:
-        sources = list(_sources(intake.ctx, places, resources))
+        sources = list(_sources(places, resources, omissions))
         total = sum(source.input.size for source in sources)
-        for step, work in (("checking", _check), ("storing", _store)):
+        # A file of notes is read to its end before any of it is stored.
+        is_alone = [source.format for source in sources] == [NOTES]
+        for step in ("checking", "storing"):
             done = 0
             for source in sources:
-                for _ in work(intake, source):
+                if step == "storing":
+                    source.input.omissions = omissions
+                    work = _store(intake, source)
+                else:
+                    work = _check(source) if source.can_fail and not is_alone else iter(())
+                for _ in work:
                     progress(step, done + source.input.tell(), total)
                 done += source.input.size
                 progress(step, done, total)
@@ -41,47 +48,41 @@ def take_files(
 
 
 def _sources(
-    ctx: Context, places: Sequence[Path | IO[bytes]], resources: ExitStack
+    places: Sequence[Path | IO[bytes]], resources: ExitStack, omissions: Omissions
 ) -> Iterator[Source]:
     waiting: deque[Input] = deque()
     for place in places:
         if isinstance(place, Path):
-            waiting += inputs_at(place, resources)
+            waiting += inputs_at(place, resources, omissions)
         else:
-            waiting += inputs_in(place, "stdin", resources)
+            waiting += inputs_in(place, "stdin", resources, omissions)
     seen: set[Path] = set()
-    unknown = []
     while waiting:
         found = waiting.popleft()
         if found.path in seen:
             continue
         seen |= {found.path} if found.path else set()
         if found.asked_for and not found.size:
-            ctx.notice(f"{found.name} is empty.")
-        source = recognise(found)
-        if source is None:
-            unknown.append(found.name)
-            continue
-        if source.format == NOTES and found.path and found.path.name.lower() == INDEX_NAME:
-            index = read_notes(found)
-            waiting += (file_input(path, asked_for=False) for path in index.linked)
-            if count := index.unread_links:
-                ctx.notice(f"{found.name}: left out {count} link(s) to no file inside its folder.")
-        yield source
-    if unknown:
-        more = f" and {len(unknown) - _NAMES_SHOWN} more" if unknown[_NAMES_SHOWN:] else ""
-        ctx.notice(f"Left out, as of no known format: {', '.join(unknown[:_NAMES_SHOWN])}{more}.")
+            omissions.add("it is empty", found.name)
+        if source := recognise(found):
+            waiting += linked_files(found) if source.format == NOTES else ()
+            yield source
+        else:
+            omissions.add("of no known format", found.name)
 
 
-def _check(_: Intake, source: Source) -> Iterator[None]:
-    """Fail now on what would fail halfway. No line of a transcript can."""
+def _check(source: Source) -> Iterator[None]:
+    """Fail now on what would fail halfway. What is left out is noted when it is read again."""
     try:
-        if source.format == NOTES:
-            source.input.text()
-        elif source.format not in TRANSCRIPTS:
+        if source.format != NOTES:
             yield from (None for number, _ in enumerate(entries(source)) if number % 1000 == 0)
+        elif source.input.size > limits.MIB:
+            read_notes(source.input)
+        else:
+            source.input.text()
     except UsageError as error:
         raise type(error)(f"{error}. Nothing was stored.") from None
+    source.input.omissions = Omissions()
 
 
 def _store(intake: Intake, source: Source) -> Iterator[None]:
@@ -92,5 +93,17 @@ def _store(intake: Intake, source: Source) -> Iterator[None]:
         if not notes.folder or admits(Entry(text="", ref="", folder=notes.folder)):
             take_notes(intake, source.input.path, notes)
         return
-    said = repositories.messages(source.input.path, entries(source))
-    yield from intake.take(filter(admits, said) if source.format in TRANSCRIPTS else said)
+    said = repositories.messages(source.input.path, _or_named(source))
+    if source.format in TRANSCRIPTS:
+        said = repeats.not_captured(intake, filter(admits, said))
+    yield from intake.take(repeats.continued(intake, said))
+
+
+def _or_named(source: Source) -> Iterator[Entry]:
+    """Its entries. A file that has none is named, unless its reader has said why."""
+    found, entry = source.input, None
+    before = found.omissions.counts.total()
+    for entry in entries(source):
+        yield entry
+    if entry is None and found.omissions.counts.total() == before:
+        found.leave("it holds no message, or only a subagent's")

@@ -22,6 +22,8 @@ _ALIKE = 0.5
 """The share of their words that two entries have in common when one is an edit of the other."""
 _TELLING = 50
 """A word in more entries than this says little about which of them was edited."""
+_COMPARED = 3_000_000
+"""Characters of the entries that left a file, among which the originals of edits are sought."""
 
 
 def take_notes(intake: Intake, path: Path | None, notes: NotesFile) -> None:
@@ -86,15 +88,24 @@ def _follow_edits(
 ) -> set[str | None]:
     """Change the memories that are stored already, and return the refs thus dealt with."""
     ctx = intake.ctx
-    stored: dict[str | None, Memory] = {}
-    for batch in batches([*changed, *gone], BATCH_ENTRIES):
-        stored |= intake.stored(batch, view)
-    erased = markers.kept_out(ctx, changed, view)
-    changed = [draft for draft in changed if draft.origin not in erased]
-    left = [m for draft in gone if (m := stored.get(draft.origin)) and m.state == "active"]
-    edits = {stored[draft.origin].id: draft for draft in changed if draft.origin in stored}
-    edits.update(_pairs([draft for draft in changed if draft.origin not in stored], left))
-    for ids in batches(dict.fromkeys([*edits, *(memory.id for memory in left)]), BATCH_ENTRIES):
+    edits: dict[str, Draft] = {}
+    new: list[Draft] = []
+    for batch in batches(changed, BATCH_ENTRIES):
+        stored, erased = intake.stored(batch, view), markers.kept_out(ctx, batch, view)
+        for draft in (draft for draft in batch if draft.origin not in erased):
+            if memory := stored.get(draft.origin):
+                edits[memory.id] = draft
+            else:
+                new.append(draft)
+    left: dict[str, str] = {}
+    room = _COMPARED
+    for batch in batches(gone, BATCH_ENTRIES):
+        for memory in intake.stored(batch, view).values():
+            if memory.state == "active":
+                room -= len(memory.content)
+                left[memory.id] = memory.content if room > 0 else ""
+    edits.update(_pairs(new, left))
+    for ids in batches(dict.fromkeys([*edits, *left]), BATCH_ENTRIES):
         with ctx.store.write():
             for memory in ctx.store.memories.by_id(ids).values():
                 _apply(intake, memory, edits.get(memory.id), is_back=memory.ref not in before)
@@ -122,9 +133,9 @@ def _apply(intake: Intake, memory: Memory, draft: Draft | None, *, is_back: bool
         intake.revise(memory, draft)
 
 
-def _pairs(new: list[Draft], left: list[Memory]) -> Iterator[tuple[str, Draft]]:
+def _pairs(new: list[Draft], left: dict[str, str]) -> Iterator[tuple[str, Draft]]:
     """For entries that left the file, by id, the new entry that is an edit of each."""
-    words = {memory.id: _words(memory.content) for memory in left}
+    words = {memory_id: _words(text) for memory_id, text in left.items() if text}
     holders: dict[str, list[str]] = defaultdict(list)
     for memory_id, held in words.items():
         for word in held:

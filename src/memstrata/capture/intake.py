@@ -54,9 +54,9 @@ class Intake:
             tags=tuple(filter(None, map(_label, entry.tags[: limits.LIST_ITEMS]))),
             occurred_at=entry.time,
             details=details if any(details.values()) else {},
-            conversation=entry.conversation and _name(entry.conversation),
+            conversation=entry.conversation and stored_name(entry.conversation),
             speaker=_label(entry.speaker),
-            ref=_name(entry.ref),
+            ref=stored_name(entry.ref),
         )
         first, *rest = _parts(text)
         parts = [replace(whole, content=first)] if rest else [whole]
@@ -181,7 +181,7 @@ def _label(text: str | None) -> str | None:
     return (redact(clean(text))[-_LONGEST_NAME:].strip() or None) if text else None
 
 
-def _name(text: str) -> str:
+def stored_name(text: str) -> str:
     """An id that can be stored, and that differs wherever `text` does."""
     name = redact(clean(text))
     # Room is left for the number of a part.

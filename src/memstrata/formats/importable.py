@@ -2,28 +2,28 @@
 
 import json
 import re
+from collections import Counter
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 from memstrata.domain import limits
-from memstrata.domain.errors import LimitError, UsageError
+from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Memory
 from memstrata.formats import export_json, kernle
 from memstrata.formats.export_json import Export
-from memstrata.formats.sections import typed_entries
-from memstrata.formats.sources import json_lines, recognise
+from memstrata.formats.markdown import Note
+from memstrata.formats.sections import kind_of
+from memstrata.formats.sources import json_stream, recognise
 from memstrata.formats.sources.entry import Entry
-from memstrata.formats.sources.inputs import (
-    JSON_SUFFIXES,
-    NOTE_SUFFIXES,
-    Input,
-    file_input,
-    inputs_at,
-    inputs_in,
-)
+from memstrata.formats.sources.folders import JSON_SUFFIXES, NOTE_SUFFIXES
+from memstrata.formats.sources.inputs import Input, inputs_at, inputs_in
+from memstrata.formats.sources.memory_index import linked_files
 from memstrata.formats.sources.notes import NotesFile, read_notes
+from memstrata.formats.sources.omissions import Omissions
 from memstrata.formats.table import Table, read_table
+from memstrata.formats.text import named
 
 FORMATS = {"json": JSON_SUFFIXES, "markdown": NOTE_SUFFIXES, "csv": (".csv", ".tsv")}
 _MEMORY_STORES = ("mcp-memory", "mem0")
@@ -36,8 +36,8 @@ class Kernle(NamedTuple):
 class Notes(NamedTuple):
     files: list[tuple[Path | None, NotesFile]]
     """With their raw entries only."""
-    skipped: list[str]
-    """The kind of each other entry."""
+    skipped: Counter[str]
+    """The other entries, by kind."""
 
 
 class Statements(NamedTuple):
@@ -55,9 +55,9 @@ def one_input(file: Path | IO[bytes], resources: ExitStack) -> Input:
         raise UsageError(f"{file} is a folder; import one file, or use `memstrata ingest {file}`")
     named = isinstance(file, Path)
     found = list(
-        inputs_at(file, resources)
+        inputs_at(file, resources, Omissions())
         if isinstance(file, Path)
-        else inputs_in(file, "standard input", resources)
+        else inputs_in(file, "standard input", resources, Omissions())
     )
     if len(found) != 1:
         raise UsageError(
@@ -92,56 +92,46 @@ def read_importable(source: Input, format: str | None, reader: kernle.Reader) ->
 
 def _table(source: Input) -> Table:
     text = source.text()
-    try:
-        return read_table(text) if text.strip() else Table([], [], [])
-    except UsageError as error:
-        raise type(error)(f"{source.name}: {error}") from None
+    if not any(map(str.strip, iter(lambda: text.read(limits.QUERY_BYTES), ""))):
+        return Table([], Counter(), [])
+    with named(source.name):
+        return read_table(text, source.leave)
 
 
 def _notes(source: Input) -> Notes:
-    first = read_notes(source)
-    linked = [file_input(path, asked_for=True) for path in first.linked]
-    found = Notes([], [])
-    for one, notes in [(source, first), *((one, read_notes(one)) for one in linked)]:
-        typed = typed_entries(one.text())
-        found.skipped.extend(typed[entry.text] for entry in notes.entries if entry.text in typed)
-        raw = [entry for entry in notes.entries if entry.text not in typed]
-        found.files.append((one.path, notes._replace(entries=raw)))
+    if (known := recognise.recognise(source)) and known.format in recognise.TRANSCRIPTS:
+        raise UsageError(f"{source.name} is a conversation; use `memstrata ingest`")
+    found = Notes([], Counter())
+
+    def typed(note: Note) -> str | None:
+        if kind := kind_of(note):
+            found.skipped[kind] += 1
+        return kind and "not raw"
+
+    for one in (source, *linked_files(source)):
+        one.omissions = source.omissions
+        found.files.append((one.path, read_notes(one, typed)))
     return found
 
 
 def _other_json(source: Input, reader: kernle.Reader) -> Importable:
-    document = _document(source)
-    if isinstance(document, dict):
-        if document.get("format") == export_json.FORMAT and (
-            ours := export_json.open_export(source)
-        ):
-            return ours
-        if document.keys() & kernle.LISTS.keys():
-            try:
-                return Kernle(kernle.read_kernle(document, reader))
-            except UsageError as error:
-                raise type(error)(f"{source.name}: {error}") from None
-    known = recognise.recognise(Input(source.name, source.path, source.size, source.opener, False))
+    text = source.text()
+    with named(source.name):
+        document = json_stream.members(text, {"format", *kernle.LISTS}) or {}
+    text.close()
+    if document.get("format") == export_json.FORMAT and (ours := export_json.open_export(source)):
+        return ours
+    if document.keys() & kernle.LISTS.keys():
+        with named(source.name):
+            return Kernle(kernle.read_kernle(document, reader))
+    known = recognise.recognise(replace(source, asked_for=False))
     if known is None or known.format not in _MEMORY_STORES:
         raise UsageError(
             f"{source.name} is not an export of memstrata or Kernle; for conversations and chat"
             " exports, use `memstrata ingest`"
         )
-    entries = {entry.ref: entry for entry in recognise.entries(known)}
+    entries: dict[str, Entry] = {}
+    for entry in recognise.entries(known):
+        entries[entry.ref] = entry
+        limits.check_entries(len(entries), 0)
     return Statements(known.format, list(entries.values()))
-
-
-def _document(source: Input) -> Any:
-    """The file's one value, or None if it has one on each line."""
-    text = source.text()
-    try:
-        return json_lines.within_nesting(json.loads(text))
-    except RecursionError:
-        raise LimitError(
-            f"{source.name} is nested over the limit of {limits.NESTING} levels"
-        ) from None
-    except ValueError as error:
-        if isinstance(error, json.JSONDecodeError) and error.msg == "Extra data":
-            return None
-        raise UsageError(f"{source.name} is not valid JSON ({error}); mend it") from None

@@ -1,59 +1,44 @@
 """Markdown and text notes, cut into entries that each make sense alone."""
 
-import os
+import io
 import re
 import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from pathlib import Path
-from urllib.parse import unquote
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, groupby, islice
+from typing import IO, NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-
-from memstrata.domain.redaction import redact
-from memstrata.formats.front_matter import split_front_matter
+from memstrata.domain import limits
+from memstrata.domain.errors import LimitError
+from memstrata.domain.redaction import redact, removals
+from memstrata.formats import placeholders
+from memstrata.formats.markdown_blocks import Block, blocks
 from memstrata.formats.sources.noise import without_our_block
-from memstrata.formats.text import read_text
+from memstrata.formats.sources.omissions import Leave
 
-INDEX_NAME = "memory.md"
-_TOPIC_FIELDS = {"name", "description", "type"}
-_LONGEST_GROUP = 2000
+LONGEST_GROUP = 2000
 """Characters. A longer list is a collection of entries, not one thought."""
-_LINES_AT_ONCE = 2000
-"""The parser's tokens take some thirty times the memory of short notes."""
+BLANK = "an unfilled part of a template"
 
-_MARKER = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)(?:\[([ xX])\](?:[ \t]+|$))?")
+_PIECE = 4 * limits.MIB
+_LONGEST_TEMPLATE = 200
 _REASON = re.compile(r"(?i)[*_]{0,2}(?:why|reason|rationale|because|how to apply)[*_]{0,2}:")
-_INDEX_LINE = re.compile(
-    r"(?i)(?:[^\[\n]{1,60}(?::|[-–—→>]) )?[*_]{0,2}\[[^\]\n]*\]"
-    r"\(<?(?![a-z]+:)([^)#>\n]+\.(?:md|markdown|txt))[^)\n]*\)[^\n]*"
-)
-_PLACEHOLDERS = (
-    r"\[(?:[^\]\d,]*|e\.g\.[^\]]*)\]",
-    r"<(?!https?:)[^>@]*>",
-    r"\{\{[^}]*\}\}",
-    r"(?<=[^*][_*])\([^)]*\)|(?<=^[_*])\([^)]*\)",
-    r"\((?:optional|none|empty|add|fill|your|e\.g)\b[^)]*\)",
-    r"todo|tbd|(?:none|nothing) yet",
-)
-_BLANK = re.compile(rf"(?i)(?:[^:\n]{{1,40}}:)?[\s*_`]*+(?:{'|'.join(_PLACEHOLDERS)})?[\s*_`.…-]*+")
+_EMBEDS = re.compile(r"(?:\s*+(?:!\[\[[^\]\n]*+\]\]|!\[\]\([^)\n]*+\)))++")
+_CODE_OR_COMMENT = re.compile(r"(?s)`[^`]*+`|<!--(.*?)(?:-->|\Z)")
 
 
-@dataclass(frozen=True, slots=True)
-class Note:
+class Note(NamedTuple):
     """One entry: a paragraph, a list item with its children, a procedure or a table row."""
 
     text: str
+    """Empty for a heading, which is only a step in the path of other notes."""
     headings: tuple[str, ...]
     line: int
     done: bool | None = None
     """The state of its checkbox, if it has one."""
-    steps: tuple[str, ...] = ()
-    """The items of the list that `text` holds as a whole, for a reader that wants them apart."""
     sections: tuple[str, ...] = ()
     """Its headings of level two or lower: not the file's title, nor a list's caption."""
+    cells: str | None = None
+    """A table row's cells without their names, one on each line."""
 
     @property
     def content(self) -> str:
@@ -62,197 +47,184 @@ class Note:
         return f"{' > '.join(self.headings)}: {text}" if self.headings else text
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
-    meta: dict[str, str]
-    notes: list[Note]
-    links: list[str]
-    """The files that it lists, if it is an index."""
-    topic: bool = False
-    """Whether its front matter makes the whole file one memory."""
+Unwanted = Callable[[Note], str | None]
+"""Gives the reason to leave a note out, if there is one."""
 
 
-def read_markdown(text: str, *, index: bool = False) -> Document:
-    """Read notes. With `index`, a line that points to another file is a link and not a note."""
-    # A private span or a key may run across entries, so it has to go before they are cut apart.
-    text = redact(without_our_block(text.replace("\r\n", "\n")))
-    meta, body = split_front_matter(text)
-    lines = [re.sub(r"^([ \t]*+)[•◦▪]\s", r"\1- ", line.rstrip()) for line in body.split("\n")]
-    notes = _without_template(list(_notes(lines)))
-    if not index and meta.keys() & _TOPIC_FIELDS:
-        return Document(meta, _topic(meta, "\n".join(lines) if notes else ""), [], topic=True)
-    pointers = [_INDEX_LINE.fullmatch(note.text) if index else None for note in notes]
-    kept = [note for note, pointer in zip(notes, pointers, strict=True) if not pointer]
-    lines_of_index = (_unmarked(line) for line in lines if index and "](" in line)
-    links = [unquote(found[1]) for line in lines_of_index if (found := _INDEX_LINE.fullmatch(line))]
-    return Document(meta, kept, list(dict.fromkeys(links)))
+def read_markdown(text: str, leave: Leave, title: str = "") -> Iterator[Note]:
+    return notes_in(public_text(io.StringIO(text, newline=None), leave), leave, title)
 
 
-def read_memory_file(path: Path) -> Document:
-    return read_markdown(read_text(path), index=path.name.lower() == INDEX_NAME)
+def public_text(text: IO[str], leave: Leave) -> Iterator[str]:
+    """Whole lines in large pieces, with nothing private in them.
+
+    A private span or a key may run across entries, so it has to go before they are cut apart.
+    """
+    while piece := text.read(_PIECE):
+        piece += text.readline(limits.RECORD_BYTES)
+        while len(piece) <= limits.RECORD_BYTES and _is_open(piece) and (more := text.read(_PIECE)):
+            piece += more + text.readline(_PIECE)
+        if len(piece) > limits.RECORD_BYTES:
+            limit = limits.describe(limits.RECORD_BYTES)
+            raise LimitError(f"a line or a <private> span is over the limit of {limit}")
+        if (own := without_our_block(piece)) != piece:
+            leave("memstrata's own injected block", "", None)
+        piece = redact(own)
+        for told in removals(own) if piece != own else ():
+            leave("private or secret", told, None)
+        del own
+        yield piece
 
 
-def linked_files(path: Path, document: Document) -> list[Path]:
-    """The files that an index lists, without those that are missing or outside its folder."""
-    folder = path.parent.resolve()
-    # os.path.realpath, unlike Path.resolve, does not raise on a loop of links.
-    targets = (Path(os.path.realpath(folder / link)) for link in document.links if "\0" not in link)
-    inside = (target for target in targets if target.is_relative_to(folder))
-    found = dict.fromkeys(target for target in inside if os.path.isfile(target))  # noqa: PTH113
-    return [target for target in found if target != path.resolve()]
+def _is_open(piece: str) -> bool:
+    depth = 0
+    for tag in re.finditer("(?ai)<(/?)private>", piece):
+        depth = max(0, depth + (-1 if tag[1] else 1))
+    end = piece[-limits.QUERY_BYTES :]
+    return depth > 0 or end.rfind("-----BEGIN") > end.rfind("-----END") or not end.endswith("\n")
 
 
-def read_memory_files(path: str | Path) -> list[tuple[Path, Document]]:
-    """A file and, if it is a `MEMORY.md` index, the files beside it that it links to."""
-    first = Path(path)
-    document = read_memory_file(first)
-    linked = [(file, read_memory_file(file)) for file in linked_files(first, document)]
-    return [(first, document), *linked]
-
-
-def _topic(meta: dict[str, str], body: str) -> list[Note]:
-    body = _without_comments(body).strip()
-    summary = meta.get("description", "")
-    parts = [body] if summary in body or _is_blank(summary) else [summary, body]
-    text = "\n\n".join(parts).strip()
-    name = meta.get("name") or meta.get("title")
-    return [Note(text, (name,) if name else (), 1)] if text else []
-
-
-def _notes(lines: list[str]) -> Iterator[Note]:
-    path: dict[int, str] = {}
-    held: Note | None = None
-    for block in _blocks(lines):
-        first = block[0]
-        if _is_heading(first, lines) or first.type == "hr":
-            yield from [held] if held else []
-            held = None
-            if first.type != "hr":
-                level = int(first.tag[1])
-                path = {depth: title for depth, title in path.items() if depth < level}
-                path[level] = _without_comments(block[1].content).strip()
+def notes_in(
+    pieces: Iterable[str], leave: Leave, title: str = "", unwanted: Unwanted = lambda _: None
+) -> Iterator[Note]:
+    """Each word of the text is in a note, or is told to `leave`. `title` heads every path."""
+    lines = (line for piece in pieces for line in piece.removesuffix("\n").split("\n"))
+    notes = _Outline(leave, title).notes(blocks(lines))
+    start = list(islice(notes, _LONGEST_TEMPLATE))
+    is_template = len(start) < _LONGEST_TEMPLATE and _is_template(start)
+    unused: list[Note] = []
+    for note in chain(start, notes, [Note("", (), 0)]):
+        if note.text and (reason := BLANK if is_template else _emptiness(note) or unwanted(note)):
+            leave(reason, note.text, note.line)
             continue
-        headings = tuple(filter(None, path.values()))
-        sections = tuple(title for level, title in path.items() if level > 1)
-        note = Note(_source(first, lines), headings, _line(first), sections=sections)
-        if first.type == "heading_open":
-            note = replace(note, text=block[1].content)
-        if not note.text:
-            continue
-        leads_in = held is not None and held.text.rstrip("*_").endswith((":", "："))
-        if first.type == "table_open":
-            parts = list(_rows(block, note))
-        elif first.type.endswith("list_open"):
-            parts = [_item(token, lines, note) for token in block if _is_top_item(token)]
-            parts = [part for part in parts if not _is_blank(part.text)]
-            together = leads_in or first.type == "ordered_list_open"
-            if together and parts and len(note.text) <= _LONGEST_GROUP:
-                steps = tuple(part.text for part in parts)
-                if held and leads_in:
-                    held = replace(held, text=f"{held.text}\n{note.text}", steps=steps)
-                else:
-                    yield from [held] if held else []
-                    held = replace(note, steps=steps)
-                continue
-        else:
-            follows = leads_in or first.type in ("fence", "code_block") or _REASON.match(note.text)
-            if held and follows and len(held.text) <= _LONGEST_GROUP:
-                held = replace(held, text=f"{held.text}\n\n{note.text}")
-                continue
-            parts, leads_in = [note], False
-        if held and leads_in and not held.steps and len(held.text) <= _LONGEST_GROUP // 10:
-            caption = (*held.headings, held.text.strip("*_:： "))
-            parts = [replace(part, headings=caption) for part in parts]
-        elif held:
-            yield held
-        yield from parts[:-1]
-        held = parts[-1] if parts else None
-    yield from [held] if held else []
+        above = [one for one in unused if one.headings == note.headings[: len(one.headings)]]
+        for heading in unused:
+            if heading not in above:
+                leave("a heading with nothing under it", heading.headings[-1], heading.line)
+        if note.text:
+            unused = []
+            yield note
+        elif not above or above[-1].headings != note.headings:
+            unused = [*above, note]
 
 
-def _blocks(lines: list[str]) -> Iterator[list[Token]]:
-    """The tokens of each top-level block."""
-    parser = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
-    first, count = 0, _LINES_AT_ONCE
-    while True:
-        tokens = parser.parse("\n".join(lines[first : first + count]))
-        for token in tokens:
-            token.map = token.map and [first + line for line in token.map]
-        starts = [at for at, token in enumerate(tokens) if token.level == 0 and token.nesting >= 0]
-        blocks = [tokens[start:end] for start, end in pairwise([*starts, len(tokens)])]
-        if first + count >= len(lines):
-            yield from blocks
+def without_comments(text: str, leave: Leave, line: int | None) -> str:
+    def kept(found: re.Match[str]) -> str:
+        if found[1] is None or not found[0].endswith("-->"):
+            return found[0]
+        if found[1].strip():
+            leave("a comment", found[1], line)
+        return ""
+
+    return _CODE_OR_COMMENT.sub(kept, text) if "-->" in text else text
+
+
+def _is_template(notes: list[Note]) -> bool:
+    texts = [note.cells or note.text for note in notes]
+    has_gaps = any(map(placeholders.is_blank, texts))
+    return has_gaps and all(map(placeholders.suits_a_template, texts))
+
+
+def _emptiness(note: Note) -> str | None:
+    if _EMBEDS.fullmatch(note.text):
+        return "only an embedded file"
+    return BLANK if placeholders.is_blank(note.cells or note.text) else None
+
+
+class _Outline:
+    """Joins the blocks that belong together, under their headings."""
+
+    def __init__(self, leave: Leave, title: str) -> None:
+        self._leave = leave
+        self._title = title
+        self._path: dict[int, str] = {}
+        self._place = Note("", (title,) if title else (), 0)
+        self._held: Note | None = None
+        """The last note, which the next block may continue."""
+
+    def notes(self, found: Iterable[Block]) -> Iterator[Note]:
+        for (kind, sign), run in groupby(found, lambda b: (b.kind, b.kind == "item" and b.markup)):
+            if kind == "item":
+                yield from self._list(run, ordered=sign in (".", ")"))
+            elif kind == "row":
+                yield from self._each(run)
+            else:
+                for block in run:
+                    yield from self._block(block)
+        yield from self._hold(None)
+
+    def _block(self, block: Block) -> Iterator[Note]:
+        if block.kind == "columns":
+            self._leave("a table's empty columns", block.text, block.line)
+        elif block.kind == "rule":
+            yield from self._hold(None)
+        elif block.kind == "heading":
+            yield from self._hold(None)
+            yield from self._heading(block)
+        elif text := self._text(block):
+            follows = self._leads_in() or block.kind != "text" or _REASON.match(text)
+            if self._held and follows and len(self._held.text) <= LONGEST_GROUP:
+                self._held = self._held._replace(text=f"{self._held.text}\n\n{text}", cells=None)
+            else:
+                yield from self._hold(self._place._replace(text=text, line=block.line))
+
+    def _heading(self, block: Block) -> Iterator[Note]:
+        level, title = len(block.markup), self._text(block)
+        self._path = {depth: one for depth, one in self._path.items() if depth < level}
+        self._path |= {level: title} if title else {}
+        headings = tuple(self._path.values())
+        if self._title and not any(self._title.casefold() in one.casefold() for one in headings):
+            headings = (self._title, *headings)
+        sections = tuple(one for depth, one in self._path.items() if depth > 1)
+        self._place = Note("", headings, block.line, sections=sections)
+        yield from [self._place] if title else []
+
+    def _list(self, items: Iterator[Block], *, ordered: bool) -> Iterator[Note]:
+        """Steps stay together, and so does a list with the line that leads in to it."""
+        start, size = [], 0
+        for item in items:
+            start.append(item)
+            if (size := size + len(item.text.rstrip()) + 1) > LONGEST_GROUP:
+                break
+        source = "\n".join(item.text for item in start)
+        together = size <= LONGEST_GROUP and (ordered or self._leads_in())
+        if not together or placeholders.is_blank(source.strip()):
+            yield from self._each(chain(start, items))
             return
-        # The last block may go on past these lines, so the next reading starts with it.
-        yield from blocks[:-1]
-        if blocks[1:]:
-            first, count = _span(blocks[-1][0]).start, _LINES_AT_ONCE
-        else:
-            count *= 8
+        text = self._text(Block("text", source, start[0].line))
+        if self._held and self._leads_in() and len(self._held.text) <= LONGEST_GROUP:
+            self._held = self._held._replace(text=f"{self._held.text}\n{text}", cells=None)
+        elif text:
+            yield from self._hold(self._place._replace(text=text, line=start[0].line))
 
+    def _each(self, found: Iterable[Block]) -> Iterator[Note]:
+        """A note for each item or row. A short line that leads in to them heads each one."""
+        place, held = self._place, self._held
+        if held and self._leads_in() and len(held.text) <= LONGEST_GROUP // 10:
+            caption = held.text.strip("*_:： ")
+            place = place._replace(headings=(*held.headings, caption), line=held.line)
+            self._held = None
+            yield place
+        for block in found:
+            text = self._text(block)
+            marker = placeholders.MARKER.match(text) if block.kind == "item" else None
+            if text := text[marker.end() if marker else 0 :].strip():
+                done = marker[1] != " " if marker and marker[1] else None
+                cells = block.markup if block.kind == "row" else None
+                yield from self._hold(
+                    Note(text, place.headings, block.line, done, place.sections, cells)
+                )
 
-def _is_heading(token: Token, lines: list[str]) -> bool:
-    """A line above `---` is a heading to Markdown, but to its writer a note and then a rule."""
-    return token.type == "heading_open" and lines[_span(token).stop - 1].strip() != "---"
+    def _hold(self, note: Note | None) -> list[Note]:
+        """Returns the note that was held before."""
+        before, self._held = self._held, note
+        return [before] if before else []
 
+    def _leads_in(self) -> bool:
+        return self._held is not None and self._held.text.rstrip("*_").endswith((":", "："))
 
-def _is_top_item(token: Token) -> bool:
-    return token.type == "list_item_open" and token.level == 1
-
-
-def _span(token: Token) -> slice:
-    return slice(*token.map or (0, 0))
-
-
-def _line(token: Token) -> int:
-    return int(_span(token).start) + 1
-
-
-def _source(token: Token, lines: list[str]) -> str:
-    text = "\n".join(lines[_span(token)])
-    return textwrap.dedent(text if token.type == "fence" else _without_comments(text)).strip()
-
-
-def _item(token: Token, lines: list[str], place: Note) -> Note:
-    text = _source(token, lines)
-    marker = _MARKER.match(text)
-    done = marker[1] != " " if marker and marker[1] else None
-    text = text[marker.end() if marker else 0 :].strip()
-    return replace(place, text=text, line=_line(token), done=done)
-
-
-def _rows(table: list[Token], place: Note) -> Iterator[Note]:
-    rows: list[tuple[int, list[str]]] = []
-    for token in table:
-        if token.type == "tr_open":
-            rows.append((_line(token), []))
-        elif token.type == "inline":
-            rows[-1][1].append(token.content)
-    (_, names), *body = rows
-    for line, cells in body:
-        pairs = [pair for pair in zip(names, cells, strict=True) if pair[1]]
-        if not all(_is_blank(cell) for _, cell in pairs):
-            text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs)
-            yield replace(place, text=text, line=line)
-
-
-def _without_comments(text: str) -> str:
-    end = text.rfind("-->") + len("-->") if "-->" in text else 0
-    return re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text[:end]) + text[end:]
-
-
-def _is_blank(text: str) -> bool:
-    """Whether it is only labels and placeholders, as in a template that nobody filled in."""
-    return all(_BLANK.fullmatch(_unmarked(line)) for line in text.split("\n"))
-
-
-def _without_template(notes: list[Note]) -> list[Note]:
-    """A template's advice to its reader is set in italics; with nothing else, it is unfilled."""
-    filled = [note for note in notes if not _is_blank(note.text)]
-    advice = (re.fullmatch(r"(?s)>?\s*([*_])[^*_].*\1", note.text) for note in filled)
-    return [] if all(advice) else filled
-
-
-def _unmarked(line: str) -> str:
-    marker = _MARKER.match(line)
-    return line[marker.end() if marker else 0 :]
+    def _text(self, block: Block) -> str:
+        text = block.text
+        if block.kind not in ("fence", "code"):
+            text = without_comments(text, self._leave, block.line)
+        return (textwrap.dedent(text) if "\n" in text else text).strip()

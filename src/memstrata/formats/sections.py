@@ -2,7 +2,7 @@
 
 import re
 
-from memstrata.formats.markdown import read_markdown
+from memstrata.formats.markdown import Note
 
 _KINDS = {
     **{kind: kind for kind in ("episode", "note", "belief", "value", "goal", "drive")},
@@ -16,16 +16,10 @@ _TITLE = re.compile(
 )
 
 
-def typed_entries(text: str) -> dict[str, str]:
-    """The kind of each entry under a heading such as `## Beliefs`, by the entry's content.
+def kind_of(note: Note) -> str | None:
+    """The kind of an entry under a heading such as `## Beliefs`.
 
     A first-level heading is the file's title, and `## Release notes` names a subject, not a kind.
     """
-    titles = (line.strip("# \t") for line in re.findall(r"(?m)^ {0,3}#{2,6}[ \t].{1,80}", text))
-    kinds = {
-        title: _KINDS[found[1].lower()] for title in titles if (found := _TITLE.fullmatch(title))
-    }
-    notes = read_markdown(text).notes if kinds else []
-    return {
-        note.content: kinds[title] for note in notes for title in note.sections if title in kinds
-    }
+    titles = filter(None, map(_TITLE.fullmatch, reversed(note.sections)))
+    return next((_KINDS.get(title[1].lower()) for title in titles), None)

@@ -57,6 +57,8 @@ def import_file(
             _require_empty(ctx)
         reader = kernle.Reader(ctx.owner, ctx.now(), drop_missing_sources)
         found = importable.read_importable(source, format, reader)
+        for sentence in source.omissions.sentences():
+            ctx.notice(sentence)
         report = ImportReport(seeding.format_name(found), dry_run)
         _check_request(ctx, report.format, merge, scope)
         apply = seeding.prepare(

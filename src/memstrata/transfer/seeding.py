@@ -137,8 +137,6 @@ def _answers(ctx: Context, dossiers: Iterable[Dossier], request: Request) -> Ans
 
 def _notes(ctx: Context, found: Notes, request: Request) -> Apply:
     request.report.skipped.update(found.skipped)
-    if unread := sum(notes.unread_links for _, notes in found.files):
-        ctx.notice(f"Links not followed, being missing or outside the file's folder: {unread}")
 
     def reviewed(entries: list[Entry]) -> list[Entry]:
         return [replace(one, text=text) for one in entries if (text := _asked(one.text, request))]

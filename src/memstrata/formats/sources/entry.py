@@ -1,8 +1,10 @@
 """What every reader yields."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -11,7 +13,9 @@ from memstrata.domain.memory import Author, digest
 from memstrata.domain.work import Step
 from memstrata.formats.dates import read_date
 
-AGENT_ROLES = frozenset({"assistant", "agent", "model", "ai", "bot"})
+Record = dict[str, Any]
+
+AGENT_ROLES = frozenset({"assistant", "agent", "model", "ai", "bot", "gemini"})
 _TEXT_BLOCKS = ("text", "input_text", "output_text", "audio_transcription")
 
 
@@ -30,6 +34,8 @@ class Entry:
     """Where it was said, which decides its project."""
     file: str | None = None
     tags: tuple[str, ...] = ()
+    by_words: bool = False
+    """Whether it has no id or time, in a conversation of which only a part may be given."""
     work: tuple[Step, ...] = ()
     """What the agent did since the message before."""
 
@@ -55,6 +61,24 @@ def turn(
         time=date_if_any(time),
         folder=folder,
     )
+
+
+def numbered(turns: Iterable[Entry]) -> Iterator[Entry]:
+    """Turns with no id are known by their words. Words said again get a number."""
+    seen: Counter[int] = Counter()
+    for entry in turns:
+        seen[key := hash((entry.conversation, entry.ref))] += 1
+        yield entry if seen[key] == 1 else replace(entry, ref=f"{entry.ref}-{seen[key]}")
+
+
+def branch(parents: dict[str, str], last: str) -> list[str]:
+    """The ids from the root down to `last`, or down to the newest if there is no such id."""
+    node = last if last in parents else next(reversed(parents), "")
+    path: dict[str, None] = {}
+    while node in parents and node not in path:
+        path[node] = None
+        node = parents[node]
+    return list(reversed(path))
 
 
 def date_if_any(value: object) -> datetime | None:

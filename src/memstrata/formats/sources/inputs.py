@@ -2,28 +2,24 @@
 
 import io
 import os
-import re
 import shutil
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
-from memstrata.formats.text import check_file_size, read_stream, reading
+from memstrata.domain.memory import digest
+from memstrata.formats.sources import folders
+from memstrata.formats.sources.omissions import Omissions
+from memstrata.formats.text import as_text, check_file_size, read_bytes, reading
 
-NOTE_SUFFIXES = (".md", ".markdown", ".txt")
-JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-
-_SUFFIXES = (*NOTE_SUFFIXES, *JSON_SUFFIXES, ".jsonl.zst")
-# Other people's packages, and where Claude Code keeps the output of tools and of subagents.
-_SKIPPED_FOLDERS = {"node_modules", "site-packages", "__MACOSX", "tool-results", "subagents"}
 _ZIP, _ZSTD = b"PK\x03\x04", b"\x28\xb5\x2f\xfd"
 # zipfile unpacks its other methods with no bound on memory.
 _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -31,7 +27,7 @@ _ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Un
 _PIPE_IN_MEMORY = 32 * limits.MIB
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Input:
     """Bytes that can be read more than once."""
 
@@ -39,20 +35,39 @@ class Input:
     path: Path | None
     """What identifies it: in an archive, a path below the archive's own. A pipe has none."""
     size: int
-    opener: Callable[[], IO[bytes]]
+    opener: Callable[[], IO[bytes]] = field(compare=False)
     asked_for: bool
     """Whether it was named, and not just found in a folder or an archive."""
-    _raw: IO[bytes] | None = None
+    archive: "dict[str, Input] | None" = field(default=None, compare=False)
+    """By name, all that is read of the archive that it is in."""
+    omissions: Omissions = field(default_factory=Omissions, compare=False)
+    _raw: IO[bytes] | None = field(default=None, compare=False)
+
+    @property
+    def conversation(self) -> str | None:
+        """A name for messages that give none. Two files of one name are two conversations."""
+        return f"{self.path.stem[:80]}@{digest(str(self.path))[:8]}" if self.path else None
+
+    def leave(self, reason: str, text: str = "", line: int | None = None) -> None:
+        self.omissions.add(reason, self.name, text, line)
+
+    def beside(self, relative: str) -> "Input | None":
+        """Another file of its folder or archive, if there is one."""
+        if self.archive is not None:
+            return self.archive.get(os.path.normpath(Path(self.name).parent / relative))
+        path = self.path and Path(os.path.normpath(self.path.parent / relative))
+        return file_input(path, asked_for=False) if path and os.path.isfile(path) else None  # noqa: PTH113
 
     def tell(self) -> int:
         """How much of `size` has been read."""
         return self._raw.tell() if self._raw else self.size
 
-    def text(self) -> str:
-        """All of it, unless it is over the limit on a file read whole."""
+    def text(self) -> IO[str]:
+        """Its text, unless it is over the limit on a file read whole."""
         check_file_size(self.size, self.name)
         with self.open() as stream:
-            return read_stream(stream, self.name)
+            data = read_bytes(stream, self.name)
+        return as_text(data, self.name, self.omissions.encodings.setdefault)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -95,26 +110,28 @@ def _unpacking(name: str) -> Iterator[None]:
             raise OSError(f"the archive is damaged ({error}); download it again") from None
 
 
-def inputs_at(path: Path, resources: ExitStack) -> Iterator[Input]:
+def inputs_at(path: Path, resources: ExitStack, omissions: Omissions) -> Iterator[Input]:
     """What is at `path`. `resources` keeps archives and copies of pipes open."""
     with reading(path):
         if path.is_dir():
-            for file in _walk(path):
-                yield from _in_file(file, resources, asked_for=False)
+            for file in folders.walk(path, omissions):
+                yield from _unzipped(file_input(file, asked_for=False), resources, omissions)
         elif path.is_file():
-            yield from _in_file(path, resources, asked_for=True)
+            yield from _unzipped(file_input(path, asked_for=True), resources, omissions)
         else:
             with path.open("rb") as pipe:
-                yield from inputs_in(pipe, str(path), resources)
+                yield from inputs_in(pipe, str(path), resources, omissions)
 
 
-def inputs_in(pipe: IO[bytes], name: str, resources: ExitStack) -> Iterator[Input]:
+def inputs_in(
+    pipe: IO[bytes], name: str, resources: ExitStack, omissions: Omissions
+) -> Iterator[Input]:
     """What comes through a pipe. It is copied, since it is checked whole before it is stored."""
     copy = resources.enter_context(SpooledTemporaryFile(_PIPE_IN_MEMORY))  # noqa: SIM115
     with reading(name):
         shutil.copyfileobj(pipe, copy)
     whole = Input(name, None, copy.tell(), partial(_rewound, copy), asked_for=True)
-    yield from _unzipped(whole, resources)
+    yield from _unzipped(whole, resources, omissions)
 
 
 def file_input(path: Path, *, asked_for: bool) -> Input:
@@ -135,11 +152,7 @@ def _rewound(copy: IO[bytes]) -> IO[bytes]:
     return _Borrowed(copy)  # type: ignore[arg-type]
 
 
-def _in_file(path: Path, resources: ExitStack, *, asked_for: bool) -> Iterator[Input]:
-    return _unzipped(file_input(path, asked_for=asked_for), resources)
-
-
-def _unzipped(whole: Input, resources: ExitStack) -> Iterator[Input]:
+def _unzipped(whole: Input, resources: ExitStack, omissions: Omissions) -> Iterator[Input]:
     with _unpacking(whole.name):
         with whole.opener() as raw:
             zipped = raw.read(len(_ZIP)) == _ZIP
@@ -147,15 +160,11 @@ def _unzipped(whole: Input, resources: ExitStack) -> Iterator[Input]:
     if not archive:
         yield whole
         return
-    members = {PurePosixPath(member.filename): member for member in archive.infolist()}
-    names = [
-        name
-        for name in sorted(members)
-        if name.name.lower().endswith(_SUFFIXES) and not any(map(_is_skipped, name.parts))
-    ]
-    # Beside its conversations a chat export holds uploads and account data, which nobody said.
-    chats = [name for name in names if re.fullmatch(r"conversations(-\d+)?\.json", name.name)]
-    for name in chats or names:
+    members: dict[PurePath, zipfile.ZipInfo] = {
+        PurePosixPath(member.filename): member for member in archive.infolist() if member.file_size
+    }
+    inside: dict[str, Input] = {}
+    for name in folders.in_archive(whole.name, members, omissions):
         member = members[name]
         if member.flag_bits & 1:
             raise UsageError(f"cannot read {whole.name}: it has a password; unzip it first")
@@ -165,22 +174,8 @@ def _unzipped(whole: Input, resources: ExitStack) -> Iterator[Input]:
             )
         path = whole.path and whole.path / str(name).lstrip("/")
         opener = partial(archive.open, member)
-        yield Input(f"{whole.name}/{name}", path, member.file_size, opener, bool(chats))
-
-
-def _walk(folder: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        raise UsageError(f"cannot read {error.filename}: {error.strerror}")
-
-    root = folder.resolve()
-    for parent, folders, files in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if not _is_skipped(name))
-        for name in sorted(files):
-            file = Path(parent, name)
-            wanted = name.lower().endswith((*_SUFFIXES, ".zip")) and not _is_skipped(name)
-            if wanted and file.is_file() and file.resolve().is_relative_to(root):
-                yield file
-
-
-def _is_skipped(name: str) -> bool:
-    return name.startswith(".") or name in _SKIPPED_FOLDERS
+        # A broken chat export is an error, where another file is only none of our business.
+        is_export = bool(folders.CHAT_EXPORT.fullmatch(name.name))
+        found = Input(f"{whole.name}/{name}", path, member.file_size, opener, is_export, inside)
+        inside[os.path.normpath(found.name)] = found
+    yield from inside.values()

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import IO, Any, AnyStr
 
 from memstrata.domain import limits
@@ -11,14 +12,28 @@ from memstrata.domain.errors import LimitError, UsageError
 
 def lines(stream: IO[AnyStr]) -> Iterator[AnyStr]:
     """Lines with their ends. One past the limit comes in pieces, none of which parses."""
-    while line := stream.readline(limits.FILE_BYTES):
+    while line := stream.readline(limits.RECORD_BYTES + 1):
         yield line
+
+
+def check_values(count: int) -> None:
+    if count > limits.RECORD_VALUES:
+        raise LimitError(f"it holds over the limit of {limits.RECORD_VALUES:,} values")
+
+
+def _check_size(line: str) -> None:
+    if len(line) > limits.RECORD_BYTES:
+        raise LimitError(f"the line is over the limit of {limits.describe(limits.RECORD_BYTES)}")
+    # Each value follows one of these signs. They are counted inside strings only at first.
+    if len(line) > limits.RECORD_VALUES and sum(map(line.count, ",[{")) > limits.RECORD_VALUES:
+        signs = re.finditer(r'"(?:[^"\\]++|\\.)*+"?|(,|[\[{](?!\s*+[\]}]))', line)
+        before_values = filter(None, (sign[1] for sign in signs))
+        check_values(sum(1 for _ in islice(before_values, limits.RECORD_VALUES + 1)))
 
 
 def parse(line: str) -> Any:
     """The value on a line that a person may have written, or an error that says what is wrong."""
-    if len(line) >= limits.FILE_BYTES:
-        raise LimitError(f"the line is over the limit of {limits.describe(limits.FILE_BYTES)}")
+    _check_size(line)
     try:
         line.encode()
         # Joining files that each start with a byte order mark leaves marks inside.
@@ -53,6 +68,7 @@ def value_in(line: str | bytes) -> Any:
     """None if it is not JSON."""
     text = line.decode(errors="replace") if isinstance(line, bytes) else line
     try:
+        _check_size(text)
         return json.loads(text.lstrip("\ufeff"), strict=False)
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError, LimitError):
         return None

@@ -8,11 +8,17 @@ from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import UNNAMED, digest
 from memstrata.domain.times import local_day
 from memstrata.formats.dates import names_a_time, read_date
-from memstrata.formats.sources.entry import AGENT_ROLES, Entry, texts_of
+from memstrata.formats.sources.entry import AGENT_ROLES, Entry, mapping, string, texts_of
 
 _MACHINE_ROLES = frozenset({"system", "developer", "tool", "function"})
+# LangChain gives the role as a `type`.
+_TYPES = {"human": "user", "ai": "assistant"} | {
+    role: role for role in ("user", "assistant", *_MACHINE_ROLES)
+}
+# In OpenAI's lists, a call of a tool and its output stand among the messages.
+_TOOL_FIELDS = frozenset({"tool_calls", "function_call", "call_id"})
 _SPELLINGS = {
-    "text": ("text", "content"),
+    "text": ("text", "content", "parts"),
     "id": ("id",),
     "conversation": ("conversation", "conversation_id", "session_id"),
     "speaker": ("speaker",),
@@ -25,8 +31,20 @@ _REMEMBERED = 500_000
 
 def is_message(record: Mapping[str, Any]) -> bool:
     # Memories in an export have a `content` too, and a `kind` that a message lacks.
-    names = {name.strip().lower() for name in record}
-    return "text" in names or ("content" in names and "kind" not in names)
+    names = _fields(record).keys()
+    return (
+        "text" in names
+        or ("content" in names and "kind" not in names)
+        or {"role", "parts"} <= names
+    )
+
+
+def _fields(record: Mapping[str, Any]) -> dict[str, Any]:
+    given = {str(name).strip().lower(): value for name, value in record.items()}
+    # LangChain saves a message inside `data` or `kwargs`.
+    inner = mapping(given.get("data") or given.get("kwargs"))
+    is_saved = "content" in inner and "type" in given and not given.keys() & {"text", "content"}
+    return {"type": given["type"], **inner} if is_saved else given
 
 
 def ref_of_variant(ref: str, text: str) -> str:
@@ -45,8 +63,10 @@ class Messages:
         """The entry for one message. Its text is empty if nobody said anything in it."""
         if not isinstance(record, Mapping):
             raise UsageError('a message must be an object such as {"text": "..."}')
-        given = {str(name).strip().lower(): value for name, value in record.items()}
-        if not any(name in given for name in _SPELLINGS["text"]):
+        given = _fields(record)
+        kind = string(given.get("type")).lower().removesuffix("messagechunk")
+        is_work = kind == "reasoning" or kind.endswith("_call")
+        if not (is_work or given.keys() & {*_SPELLINGS["text"], *_TOOL_FIELDS}):
             raise UsageError('the message has no "text"; add it, or remove the message')
         fields = {
             field: next((given[name] for name in names if given.get(name) not in (None, "")), None)
@@ -57,8 +77,9 @@ class Messages:
         name, conversation, speaker, role = (
             _label(fields[field], field) for field in ("id", "conversation", "speaker", "role")
         )
-        role = role.lower()
-        text = "" if role in _MACHINE_ROLES else "\n\n".join(texts_of(fields["text"]))
+        who = speaker or role.lower()
+        role = role.lower() or _TYPES.get(kind, "")
+        text = "" if is_work or role in _MACHINE_ROLES else "\n\n".join(texts_of(fields["text"]))
         time = None if fields["time"] is None else read_date(fields["time"])
         # A bare date is a local day, and must give the same ref in every time zone.
         stamp = (
@@ -69,7 +90,8 @@ class Messages:
         conversation = conversation or self._conversation
         return Entry(
             text=text,
-            ref=self._ref(conversation, name, f"{speaker or role} {stamp} {text}", text),
+            ref=self._ref(conversation, name, f"{who} {stamp} {text}", text),
+            by_words=bool(text) and not (name or time) and conversation != self._conversation,
             conversation=conversation,
             author="model" if (role or speaker.lower()) in AGENT_ROLES else "user",
             role=role or None,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from memstrata.domain.quoting import BLOCK_NOTE, BLOCK_TAG
 from memstrata.formats.sources import json_lines
-from memstrata.formats.sources.entry import mapping, sequence, string
+from memstrata.formats.sources.entry import mapping, sequence, string, texts_of
 
 # Whatever is written right under one of these is the harness's too.
 _NOTICE_TAGS = "task-notification|teammate-message|cross-session-message|agent-message"
@@ -45,6 +45,14 @@ _HARNESS_STARTS = (
     "Here is the user's editor context as a JSON object.",
     "Here is a summary of changes in the user's editor context, in JSON format.",
     "I ran the following shell command:\n```sh",
+    # OpenClaw
+    "Pre-compaction memory flush.",
+    "Read HEARTBEAT.md if it exists",
+    "A new session was started via /new or /reset",
+    "[Inter-session message]",
+    "[Subagent Context]",
+    "[System Message]",
+    "[cron:",
 )
 _INTERRUPTED = "[Request interrupted by user"
 _FILES_START, _FILES_END = "--- Content from referenced files ---", "--- End of content ---"
@@ -80,6 +88,11 @@ def spoken(text: str) -> str:
     return text
 
 
+def words_in(content: object) -> str:
+    """What was said in a message's content, which is a string or a list of blocks."""
+    return "\n\n".join(filter(None, map(spoken, texts_of(content))))
+
+
 def answered(pairs: Iterable[tuple[object, object]]) -> str:
     """The user's answers, each under its question. The agent wrote that, so it is a quotation."""
     return "\n\n".join(
@@ -102,11 +115,26 @@ def _out_of_envelope(text: str) -> str:
             text = typed + (files.rpartition(_FILES_END)[2] if _FILES_END in files else "")
     if text.startswith("#") and text.partition("\n")[0].rstrip().endswith(":"):
         text = re.split(r"(?m)^## My request(?: for Codex)?:\s", text + "\n")[-1].strip()
+    if text.startswith(("[", "System")) or "(untrusted" in text:
+        text = _out_of_openclaw_envelope(text)
+    if text.startswith("<") and "</user_query>" in text:
+        # Cursor puts the request last.
+        wrapped = text.rpartition("</user_query>")[0]
+        text = wrapped.rpartition("<user_query>")[2].strip() if "<user_query>" in wrapped else text
     if text.startswith(f"<{_REPLY_TAG}>"):
         listed = text.removeprefix(f"<{_REPLY_TAG}>").removesuffix(f"</{_REPLY_TAG}>")
         replies = map(mapping, sequence(json_lines.value_in(listed)))
         text = answered((one.get("question"), one.get("answer")) for one in replies) or text
     return text
+
+
+def _out_of_openclaw_envelope(text: str) -> str:
+    text = text.rpartition("[Current message - respond to this]")[2]
+    events = r"System(?: \(untrusted\))?: \[\d{4}-.*|\[media attached.*\]$"
+    metadata = r".{1,100}\(untrusted[^)\n]{0,100}\):\n```json\n(?:(?!```).*\n)*+```"
+    stamp = r"\[[^\]\n]{0,300}\b[A-Z][a-z]{2} \d{4}-\d\d-\d\d[ T]\d\d:[^\]\n]{0,40}\]"
+    text = re.sub(rf"(?m)\A(?:\s*+(?:{events}|{metadata}))*+(?:\s*+{stamp})?", "", text)
+    return re.sub(r"\n\[message_id: [^\]\n]{1,100}\]\Z", "", text).strip()
 
 
 def _without_harness_elements(text: str) -> str:

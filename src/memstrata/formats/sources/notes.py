@@ -2,19 +2,33 @@
 
 import os
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from memstrata.domain.memory import digest
-from memstrata.formats.markdown import INDEX_NAME, Document, linked_files, read_markdown
-from memstrata.formats.sources import json_lines
-from memstrata.formats.sources.entry import Entry, date_if_any, string
+from memstrata.domain import limits
+from memstrata.domain.memory import Author, digest
+from memstrata.formats import markdown, placeholders
+from memstrata.formats.front_matter import COMMENTS, split_front_matter
+from memstrata.formats.markdown import Note, Unwanted
+from memstrata.formats.sources import json_lines, memory_index
+from memstrata.formats.sources.entry import Entry, clean, date_if_any, string
 from memstrata.formats.sources.inputs import Input
+from memstrata.formats.text import named
 
 _AUTO_MEMORY_TYPES = ("user", "feedback", "project", "reference")
+_DATE_FIELDS = ("modified", "updated", "date", "created")
+_RULE_FIELDS = {"globs", "alwaysapply", "applyto", "paths"}
+# What tells a program how to treat the file, and a reader nothing.
+_SETTINGS = re.compile(
+    r"alwaysapply|originsessionid|node_type|layout|permalink|slug|cssclass(es)?|publish|draft"
+    r"|sidebar_\w+|nav_order|weight|toc"
+)
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_LONGEST_TITLE = 300
 _LINES_SEARCHED = 50
 TOPIC_REF = "topic"
 """The ref of a file that is one note. Any other note's ref is a digest of its words."""
@@ -24,40 +38,113 @@ class NotesFile(NamedTuple):
     entries: list[Entry]
     """Their refs are unique within the file only."""
     folder: str | None
-    linked: list[Path]
-    unread_links: int
 
 
-def read_notes(found: Input) -> NotesFile:
+def read_notes(found: Input, unwanted: Unwanted = lambda _: None) -> NotesFile:
+    pieces = markdown.public_text(found.text(), found.leave)
+    with named(found.name):
+        return _read(found, pieces, unwanted)
+
+
+def _read(found: Input, pieces: Iterator[str], unwanted: Unwanted) -> NotesFile:
     path = found.path
     on_disk = path if path and os.path.isfile(path) else None  # noqa: PTH113
-    text = found.text()
-    document = read_markdown(text, index=bool(path and path.name.lower() == INDEX_NAME))
+    fields, body = split_front_matter(next(pieces, ""))
     folder = _project_folder(on_disk) if on_disk else None
-    by_model = folder or document.meta.get("type") in _AUTO_MEMORY_TYPES
-    time = _date(document, path) or (_modified(on_disk) if on_disk else None)
+    by_model = folder or fields.get("type") in _AUTO_MEMORY_TYPES
+    is_index = memory_index.is_index(found)
+    is_topic = not is_index and _is_topic(fields, body)
+    time = _take_date(fields, path) or (_modified(on_disk) if on_disk else None)
+    title = _take_title(fields, path, is_topic)
+    about = _properties(fields, found)
+
+    def reason(note: Note) -> str | None:
+        return (memory_index.only_points(found, note) if is_index else None) or unwanted(note)
+
+    notes: Iterable[Note]
+    if is_topic:
+        notes = _topic(title, about, body, found)
+    else:
+        first = [Note(about, (title,) if title else (), 1)] if about else []
+        notes = chain(first, markdown.notes_in(chain([body], pieces), found.leave, title, reason))
     entries: dict[str, Entry] = {}
-    for note in document.notes:
+    size = 0
+    for note in notes:
         # Known by its own words, a note is the same note under a renamed heading.
-        ref = TOPIC_REF if document.topic and path else digest(note.text)
-        if ref in entries and entries[ref].text != note.content:
-            ref = digest(note.content)
-        entries[ref] = Entry(
-            text=note.content,
-            ref=ref,
-            author="model" if by_model else "user",
-            time=time,
-            folder=folder,
-        )
-    linked = linked_files(on_disk, document) if on_disk else []
-    unread = len(document.links) - len(linked) if on_disk else 0
-    return NotesFile(list(entries.values()), folder, linked, unread)
+        content, ref = note.content, TOPIC_REF if is_topic and path else digest(note.text)
+        if ref in entries and entries[ref].text != content:
+            ref = digest(content)
+        if ref not in entries:
+            limits.check_entries(len(entries) + 1, size := size + len(content))
+            author: Author = "model" if by_model else "user"
+            entries[ref] = Entry(text=content, ref=ref, author=author, time=time, folder=folder)
+    if not entries and found.size:
+        found.leave("it holds no note", title)
+    return NotesFile(list(entries.values()), folder)
 
 
-def _date(document: Document, path: Path | None) -> datetime | None:
-    daily_log = re.match(r"\d{4}-\d\d-\d\d", path.name if path else "")
-    stated = [document.meta.get(name) for name in ("modified", "updated", "date", "created")]
-    return next(filter(None, map(date_if_any, [*stated, daily_log and daily_log[0]])), None)
+def _is_topic(fields: dict[str, str], body: str) -> bool:
+    """Whether its front matter makes the whole file one memory, as an agent's topic file does."""
+    if fields.keys() & _RULE_FIELDS or len(body) > limits.MEMORY_BYTES:
+        return False
+    if fields.get("type") in _AUTO_MEMORY_TYPES or {"name", "description"} <= fields.keys():
+        return True
+    is_short = len(body) <= markdown.LONGEST_GROUP
+    return is_short and bool(fields.keys() & {"name", "description", "type"})
+
+
+def _topic(title: str, about: str, body: str, found: Input) -> list[Note]:
+    if not any(markdown.notes_in([body], lambda *_: None)):
+        body = "".join(note.text for note in markdown.notes_in([body], found.leave))
+    lines = markdown.without_comments(body, found.leave, None).split("\n")
+    body = "\n".join(line.rstrip() for line in lines).strip()
+    text = body if about in body else f"{about}\n\n{body}".strip()
+    return [Note(text, (title,) if title else (), 1)] if text else []
+
+
+def _take_date(fields: dict[str, str], path: Path | None) -> datetime | None:
+    dates = {name: day for name in _DATE_FIELDS if (day := date_if_any(fields.get(name)))}
+    for name in dates:
+        del fields[name]
+    daily_log = _DAY.match(path.name if path else "")
+    return next(iter(dates.values()), None) or date_if_any(daily_log and daily_log[0])
+
+
+def _take_title(fields: dict[str, str], path: Path | None, is_topic: bool) -> str:
+    """A rule's title says what it is about, and to which files it applies."""
+
+    def take(*names: str) -> str:
+        fitting = (name for name in names if 0 < len(fields.get(name, "")) <= _LONGEST_TITLE)
+        name = next((name for name in fitting if not placeholders.is_blank(fields[name])), "")
+        return fields.pop(name, "")
+
+    if fields.keys() & _RULE_FIELDS:
+        title, files = take("title", "name", "description"), take("globs", "applyto", "paths")
+        return f"{title} (for {files})".strip() if files.strip("[] ") else title
+    return take(*(("name", "title") if is_topic else ("title",))) or _title_in_name(path)
+
+
+def _title_in_name(path: Path | None) -> str:
+    """In Obsidian the file's name is its title. Elsewhere `notes` or `README` tells nothing."""
+    if not path or not re.search(r"[^\W\d_]{2}", name := _DAY.sub("", path.stem).strip(" -_")):
+        return ""
+    in_vault = any(os.path.isdir(folder / ".obsidian") for folder in path.parents)  # noqa: PTH112
+    return clean(name) if in_vault or not re.fullmatch(r"[a-z\d_.-]+|[A-Z\d_.-]+", name) else ""
+
+
+def _properties(fields: dict[str, str], found: Input) -> str:
+    """What is left of the front matter, as text."""
+    told = []
+    for name, value in fields.items():
+        if name == COMMENTS:
+            found.leave("a comment", value, 1)
+        elif _SETTINGS.fullmatch(name) or (name == "type" and value.startswith(_AUTO_MEMORY_TYPES)):
+            found.leave("a setting in front matter", f"{name}: {value}", 1)
+        elif not placeholders.is_blank(value) and value != "[]":
+            told.append(value if name == "description" else f"{name}: {value}")
+        elif name != "metadata":
+            found.leave(markdown.BLANK, f"{name}: {value}", 1)
+    return "; ".join(told)
 
 
 def _modified(path: Path) -> datetime:

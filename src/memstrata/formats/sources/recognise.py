@@ -3,40 +3,62 @@
 import io
 import json
 import re
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import islice
-from typing import IO, Any, NamedTuple
+from typing import IO, Literal, NamedTuple
 
 from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
-from memstrata.domain.memory import UNNAMED, digest
-from memstrata.formats.sources import exports, json_lines, json_stream
-from memstrata.formats.sources.entry import Entry
-from memstrata.formats.sources.inputs import JSON_SUFFIXES, NOTE_SUFFIXES, Input
+from memstrata.domain.memory import UNNAMED
+from memstrata.formats.sources import (
+    aider,
+    chatgpt,
+    claude_ai,
+    cursor,
+    gemini,
+    json_lines,
+    json_stream,
+    memory_tools,
+    openclaw,
+    opencode,
+    slack,
+    text_chat,
+    transcripts,
+)
+from memstrata.formats.sources.entry import Entry, Record
+from memstrata.formats.sources.folders import JSON_SUFFIXES, NOTE_SUFFIXES
+from memstrata.formats.sources.inputs import Input
 from memstrata.formats.sources.messages import Messages, is_message
-from memstrata.formats.sources.tool_calls import ToolCalls
-from memstrata.formats.sources.transcripts import Transcript, is_claude_code, is_codex
+from memstrata.formats.text import named
+
+
+class _Format(NamedTuple):
+    sign: Callable[[Record], bool]
+    read: Callable[[Iterable[Record], Input], Iterator[Entry]]
+    is_log: bool = False
+    """A client's own log, where a damaged line must not stop the reading."""
+
 
 NOTES, MESSAGES = "notes", "messages"
-TRANSCRIPTS = ("claude-code", "codex")
+_JSON = {
+    "codex": _Format(transcripts.is_codex, transcripts.read, is_log=True),
+    "gemini": _Format(gemini.is_record, gemini.read, is_log=True),
+    "openclaw": _Format(openclaw.is_record, openclaw.read, is_log=True),
+    "cursor": _Format(cursor.is_record, cursor.read, is_log=True),
+    "opencode": _Format(opencode.is_record, opencode.read, is_log=True),
+    "claude-code": _Format(transcripts.is_claude_code, transcripts.read, is_log=True),
+    "chatgpt": _Format(chatgpt.is_chat, chatgpt.read),
+    "claude.ai": _Format(claude_ai.is_record, claude_ai.read),
+    "slack": _Format(slack.is_record, slack.read),
+    "mem0": _Format(memory_tools.is_mem0, memory_tools.mem0),
+    "mcp-memory": _Format(memory_tools.is_graph, memory_tools.graph),
+}
+_TEXT = {"aider": aider.read, "specstory": text_chat.read, "chat": text_chat.read}
+_LOGS = [name for name, known in _JSON.items() if known.is_log]
+TRANSCRIPTS = (*_LOGS, *_TEXT)
+"""The formats that hold a conversation with an agent."""
 
-# Messages come last, since any of the others may have a `text` or a `content` as well.
-_SIGNS: dict[str, Callable[[dict[str, Any]], bool]] = {
-    "codex": is_codex,
-    "claude-code": is_claude_code,
-    "chatgpt": lambda record: isinstance(record.get("mapping"), dict),
-    "claude.ai": lambda record: "chat_messages" in record,
-    "mem0": lambda record: "memory" in record and not is_message(record),
-    "mcp-memory": lambda record: bool(record.keys() & {"entityType", "relationType"}),
-    MESSAGES: is_message,
-}
-_EXPORTS = {
-    "chatgpt": exports.chatgpt,
-    "claude.ai": exports.claude_ai,
-    "mem0": exports.mem0,
-    "mcp-memory": exports.graph,
-}
 _EMPTY_LIST = rf'(\{{\s*"({"|".join(json_stream.LISTS)})":)?[\s\[\]}}]*'
 _HEAD = 64 * limits.KIB
 _LINES_SAMPLED = 20
@@ -45,7 +67,12 @@ _LINES_SAMPLED = 20
 class Source(NamedTuple):
     input: Input
     format: str
-    by_line: bool = False
+    layout: Literal["text", "lines", "document", "database"] = "text"
+
+    @property
+    def can_fail(self) -> bool:
+        """Whether reading it may end in an error. No line of a log can."""
+        return not (self.layout == "lines" and self.format in _LOGS)
 
 
 def recognise(found: Input) -> Source | None:
@@ -54,9 +81,12 @@ def recognise(found: Input) -> Source | None:
         head = stream.read(_HEAD).lstrip()
     name = found.name.lower().removesuffix(".zst")
     lined = name.endswith((".jsonl", ".ndjson"))
+    if head.startswith(opencode.DATABASE_START):
+        return Source(found, "opencode", "database")
     if not head or not (name.endswith(JSON_SUFFIXES) or _looks_like_json(head, name)):
-        return Source(found, NOTES)
-    source = Source(found, "", not _is_document(head))
+        chat = "aider" if aider.is_history(head) else text_chat.format_of(head)
+        return Source(found, chat or NOTES)
+    source = Source(found, "", "document" if _is_document(head) else "lines")
     try:
         source = source._replace(format=_format_of(source))
     except UsageError:
@@ -67,7 +97,7 @@ def recognise(found: Input) -> Source | None:
         return source
     if not found.asked_for:
         return source if source.format and lined else None
-    if source.format or source.by_line or re.fullmatch(_EMPTY_LIST, head):
+    if source.format or source.layout == "lines" or re.fullmatch(_EMPTY_LIST, head):
         # Reading it as messages names the first line that is not one.
         return source._replace(format=MESSAGES)
     raise UsageError(
@@ -77,27 +107,25 @@ def recognise(found: Input) -> Source | None:
 
 
 def entries(source: Source) -> Iterator[Entry]:
-    """The entries of a JSON source. An error names the file, and the line or item."""
+    """The entries of any source but notes. An error names the file, and the line or item."""
     found = source.input
-    transcript, calls = Transcript(_conversation_of(found)), ToolCalls()
-    messages = Messages(_conversation_of(found))
-    for where, record in _records(source, strict=source.format not in TRANSCRIPTS):
-        with _at(where):
-            if source.format == MESSAGES:
-                read = [messages.read(record)]
-            elif not isinstance(record, dict):
-                continue
-            elif source.format in TRANSCRIPTS:
-                calls.read(record)
-                read = [calls.attach(entry)] if (entry := transcript.read(record)) else []
-            else:
-                read = list(_EXPORTS[source.format](record))
-        yield from read
+    if source.layout == "text":
+        return _TEXT[source.format](found)
+    if source.layout == "database":
+        return opencode.read(opencode.database_records(found), found)
+    if source.format == MESSAGES:
+        return _messages(source)
+    records = (record for _, record in _records(source, strict=source.can_fail))
+    return _JSON[source.format].read((one for one in records if isinstance(one, dict)), found)
 
 
-def _conversation_of(found: Input) -> str:
-    """For messages that name none. Two files of one name are two conversations."""
-    return f"{found.path.stem[:80]}@{digest(str(found.path))[:8]}" if found.path else UNNAMED
+def _messages(source: Source) -> Iterator[Entry]:
+    messages = Messages(source.input.conversation or UNNAMED)
+    for where, record in _records(source, strict=True):
+        if not isinstance(record, json_stream.Header):
+            with named(where):
+                entry = messages.read(record)
+            yield entry
 
 
 def _looks_like_json(head: str, name: str) -> bool:
@@ -117,25 +145,33 @@ def _is_document(head: str) -> bool:
 
 
 def _format_of(source: Source) -> str:
+    """Messages come last, since any other format may have a `text` or a `content` as well."""
+    signs = {name: known.sign for name, known in _JSON.items()} | {MESSAGES: is_message}
+    seen = set()
     with closing(_records(source, strict=False)) as records:
-        first = islice(records, _LINES_SAMPLED if source.by_line else 1)
-        sample = [record for _, record in first if isinstance(record, dict)]
-    return next((name for name, sign in _SIGNS.items() if any(map(sign, sample))), "")
+        for _, record in islice(records, _LINES_SAMPLED):
+            if isinstance(record, dict):
+                seen |= {name for name, sign in signs.items() if sign(record)}
+            if source.layout == "document" and not isinstance(record, json_stream.Header):
+                break
+    return next((name for name in signs if name in seen), "")
 
 
 def _records(source: Source, *, strict: bool) -> Generator[tuple[str, object], None, None]:
     name = source.input.name
     with _text(source.input) as stream:
-        if not source.by_line:
-            with _at(name):
+        if source.layout == "document":
+            with named(name):
                 for number, item in json_stream.items(stream):
                     yield f"{name}, item {number}", item
             return
         for number, line in enumerate(json_lines.lines(stream), 1):
             if line.strip():
                 where = f"{name}, line {number}"
-                with _at(where):
+                with named(where):
                     record = json_lines.parse(line) if strict else json_lines.record_in(line)
+                if record is None and not strict:
+                    source.input.leave("a damaged, unfinished or overlong line", "", number)
                 yield where, record
 
 
@@ -147,11 +183,3 @@ def _text(found: Input) -> Iterator[IO[str]]:
     errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
     with found.open() as stream, io.TextIOWrapper(stream, encoding, errors) as text:
         yield text
-
-
-@contextmanager
-def _at(where: str) -> Iterator[None]:
-    try:
-        yield
-    except UsageError as error:
-        raise type(error)(f"{where}: {error}") from None

@@ -19,9 +19,17 @@ _COMMAND_CHARS = 300
 _ERROR_CHARS = 160
 _READ_CHARS = 4000
 
-_SHELLS = ("bash", "powershell", "shell", "shell_command", "exec_command")
-_EDITORS = ("edit", "multiedit", "write", "notebookedit")
-_PATHS = ("file_path", "notebook_path")
+_SHELLS = (
+    "bash",
+    "powershell",
+    "shell",
+    "shell_command",
+    "exec_command",
+    "run_shell_command",
+    "exec",
+)
+_EDITORS = ("edit", "multiedit", "write", "notebookedit", "replace", "write_file")
+_PATHS = ("file_path", "notebook_path", "filePath", "path")
 _EXIT_CODE = r"(?im)^(?:exit code:?|process exited with code) (-?\d+)$"
 _NOT_RUN = (
     r"doesn't want to proceed|<tool_use_error>|Permission to use |requires approval"
@@ -66,6 +74,11 @@ class ToolCalls:
                 self._claude_code(mapping(block))
         if self.since is None and (self._open or self._done):
             self.since = offset
+
+    def add(self, tool: object, arguments: object, output: str, *, failed: bool) -> None:
+        """A call with its result, from a client whose lines `read` does not know."""
+        self._call("", tool, arguments)
+        self._result("", output, failed=failed)
 
     def _claude_code(self, block: dict[str, Any]) -> None:
         if block.get("type") == "tool_use":

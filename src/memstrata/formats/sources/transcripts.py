@@ -1,11 +1,16 @@
 """Claude Code transcripts and Codex rollouts, read a line at a time."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from memstrata.formats.sources import replies
 from memstrata.formats.sources.entry import Entry, clean, mapping, sequence, string, texts_of, turn
-from memstrata.formats.sources.noise import spoken
+from memstrata.formats.sources.noise import words_in
+from memstrata.formats.sources.tool_calls import ToolCalls
+
+if TYPE_CHECKING:
+    from memstrata.formats.sources.inputs import Input
 
 _CODEX_LINES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _CODEX_ROLES = {
@@ -26,9 +31,17 @@ def is_codex(record: dict[str, Any]) -> bool:
 def is_claude_code(record: dict[str, Any]) -> bool:
     if "type" not in record or record.keys() & {"text", "role", "speaker"}:
         return False
-    return isinstance(record.get("message"), dict) or any(
-        name in record for name in ("sessionId", "leafUuid", "snapshot")
-    )
+    if "message" in record:
+        return isinstance(record["message"], dict) and record["type"] != "message"
+    return any(name in record for name in ("sessionId", "leafUuid", "snapshot"))
+
+
+def read(records: Iterable[dict[str, Any]], found: "Input") -> Iterator[Entry]:
+    transcript, calls = Transcript(found.conversation or "unnamed"), ToolCalls()
+    for record in records:
+        calls.read(record)
+        if entry := transcript.read(record):
+            yield calls.attach(entry)
 
 
 @dataclass(slots=True)
@@ -92,7 +105,7 @@ class Transcript:
     def _turn(self, record: dict[str, Any], role: str, content: object) -> Entry | None:
         if role not in ("user", "assistant"):
             return None
-        text = "\n\n".join(filter(None, map(spoken, texts_of(content))))
+        text = words_in(content)
         if not text:
             return None
         return turn(

@@ -1,0 +1,113 @@
+"""Telling words that are said again from words that are only given again, where no id tells."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from memstrata.capture.intake import BATCH_CHARACTERS, BATCH_ENTRIES, Intake, stored_name
+from memstrata.domain.memory import Draft, Memory, digest
+from memstrata.domain.redaction import redact
+from memstrata.domain.view import Filter
+from memstrata.formats.sources.entry import Entry
+
+_TOPIC = "replays"
+"""For a conversation that is being given again a message at a time: its length, and how far."""
+
+
+def not_captured(intake: Intake, entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Without the turns that a hook has stored already, under an id of its own making."""
+    for conversation, turns in groupby(entries, key=lambda entry: entry.conversation):
+        live = [
+            one
+            for one in _messages(intake, stored_name(conversation or ""))
+            if one.source == "capture"
+        ]
+        refs = {one.ref for one in live}
+        waiting = Counter((one.speaker, digest(one.content)) for one in live)
+        # A hook may have been given all the answers of a turn as one.
+        answers = "\0".join(one.content for one in live if one.speaker == "assistant")
+        for entry in turns:
+            text = redact(entry.text).strip() if live else ""
+            key = entry.speaker, digest(text)
+            is_known = waiting[key] > 0 or (entry.speaker == "assistant" and text in answers)
+            waiting[key] -= 1
+            if text and is_known and entry.ref not in refs:
+                intake.counts["unchanged"] += 1
+            else:
+                yield entry
+
+
+def continued(intake: Intake, entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Messages known by their words, numbered on from the part of their conversation before them.
+
+    So the second `yes` is a second message, also when it comes in a later call.
+    """
+    earlier: dict[str | None, Counter[str]] = {}
+    for batch, is_last in _ahead(entries):
+        starts: dict[str | None, list[Entry]] = {}
+        for entry in batch:
+            if entry.by_words and entry.conversation not in earlier:
+                starts.setdefault(entry.conversation, []).append(entry)
+        earlier |= {name: _said_before(intake, start, is_last) for name, start in starts.items()}
+        for entry in batch:
+            words, count = _split(entry.ref) if entry.by_words else ("", 0)
+            before = words and earlier[entry.conversation][words]
+            yield replace(entry, ref=f"{words}-{count + before}") if before else entry
+
+
+def _ahead(entries: Iterable[Entry]) -> Iterator[tuple[list[Entry], bool]]:
+    """Batches, each with whether it is the last."""
+    batch, size = [], 0
+    for entry in entries:
+        batch.append(entry)
+        size += len(entry.text)
+        if len(batch) >= BATCH_ENTRIES or size >= BATCH_CHARACTERS:
+            yield batch, False
+            batch, size = [], 0
+    yield batch, True
+
+
+def _said_before(intake: Intake, start: list[Entry], is_all: bool) -> Counter[str]:
+    """How often each message's words were said before these."""
+    name = stored_name(start[0].conversation or "")
+    probes = (Draft(content="", conversation=name, ref=entry.ref) for entry in start)
+    if is_all and not intake.stored(probes, intake.ctx.view("everywhere")):
+        return Counter()
+    # The further parts of a long message have a `#` in their ref.
+    stored = [_split(one.ref) for one in _messages(intake, name) if one.ref and "#" not in one.ref]
+    given = [_split(entry.ref)[0] for entry in start]
+    at = _place(intake, name, [words for words, _ in stored], given)
+    return Counter(dict(stored[:at]))
+
+
+def _place(intake: Intake, name: str, stored: list[str], given: list[str]) -> int:
+    """Where in the stored conversation the given messages start. At its end, they are all new."""
+    from difflib import SequenceMatcher
+
+    run = SequenceMatcher(None, given, stored, autojunk=False).find_longest_match()
+    if run.size != 1:
+        return max(0, run.b - run.a) if run.size else len(stored)
+    if len(given) > 1:
+        # The whole conversation again, with edits between its first message and another.
+        if given[0] == stored[0] and not {*stored}.isdisjoint(given[1:]):
+            return 0
+        return len(stored) - (given[0] == stored[-1])
+    ctx, key = intake.ctx, digest(f"{intake.ctx.owner}\0{name!a}")
+    length, reached = ctx.store.state.get(_TOPIC, key) or (0, 0)
+    places = [reached if length == len(stored) else 0, 0, len(stored) - 1]
+    at = next((at for at in places if stored[at : at + 1] == given), len(stored))
+    if at < len(stored):
+        with ctx.store.write():
+            ctx.store.state.set(_TOPIC, key, (len(stored), at + 1), ctx.now())
+    return at
+
+
+def _split(ref: str) -> tuple[str, int]:
+    words, _, count = ref.partition("-")
+    return words, int(count) if count.isdecimal() else 1
+
+
+def _messages(intake: Intake, conversation: str) -> Iterator[Memory]:
+    wanted = Filter(view=intake.ctx.view("everywhere"), states=(), conversation=conversation)
+    return intake.ctx.store.memories.each(wanted)

@@ -1,0 +1,93 @@
+"""OpenCode's sessions: its database, or what `opencode export` prints."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from memstrata.domain.errors import UsageError
+from memstrata.formats.sources import json_lines
+from memstrata.formats.sources.entry import Entry, Record, mapping, sequence, string, texts_of, turn
+from memstrata.formats.sources.inputs import Input
+from memstrata.formats.sources.noise import answered, words_in
+from memstrata.formats.sources.tool_calls import ToolCalls
+
+DATABASE_START = "SQLite format 3\0"
+_REFUSED = (
+    "The user rejected permission to use this specific tool call with the following feedback:"
+)
+
+
+def is_record(record: Record) -> bool:
+    return bool(mapping(record.get("info")).keys() & {"sessionID", "projectID"})
+
+
+def read(records: Iterable[Record], _: Input) -> Iterator[Entry]:
+    """Each session is followed by its messages."""
+    session: Record = {}
+    calls = ToolCalls()
+    for record in records:
+        info, parts = mapping(record.get("info")), [*map(mapping, sequence(record.get("parts")))]
+        if "role" not in info:
+            session, calls = info, ToolCalls()
+        # A session with a parent is a subagent's, and a summary is a compaction's.
+        if "role" not in info or session.get("parentID") or info.get("summary") is True:
+            continue
+        name = string(session.get("id") or info.get("sessionID"))
+        time, folder = mapping(info.get("time")).get("created"), string(session.get("directory"))
+        for role, text, ref in _turns(info, parts):
+            if text:
+                yield calls.attach(
+                    turn(text, role, conversation=name, ref=ref, time=time, folder=folder or None)
+                )
+        for part in parts:
+            if (state := mapping(part.get("state"))).get("status") == "completed":
+                failed = bool(mapping(state.get("metadata")).get("exit"))
+                calls.add(
+                    part.get("tool"), state.get("input"), string(state.get("output")), failed=failed
+                )
+
+
+def _turns(info: Record, parts: Iterable[Record]) -> Iterator[tuple[str, str, object]]:
+    # The body of an attached file is a synthetic part.
+    own = [part for part in parts if not part.get("synthetic") and not part.get("ignored")]
+    if info["role"] in ("user", "assistant"):
+        yield info["role"], words_in(own), info.get("id")
+    for part in own:
+        state = mapping(part.get("state"))
+        if (error := string(state.get("error")).removeprefix("Error: ")).startswith(_REFUSED):
+            yield "user", error.removeprefix(_REFUSED).strip(), part.get("id")
+        elif part.get("tool") == "question":
+            questions = sequence(mapping(state.get("input")).get("questions"))
+            answers = sequence(mapping(state.get("metadata")).get("answers"))
+            pairs = (
+                (mapping(question).get("question"), ", ".join(texts_of(picked)))
+                for question, picked in zip(questions, answers, strict=False)
+            )
+            yield "user", answered(pairs), part.get("id")
+
+
+def database_records(found: Input) -> Iterator[Record]:
+    """The database in the shape of an export. It is never written to."""
+    if not found.path or not found.path.is_file():
+        raise UsageError(f"{found.name} is a database; give it as a file of its own")
+    # Opened otherwise, a database that has no log beside it would be given one.
+    mode = "mode=ro" if Path(f"{found.path}-wal").exists() else "immutable=1"
+    try:
+        with closing(sqlite3.connect(f"{found.path.as_uri()}?{mode}", uri=True)) as db:
+            db.text_factory = lambda data: data.decode(errors="replace")
+            sessions = "SELECT id, parent_id, directory FROM session ORDER BY time_created, id"
+            messages = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
+            parts = "SELECT id, data FROM part WHERE message_id = ? ORDER BY id"
+            for session, parent, folder in db.execute(sessions).fetchall():
+                yield {"info": {"id": session, "parentID": parent, "directory": folder}}
+                for info in map(_row, db.execute(messages, (session,)).fetchall()):
+                    yield {"info": info, "parts": [*map(_row, db.execute(parts, (info["id"],)))]}
+    except sqlite3.Error as error:
+        raise UsageError(
+            f"{found.name} is a database, and cannot be read as OpenCode's ({error})"
+        ) from None
+
+
+def _row(row: tuple[str, object]) -> Record:
+    return (json_lines.record_in(string(row[1])) or {}) | {"id": row[0]}
