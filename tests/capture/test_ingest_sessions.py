@@ -86,6 +86,13 @@ def test_notes_that_mention_speakers_are_still_notes(ctx, workspace, notes):
     assert ingest(ctx, "notes.md").files == {"notes": 1}
 
 
+def test_notes_that_turn_out_to_be_a_chat_are_archived(ctx, workspace):
+    for text in ("Use pnpm", sessions.SPECSTORY):
+        save(workspace, {"chat.md": text})
+        report = ingest(ctx, "chat.md")
+    assert (report.archived, turns(ctx)) == (1, SAID)
+
+
 def test_import_does_not_take_a_chat_for_notes(m, workspace):
     save(workspace, {"chat.md": sessions.SPECSTORY})
     with pytest.raises(UsageError, match="is a conversation"):

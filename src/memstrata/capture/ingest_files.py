@@ -15,7 +15,7 @@ from memstrata.domain.errors import UsageError
 from memstrata.formats.sources.entry import Entry
 from memstrata.formats.sources.inputs import Input, inputs_at, inputs_in
 from memstrata.formats.sources.memory_index import linked_files
-from memstrata.formats.sources.notes import read_notes
+from memstrata.formats.sources.notes import NotesFile, read_notes
 from memstrata.formats.sources.omissions import Omissions
 from memstrata.formats.sources.recognise import NOTES, TRANSCRIPTS, Source, entries, recognise
 
@@ -93,6 +93,9 @@ def _store(intake: Intake, source: Source) -> Iterator[None]:
         if not notes.folder or admits(Entry(text="", ref="", folder=notes.folder)):
             take_notes(intake, source.input.path, notes)
         return
+    if source.layout == "text":
+        # It may have been read as notes before it became a chat, or by an earlier version.
+        take_notes(intake, source.input.path, NotesFile([], None))
     said = repositories.messages(source.input.path, _or_named(source))
     if source.format in TRANSCRIPTS:
         said = repeats.not_captured(intake, filter(admits, said))

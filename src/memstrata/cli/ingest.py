@@ -27,9 +27,10 @@ _OUTCOMES = {
 def ingest(paths: tuple[str, ...], no_embed: bool, scope: str | None, as_json: bool) -> None:
     """Read conversations, exports and notes from files, folders or standard input (-).
 
-    Each file is recognised by its content: JSON Lines messages, Markdown or text notes, Claude
-    Code transcripts and memory folders, Codex rollouts, ChatGPT, Claude.ai and mem0 exports, and
-    the reference MCP server's memory.jsonl. Run it again and only what changed is stored.
+    Each file is recognised by its content: JSON Lines messages; Markdown or text notes; sessions
+    of Claude Code, Codex, Gemini CLI, Cursor, OpenCode and OpenClaw; Aider and SpecStory histories;
+    ChatGPT, Claude.ai, Slack and mem0 exports; and the reference MCP server's memory.jsonl. What is
+    left out is named. Run it again and only what changed is stored.
     """
     if not paths and sys.stdin.isatty():
         raise UsageError("name a file or a folder, or pipe text in: memstrata ingest PATH...")

@@ -86,7 +86,11 @@ def members(stream: IO[str], wanted: Container[str]) -> dict[str, Any] | None:
     small = json_lines.record_in(stream.read(limits.RECORD_VALUES))
     if small is not None and not stream.read(1):
         with suppress(RecursionError):
-            return {name: value for name, value in json_lines.within_nesting(small).items() if name in wanted}
+            return {
+                name: value
+                for name, value in json_lines.within_nesting(small).items()
+                if name in wanted
+            }
     stream.seek(0)
     mended, found, builder = _Mended(stream), {}, _Builder()
 
