@@ -158,7 +158,7 @@ def test_a_marker_stops_the_source_and_its_copies_but_not_words_said_again(m, ct
     erasure.forget(ctx, ids(m.list()))
     erasure.purge(ctx)
     copies = [message, message | {"conversation": "fork"}, unnamed]
-    assert m.ingest(copies).erased == 3
+    assert m.ingest(copies).erased == m.ingest(copies, scope="global").erased == 3
     assert m.ingest([message | {"text": "edited"}]).erased == 1
     later = [message | {"conversation": "d", "time": "2026-04-01"}, {"text": "I am vegetarian"}]
     assert m.ingest(later).added == 2

@@ -12,11 +12,13 @@ def kept_out(ctx: Context, drafts: Sequence[Draft], view: View) -> set[str | Non
     """The origins of the entries that were erased, and that their source offers again."""
     if not ctx.store.markers.exist():
         return set()
-    found = ctx.store.markers.matching(markers.fingerprints(drafts), view)
+    found = ctx.store.markers.matching(
+        markers.fingerprints(drafts), view._replace(reach="everywhere")
+    )
     return {
         draft.origin
         for draft in drafts
-        if markers.keeps_out(draft, view.owner, found[draft.origin], found[digest(draft.content)])
+        if markers.keeps_out(draft, view, found[draft.origin], found[digest(draft.content)])
     }
 
 

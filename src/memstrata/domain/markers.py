@@ -10,6 +10,7 @@ from datetime import datetime
 
 from memstrata.domain.matching import FORGOTTEN, fold, is_telling
 from memstrata.domain.memory import UNNAMED, Draft, Memory, digest, new_id
+from memstrata.domain.view import View
 
 _IDENTIFIER = re.compile(r"[\w.:@#/-]+", re.ASCII)
 """Not a title, and not an id to which a reader added `~` and a hash of the text."""
@@ -68,23 +69,25 @@ def named_origins(versions: Sequence[Draft], secret: str | None = None) -> set[s
 
 
 def keeps_out(
-    draft: Draft, owner: str, same_origin: Sequence[Memory], same_text: Sequence[Memory]
+    draft: Draft, view: View, same_origin: Sequence[Memory], same_text: Sequence[Memory]
 ) -> bool:
-    """Whether an entry of a file or a conversation is an erased one, read again."""
+    """Whether an entry that is bound for `view` is an erased one, read again.
+
+    The markers may be of any scope.
+    """
     # With no conversation to go by, a known id on other words is another message.
-    if same_origin and (same_text or draft.conversation != UNNAMED):
+    if any(map(view.sees, same_origin)) and (same_text or draft.conversation != UNNAMED):
         return True
     if not same_text or not is_telling(draft.content):
         return False
-    said = draft.occurred_at
-    own = [
-        one for one in same_text if one.owner == owner and _is_message(one) == _is_message(draft)
-    ]
+    said, own = draft.occurred_at, [one for one in same_text if one.owner == view.owner]
     if _is_message(draft):
-        # A fork of the conversation, or a copy of its file.
-        return any(said == marker.occurred_at for marker in own)
+        # Read into another scope, or from a fork of the conversation or a copy of its file.
+        messages = filter(_is_message, own)
+        return any(one in same_origin or said == one.occurred_at for one in messages)
     # An older copy of the notes, under any name.
-    return any(said < marker.updated_at if said else draft.source == "import" for marker in own)
+    notes = (one for one in own if view.sees(one) and not _is_message(one))
+    return any(said < one.updated_at if said else draft.source == "import" for one in notes)
 
 
 def is_relearned(marker: Memory, owner: str, sources: Sequence[Memory]) -> bool:

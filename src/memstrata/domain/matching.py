@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from os.path import commonprefix
 
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import Draft, strings_in
@@ -70,14 +72,11 @@ class Phrases:
         from ahocorasick import Automaton
 
         self._all = {_phrase(text) for version in versions for text in _statements(version)}
-        by_start = defaultdict(list)
-        for phrase in filter(is_telling, self._all):
-            by_start[phrase[:_ANCHOR]].append(phrase)
-        self._by_start = by_start
-        self._starts = Automaton()
-        for start in by_start:
-            self._starts.add_word(start, start)
-        self._starts.make_automaton()
+        self._by_anchor = _by_anchor(sorted(filter(is_telling, self._all)))
+        self._anchors = Automaton()
+        for anchor in self._by_anchor:
+            self._anchors.add_word(anchor, anchor)
+        self._anchors.make_automaton()
 
     def is_one(self, text: str) -> bool:
         """Whether all of `text` is one of them, however short."""
@@ -86,8 +85,8 @@ class Phrases:
     def found_in(self, text: str) -> list[str]:
         """The telling ones that stand in `text`."""
         folded = fold(text)
-        starts = {start for _, start in self._starts.iter(folded)} if self._by_start else ()
-        return [one for start in starts for one in self._by_start[start] if holds(folded, one)]
+        met = {anchor for _, anchor in self._anchors.iter(folded)} if self._by_anchor else ()
+        return [one for anchor in met for one in self._by_anchor[anchor] if holds(folded, one)]
 
     def cut(self, text: str) -> str:
         """`text` with each of them blanked; all of it, where one cannot be cut out alone."""
@@ -131,6 +130,16 @@ def _is_cut_of(cut: str, whole: str) -> bool:
             return False
         at += len(piece)
     return at < len(whole) - len(pieces[-1])
+
+
+def _by_anchor(phrases: list[str]) -> dict[str, list[str]]:
+    """Sorted phrases by the stretch at which each parts from the others, as logs start alike."""
+    shared = [0, *(len(commonprefix(pair)) for pair in pairwise(phrases)), 0]  # noqa: RUF071
+    found = defaultdict(list)
+    for phrase, alike in zip(phrases, map(max, pairwise(shared)), strict=False):
+        start = max(0, min(alike - _ANCHOR // 2, len(phrase) - _ANCHOR))
+        found[phrase[start : start + _ANCHOR]].append(phrase)
+    return found
 
 
 def _statements(version: Draft) -> Iterator[str]:

@@ -75,9 +75,12 @@ def key_in_file(stack: Path) -> bytes:
                 # Unlike a rename, this leaves alone a key that another process has just made.
                 with suppress(FileExistsError):
                     os.link(scratch.name, file)
-        return file.read_bytes()
+        key = file.read_bytes()
     except OSError as error:
         raise StoreError(f"cannot use {file}: {error.strerror}") from None
+    if len(key) != _KEY_BYTES:
+        raise StoreError(f"{file} is damaged; restore it, or delete it to start a new key")
+    return key
 
 
 def make_key(connection: Connection) -> None:

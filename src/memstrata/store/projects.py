@@ -4,8 +4,12 @@ from collections.abc import Sequence
 
 from memstrata.domain.project import Project, ProjectKey
 from memstrata.domain.times import from_micros, to_micros
-from memstrata.store.database import Database, marks
+from memstrata.store.database import Connection, Database, marks
 from memstrata.store.memory_rows import to_json
+
+
+def index_keys(connection: Connection) -> None:
+    connection.execute("CREATE INDEX project_keys_by_project ON project_keys (project)")
 
 
 class Projects:

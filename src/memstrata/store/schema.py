@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from memstrata.domain.errors import StoreError
-from memstrata.store import aliases
+from memstrata.store import aliases, projects
 from memstrata.store.database import Connection
 from memstrata.store.file_authors import mark_repository_notes
 
@@ -170,6 +170,7 @@ def second_version(*own: Migration) -> Migration:
     """The step to version 2: what every database does, and then one database's `own` parts."""
     shared: tuple[Migration, ...] = (
         aliases.create_table,
+        projects.index_keys,
         mark_repository_notes,
     )
 

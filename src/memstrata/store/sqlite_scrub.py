@@ -10,6 +10,7 @@ PATIENCE = 10.0
 """Seconds to wait for other processes. Writers queue behind each try, so the tries are short."""
 _TRY_MILLISECONDS = 250
 _PAUSE = 0.1
+_CACHE_KIB = 256 * 1024
 
 
 def scrub(path: str) -> None:
@@ -21,7 +22,8 @@ def scrub(path: str) -> None:
     try:
         with closing(sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)) as connection:
             connection.execute("PRAGMA synchronous = FULL")
-            connection.execute("PRAGMA temp_store = MEMORY")
+            # The new copy is made in the cache. What does not fit there goes to a nameless file.
+            connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
             connection.execute("VACUUM")
             connection.execute(f"PRAGMA busy_timeout = {_TRY_MILLISECONDS}")
             deadline = time.monotonic() + PATIENCE

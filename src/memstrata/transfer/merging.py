@@ -178,6 +178,9 @@ class Merge:
     def _update(
         self, stored: Memory, given: Dossier, last_try: bool, is_twin: bool = False
     ) -> bool:
+        if given == Dossier(stored):
+            self._count("unchanged")
+            return True
         ours, theirs = next(self._contents.dossiers_of([stored])), given.under(stored.id)
         versions = self._next_versions(ours, theirs, is_twin)
         holder = self._rival(versions[-1]) if versions else None
