@@ -22,6 +22,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+from unittest import mock
 
 from memstrata import LimitError, Memstrata, UsageError
 from memstrata.core import keys
@@ -53,7 +54,7 @@ def labels(count: int) -> list[str]:
 
 def file_of(name: str, size: int, head: str, row: str, tail: str = "") -> Path:
     """`head`, as many rows as fit, line ends to make up the size, and `tail`."""
-    rows, spare = divmod(size - len(head) - len(tail), len(row))
+    rows, spare = divmod(size - len((head + tail).encode()), len(row.encode()))
     with Path(name).open("w") as file:
         file.write(head)
         file.writelines(row for _ in range(rows))
@@ -111,6 +112,40 @@ def csv_file(m: Memstrata, size: int) -> None:
     m.import_file(file_of("rows.csv", size, "type,content\nraw,Kept\n", f"goal,{prose(KIB)}\n"))
 
 
+def shaped(name: str, head: str, row: str, tail: str = "") -> Callable[[Memstrata, int], object]:
+    read = Memstrata.import_file if name.endswith((".csv", "kernle.json")) else Memstrata.ingest
+    return lambda m, size: read(m, file_of(name, size, head, row, tail))
+
+
+def one_line(m: Memstrata, size: int) -> None:
+    """A message that is all private, so that it goes through redaction and is not stored."""
+    head, tail = '{"text": "<private>🙂', '</private>"}'
+    Path("a.jsonl").write_text(head + "x" * (size - len(head) - len(tail)) + tail)
+    m.ingest("a.jsonl")
+
+
+def values(name: str, template: str) -> Callable[[Memstrata, int], object]:
+    """`template` has three values of its own. An object takes the most memory for its size."""
+
+    def attempt(m: Memstrata, count: int) -> None:
+        chains, spare = divmod(count - 3, 50)
+        listed = ['{"":' * 49 + "0" + "}" * 49] * chains + ["0"] * spare
+        Path(name).write_text(template.replace("VALUES", ",".join(listed)))
+        m.ingest(name)
+
+    return attempt
+
+
+def entries(m: Memstrata, count: int) -> None:
+    """As long as the limit on the file allows, each with an emoji, which takes 4 bytes a letter."""
+    words = prose(256 * MIB // (count + 1) - 15)
+    with Path("notes.md").open("w") as file:
+        file.writelines(f"- 🙂 {number:06} {words}\n" for number in range(count))
+    # Storing them takes a quarter of an hour, a batch at a time, and no more memory.
+    with mock.patch("memstrata.capture.intake.Intake.store"):
+        m.ingest("notes.md")
+
+
 def kernle_file(m: Memstrata, size: int) -> None:
     head, row = '{"notes": [{"content": "Kept"}], "unread": [', f'"{prose(KIB)}",\n'
     m.import_file(file_of("kernle.json", size, head, row, "0]}"))
@@ -137,7 +172,7 @@ def import_nested(m: Memstrata, depth: int) -> None:
     m.import_file(nested("a.json", depth, '{"notes": [{"content": "Kept"}], "unread": %s}'))
 
 
-# The three large files repeat one entry, or hold what is not imported, so that they try the
+# The large files repeat one entry, or hold what is not imported, so that they try the
 # reader. What it costs to store that much is in ingest_memory.py.
 CASES = [
     Case("a memory", MIB, "1 MiB", lambda m, size: m.remember(prose(size))),
@@ -163,6 +198,35 @@ CASES = [
     Case("a file of notes", 256 * MIB, "256 MiB", notes_file),
     Case("a file of CSV", 256 * MIB, "256 MiB", csv_file),
     Case("a file of Kernle's", 256 * MIB, "256 MiB", kernle_file),
+    *(
+        Case(f"a file of {shape}", 256 * MIB, "256 MiB", shaped(*file))
+        for shape, file in {
+            "bullets": ("a.md", "", f"- 🙂 {prose(200)}\n"),
+            "table rows": ("a.md", "|a|b|\n|-|-|\n", f"|🙂|{prose(200)}|\n"),
+            "one fence": ("a.md", "```\n", f"🙂 {prose(200)}\n"),
+            "wide CSV": ("a.csv", "type,content\nraw,🙂\n", "goal" + "," * 10_000 + "\n"),
+            "Kernle's, tiny values": (
+                "kernle.json",
+                '{"notes": [], "x": [',
+                '"🙂",[],' * 20 + f'"{prose(KIB)}",',
+                "0]}",
+            ),
+        }.items()
+    ),
+    Case("entries of notes", 500_000, "500,000", entries),
+    Case("a line", 64 * MIB, "64 MiB", one_line),
+    Case(
+        "values on a line",
+        3_000_000,
+        "3,000,000",
+        values("a.jsonl", '{"text": "Hi", "x": [VALUES]}\n' * 2),
+    ),
+    Case(
+        "values in an item",
+        3_000_000,
+        "3,000,000",
+        values("a.json", "[%s]" % ",".join(['{"text": "Hi", "x": [VALUES]}'] * 2)),
+    ),
     Case("an HTTP body", 16 * MIB, "16 MiB", http_body),
     Case("nesting in a list", 100, "100", ingest_nested("a.json", '[{"text": "Hi", "x": %s}]')),
     Case("nesting on a line", 100, "100", ingest_nested("a.jsonl", '{"text": "Hi", "x": %s}')),

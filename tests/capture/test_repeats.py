@@ -4,6 +4,7 @@ import pytest
 
 from memstrata.capture.ingest import ingest
 from memstrata.domain.view import Filter
+from memstrata.records import erasure
 
 TALK = ["Book the train?", "yes", "Cancel the hotel?", "yes", "Rent a car?", "yes", "Done."]
 
@@ -33,6 +34,13 @@ def test_each_turn_is_stored_once_however_it_comes(ctx, calls):
     assert stored == TALK
     for texts in [*calls, TALK]:
         assert give(ctx, texts) == TALK
+
+
+def test_an_exchange_with_an_erased_message_can_be_given_again(ctx):
+    give(ctx, ["Hello", "Your PIN?", "It is 4417", "Thanks"])
+    with ctx.store.write():
+        erasure.erase(ctx, ctx.store.memories.find(Filter())[2])
+    assert give(ctx, ["Your PIN?", "It is 4417"]) == ["Hello", "Your PIN?", "Thanks"]
 
 
 @pytest.mark.parametrize("at", [0, 1, 2])

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from memstrata.capture.intake import BATCH_CHARACTERS, BATCH_ENTRIES, Intake, stored_name
+from memstrata.core import markers
 from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.redaction import redact
 from memstrata.domain.view import Filter
@@ -71,8 +72,12 @@ def _ahead(entries: Iterable[Entry]) -> Iterator[tuple[list[Entry], bool]]:
 def _said_before(intake: Intake, start: list[Entry], is_all: bool) -> Counter[str]:
     """How often each message's words were said before these."""
     name = stored_name(start[0].conversation or "")
-    probes = (Draft(content="", conversation=name, ref=entry.ref) for entry in start)
-    if is_all and not intake.stored(probes, intake.ctx.view("everywhere")):
+    view = intake.ctx.view("everywhere")
+    probes = [Draft(content=one.text, conversation=name, ref=one.ref) for one in start]
+    known, erased = intake.stored(probes, view), markers.kept_out(intake.ctx, probes, view)
+    # An erased message leaves a gap, across which the others could not be lined up.
+    is_replay = erased and all(one.origin in erased or one.origin in known for one in probes)
+    if is_replay or (is_all and not known):
         return Counter()
     # The further parts of a long message have a `#` in their ref.
     stored = [_split(one.ref) for one in _messages(intake, name) if one.ref and "#" not in one.ref]

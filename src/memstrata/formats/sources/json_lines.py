@@ -25,10 +25,10 @@ def _check_size(line: str) -> None:
     if len(line) > limits.RECORD_BYTES:
         raise LimitError(f"the line is over the limit of {limits.describe(limits.RECORD_BYTES)}")
     # Each value follows one of these signs. They are counted inside strings only at first.
-    if len(line) > limits.RECORD_VALUES and sum(map(line.count, ",[{")) > limits.RECORD_VALUES:
+    if len(line) > limits.RECORD_VALUES and sum(map(line.count, ",[{")) >= limits.RECORD_VALUES:
         signs = re.finditer(r'"(?:[^"\\]++|\\.)*+"?|(,|[\[{](?!\s*+[\]}]))', line)
         before_values = filter(None, (sign[1] for sign in signs))
-        check_values(sum(1 for _ in islice(before_values, limits.RECORD_VALUES + 1)))
+        check_values(1 + sum(1 for _ in islice(before_values, limits.RECORD_VALUES + 1)))
 
 
 def parse(line: str) -> Any:
