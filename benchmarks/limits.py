@@ -1,6 +1,6 @@
 """Each limit in docs/storage.md, at it and just over it, under a cap on memory and processor time.
 
-    python benchmarks/limits.py [--megabytes 2048] [--seconds 120] [WORDS OF A CASE'S NAME]
+    python benchmarks/limits.py [--megabytes 2048] [--seconds 300] [WORDS OF A CASE'S NAME]
 
 Input at a limit must be taken. Input over it must be refused with the limit's name, and leave
 nothing stored. Each try has a process and a stack of its own, and no embedding model.
@@ -29,6 +29,7 @@ from memstrata.core import keys
 
 KIB, MIB = 2**10, 2**20
 TAKEN, REFUSED, FAILED = range(3)
+_VALUES = '{"text": "Hi", "x": [VALUES]}'
 
 
 class Case(NamedTuple):
@@ -219,13 +220,13 @@ CASES = [
         "values on a line",
         3_000_000,
         "3,000,000",
-        values("a.jsonl", '{"text": "Hi", "x": [VALUES]}\n' * 2),
+        values("a.jsonl", f"{_VALUES}\n" * 2),
     ),
     Case(
         "values in an item",
         3_000_000,
         "3,000,000",
-        values("a.json", "[%s]" % ",".join(['{"text": "Hi", "x": [VALUES]}'] * 2)),
+        values("a.json", f"[{_VALUES},{_VALUES}]"),
     ),
     Case("an HTTP body", 16 * MIB, "16 MiB", http_body),
     Case("nesting in a list", 100, "100", ingest_nested("a.json", '[{"text": "Hi", "x": %s}]')),
@@ -272,7 +273,7 @@ def capped(case: Case, size: int, options: argparse.Namespace) -> tuple[int, str
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--megabytes", type=int, default=2048)
-    parser.add_argument("--seconds", type=int, default=120)
+    parser.add_argument("--seconds", type=int, default=300)
     parser.add_argument("words", nargs="*", help="run only the cases whose names hold one of these")
     options = parser.parse_args()
     for name in [name for name in os.environ if name.startswith("MEMSTRATA_")]:

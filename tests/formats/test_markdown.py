@@ -191,9 +191,10 @@ def test_an_obsidian_note_has_its_name_as_title_and_its_properties_as_content():
     fields = 'director: "[[Ilse]]"\nSeen with:\n  - "[[Oren]]"\n  - Ana\ncssclasses: wide'
     text = f"---\n{fields}\n---\nGood"
     assert read(text, "2026-05-08 Paper Harbour.md") == (
-        ["Paper Harbour: director: [[Ilse]]; seen with: [[Oren]], Ana", "Paper Harbour: Good"],
+        ["Paper Harbour: Good\n\ndirector: [[Ilse]]; seen with: [[Oren]], Ana"],
         ["cssclasses: wide"],
     )
+    assert contents("---\nrating: 7\n---\n", "Harbour.md") == ["Harbour: rating: 7"]
     assert contents("# Paper Harbour\nGood", "Paper Harbour.md") == ["Paper Harbour: Good"]
 
 

@@ -13,6 +13,7 @@ _LINES_AT_ONCE = 4000
 _CHARACTERS_AT_ONCE = 4_000_000
 _LONGEST_HEADING = 300
 
+_ENDS = ("-->", "`", "</pre>", "</script>", "</style>")
 _INDENT = "[ \t\u00a0\u2007\u202f\u3000]"
 # As word processors and web pages write a list or a heading.
 _ODD_START = re.compile(rf"({_INDENT}*+)(?:([-*+•◦▪‣●]|\d{{1,9}}[.)]|#{{1,6}}){_INDENT})?")
@@ -59,9 +60,9 @@ def _fill(window: list[str], rest: Iterator[str]) -> bool:
 
 
 def _outline(line: str) -> str:
-    """What the parser needs of a line. It is slow on long ones, and only their ends matter."""
-    if len(line) > 200:
-        line = f"{line[:100]}{'-->' if '-->' in line else 'x'}{line[-50:]}"
+    """What the parser needs of a line: its start, and the signs that end a block. It is slow."""
+    if len(line) > 1000 or (len(line) > 40 and re.search(r"[^\W_]", line[:40])):
+        line = line[:40] + "".join(sign for sign in _ENDS if sign in line[30:])
     # Some agents part the entries of their memory file with a section sign.
     return "***" if line.strip() == "§" else _plain(line)
 

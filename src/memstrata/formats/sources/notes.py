@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import chain, islice
@@ -61,12 +61,11 @@ def _read(found: Input, pieces: Iterator[str], unwanted: Unwanted) -> NotesFile:
     def reason(note: Note) -> str | None:
         return (memory_index.only_points(found, note) if is_index else None) or unwanted(note)
 
-    notes: Iterable[Note]
     if is_topic:
-        notes = _topic(title, about, body, found)
+        notes = iter(_topic(title, about, body, found))
     else:
-        first = [Note(about, (title,) if title else (), 1)] if about else []
-        notes = chain(first, markdown.notes_in(chain([body], pieces), found.leave, title, reason))
+        notes = markdown.notes_in(chain([body], pieces), found.leave, title, reason)
+        notes = _with_properties(notes, about, title) if about else notes
     entries: dict[str, Entry] = {}
     size = 0
     for note in notes:
@@ -100,6 +99,12 @@ def _topic(title: str, about: str, body: str, found: Input) -> list[Note]:
     body = "\n".join(line.rstrip() for line in lines).strip()
     text = body if about in body else f"{about}\n\n{body}".strip()
     return [Note(text, (title,) if title else (), 1)] if text else []
+
+
+def _with_properties(notes: Iterator[Note], about: str, title: str) -> Iterator[Note]:
+    """They go with the first note. Alone they would be found in its place, and tell less."""
+    first = next(notes, Note("", (title,) if title else (), 1))
+    return chain([first._replace(text=f"{first.text}\n\n{about}".strip())], notes)
 
 
 def _take_date(fields: dict[str, str], path: Path | None) -> datetime | None:
