@@ -1,12 +1,11 @@
 """The two printed forms of `load`. Each prices its own parts, so the budget covers all of it."""
 
-import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from memstrata.domain.budget import cost, tokens
 from memstrata.domain.memory import Memory
-from memstrata.domain.quoting import LOW_TRUST, block, printable, prompt_line, quoted
+from memstrata.domain.quoting import LOW_TRUST, block, inert_json, prompt_line, quoted
 from memstrata.domain.times import local_day
 
 if TYPE_CHECKING:
@@ -124,4 +123,4 @@ class JsonLayout:
         } | {name: value for name, value in optional.items() if value}
 
     def _dump(self, value: object) -> str:
-        return printable(json.dumps(value, ensure_ascii=False))
+        return inert_json(value)

@@ -54,4 +54,4 @@ def in_full(memory: Memory) -> str:
 
 
 def _word(label: str) -> str:
-    return label if re.fullmatch(r"\w[\w.:/@~-]*", label) else quoted(label)
+    return label if re.fullmatch(r"\w[\w.:/@~-]*", printable(label)) else quoted(label)
