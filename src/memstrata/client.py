@@ -10,6 +10,7 @@ from memstrata.capture import ingest as ingesting
 from memstrata.core import binding, checkpoints, provenance, reading
 from memstrata.core.context import Context
 from memstrata.core.opening import open_context
+from memstrata.domain.redaction import telling
 from memstrata.domain.times import Clock
 from memstrata.learning import consolidation, epochs, extraction, maintenance, pipeline, suggestions
 from memstrata.learning import promote as promoting
@@ -44,7 +45,8 @@ def _bound(service: Callable[Concatenate[Context, P], R]) -> Callable[Concatenat
 
     @wraps(service)
     def method(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> R:
-        return service(self._ctx, *args, **kwargs)
+        with telling(lambda notice: self._ctx.listener(notice, True)):
+            return service(self._ctx, *args, **kwargs)
 
     return method
 

@@ -201,3 +201,16 @@ def test_closing_standard_input_leaves_no_process(m, command):
             assert server.returncode == 0
             with pytest.raises(ProcessLookupError):
                 os.killpg(server.pid, 0)
+
+
+def test_every_tool_that_writes_says_what_it_took_out(m, call):
+    text = "Log in with API_TOKEN=plumcanary42"
+    own, users = m.remember("Log in", author="model"), m.remember("Log out")
+    assert "secret" not in call("memory_edit", id=users.id, revision=1, content="Log off")
+    for name, arguments in (
+        ("memory_add", {"content": "Deploy", "tags": [text]}),
+        ("memory_edit", {"id": own.id, "revision": 1, "content": text}),
+        ("memory_edit", {"id": users.id, "revision": 1, "content": text}),
+        ("memory_checkpoint", {"task": "Deploy", "pending": [text]}),
+    ):
+        assert call(name, **arguments).count("looks like a secret") == 1

@@ -191,10 +191,22 @@ def test_writing_and_loading_import_nothing_heavy(args):
 
 
 def test_a_write_says_what_it_took_out(cli):
-    assert "never closed" in cli("remember", "Use the <private> tag for salaries").stderr
+    assert "never closed" in cli("remember", "Salaries: <private>mine is due").stderr
     assert "private" in cli("checkpoint", "save", "a <private>b</private> c").stderr
     assert "[REDACTED]" in cli("episode", "log in", "worked with API_TOKEN=plumcanary42").stderr
     record = cli.json("memory", "add", "plain")
     edited = cli("memory", "edit", "--revision", 1, record["id"], "API_TOKEN=plumcanary42")
     assert "[REDACTED]" in edited.stderr
     assert cli("remember", "The token is [REDACTED] in logs").stderr == ""
+
+
+def test_every_field_and_every_file_says_what_was_taken_out(cli, m, workspace, caplog):
+    secret = "API_TOKEN=plumcanary42"
+    (workspace / "rows.csv").write_text(f"type,content\nraw,{secret}\n")
+    assert "secret" in cli("import", "rows.csv").stderr
+    assert "secret" in cli("remember", "plain", "--tag", secret).stderr
+    assert "secret" in cli("ingest", input=f'{{"text": "{secret}"}}').stderr
+    m.ingest([{"text": "Salaries: <private>mine is due"}])
+    assert [(one.levelname, "never closed" in one.message) for one in caplog.records] == [
+        ("WARNING", True)
+    ]

@@ -261,3 +261,13 @@ def test_another_project_can_be_picked_and_a_phone_gets_one_pane(m, open_stack, 
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     press(page, "Close")
     expect(rows(page)).to_be_visible()
+
+
+def test_the_editor_says_what_was_taken_out(m, visit):
+    m.remember("Log in")
+    page = visit()
+    rows(page).click()
+    press(page, "Edit", ".detail")
+    page.get_by_role("textbox", name="Text").fill("Log in <private>as the boss")
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("never closed")

@@ -198,3 +198,9 @@ def test_status_and_health_describe_the_stack_but_not_the_server(api):
     assert api("GET", "health")["level"] == "calm"
     [project] = api("GET", "projects")
     assert project == {"id": project["id"], "name": "shop", "current": True}
+
+
+def test_a_reply_says_what_was_taken_out(api):
+    told = api.put("/v1/checkpoint", json={"task": "Use API_TOKEN=plumcanary42"})
+    assert "looks like a secret" in told.headers["X-Memstrata-Notice"]
+    assert "X-Memstrata-Notice" not in api.get("/v1/checkpoint").headers

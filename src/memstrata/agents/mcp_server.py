@@ -15,6 +15,7 @@ from mcp.types import ToolAnnotations
 from memstrata.agents import tools
 from memstrata.core.context import Context
 from memstrata.domain.errors import MemstrataError
+from memstrata.domain.redaction import telling
 from memstrata.learning.maintenance import in_background
 
 ContextForRequest = Callable[[Request[Any, Any], bool], Context]
@@ -96,7 +97,9 @@ def _handler(
     def handler(ctx: Request[Any, Any], **arguments: Any) -> str:
         writes = tool.writes and arguments.get("action") != "list"
         try:
-            return tool.function(context_for_request(ctx, writes).acting_as("model"), **arguments)
+            caller = context_for_request(ctx, writes).acting_as("model")
+            with telling() as notices:
+                return "\n".join([tool.function(caller, **arguments), *notices])
         except MemstrataError as error:
             raise ToolError(explain(error)) from None
 

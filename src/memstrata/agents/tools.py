@@ -14,7 +14,6 @@ from memstrata.domain import validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.quoting import LOW_TRUST, block, prompt_line, quoted, shorten
-from memstrata.domain.redaction import removals
 from memstrata.domain.suggestion import Suggestion
 from memstrata.formats.record_lines import for_model, head
 from memstrata.learning import suggestions as inbox
@@ -115,8 +114,7 @@ def memory_add(
     )
     written = writing.add(ctx, draft, scope=scope)
     warnings = contradictions.suspicions_about(ctx, written.memory)
-    told = [_outcome(written), *removals(content)]
-    return "\n".join([*told, *([block(warnings)] if warnings else [])])
+    return "\n".join([_outcome(written), *([block(warnings)] if warnings else [])])
 
 
 def memory_edit(ctx: Context, id: str, revision: int, content: str) -> str:

@@ -10,6 +10,7 @@ import click
 
 from memstrata.cli.support import add_shared_options, say, shared_options
 from memstrata.domain.errors import MemstrataError
+from memstrata.domain.redaction import telling
 
 # Section, then command: the module that defines it, and its line in `--help`.
 COMMANDS = {
@@ -113,7 +114,8 @@ class _Root(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with telling(say):
+                return super().invoke(ctx)
         except click.NoSuchOption as error:
             params = error.ctx.command.params if error.ctx else []
             if not any(isinstance(one, click.Argument) for one in params):

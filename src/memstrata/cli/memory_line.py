@@ -8,6 +8,7 @@ import click
 from memstrata.cli.memory import memory
 from memstrata.cli.memory_terminal import TERMINAL, Chat
 from memstrata.domain.errors import MemstrataError, UsageError
+from memstrata.domain.redaction import telling
 
 _BEFORE_THE_TEXT = {"add": 0, "edit": 1}
 """The commands that end in literal text, and how many arguments come before it."""
@@ -23,7 +24,8 @@ def run_line(line: str, chat: Chat) -> int:
     """
     heard = replace(chat.context, listener=lambda message, warning: chat.say(message))
     try:
-        _run(line, replace(chat, context=heard))
+        with telling(chat.say):
+            _run(line, replace(chat, context=heard))
     except click.ClickException as error:
         chat.say(error.format_message())
         return error.exit_code

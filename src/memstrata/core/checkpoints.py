@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from memstrata.core import identity, writing
+from memstrata.core import identity
 from memstrata.core.context import Context
 from memstrata.domain import limits, validation
 from memstrata.domain.checkpoint import Checkpoint
@@ -23,13 +23,10 @@ def save(
     """Save this worktree's checkpoint or, given a `conversation`, that one's automatic one."""
     ctx = ctx.acting_as(author)
     pending = validation.several(pending, "pending")
-    given = [task, pending, context]
     task = validation.text(task, "the checkpoint")
     steps = tuple(validation.text(step, "a pending step") for step in pending)
     context = validation.text(context, "the context") if context else None
     limits.check_size("".join((task, *steps, context or "")), limits.MEMORY_BYTES, "the checkpoint")
-    if conversation is None:
-        writing.tell_of_removals(ctx, given)
     with ctx.store.write():
         if conversation is None and ctx.author == "model" and _has_the_users(in_effect(ctx)):
             ctx.notice("The user's checkpoint stays; this one is kept beside it.")

@@ -1,6 +1,5 @@
 """The one way into the store: validation, scope, keys, repeats, trust, revisions and audit."""
 
-from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any, Literal, NamedTuple
 
@@ -8,11 +7,11 @@ from memstrata.core.context import Context
 from memstrata.core.identity import project_for_write
 from memstrata.core.lookup import resolve
 from memstrata.core.proposing import propose
-from memstrata.domain import redaction, strength, validation
+from memstrata.domain import strength, validation
 from memstrata.domain.completion import completed, natural_key
 from memstrata.domain.errors import ConflictError, UsageError
 from memstrata.domain.kinds import KINDS
-from memstrata.domain.memory import Draft, Memory, digest, new_id, strings_in
+from memstrata.domain.memory import Draft, Memory, digest, new_id
 from memstrata.domain.quoting import one_line
 from memstrata.domain.suggestion import Suggestion
 from memstrata.domain.times import in_utc
@@ -60,9 +59,7 @@ def add(
     `revise_text` keeps the kind of the memory that holds the key. `derived_from` may hold id
     prefixes; without a `scope`, a derived memory goes where its sources are.
     """
-    given, draft = draft, completed(validation.checked(replace(draft, author=ctx.author)))
-    if (given.content, given.details) != (draft.content, draft.details):
-        tell_of_removals(ctx, [given.content, *given.details.values()])
+    draft = completed(validation.checked(replace(draft, author=ctx.author)))
     scope = scope and validation.choice(scope, "scope", ("project", "global"))
     sources = [resolve(ctx, source) for source in draft.derived_from]
     if sources:
@@ -82,13 +79,6 @@ def add(
         if taken_key == "conflict":
             raise _key_conflict(held)
         return change(ctx, held, "memory.revised", **_restated(held, draft))
-
-
-def tell_of_removals(ctx: Context, given: Iterable[object]) -> None:
-    """Say what redaction takes out of these values, or lists of them, as they were given."""
-    told = (line for text in strings_in(given) for line in redaction.removals(text))
-    for line in dict.fromkeys(told):
-        ctx.notice(line)
 
 
 def new_memory(ctx: Context, draft: Draft, project: str | None) -> Memory:
@@ -128,8 +118,6 @@ def change(
 ) -> Written:
     """`revise` under the rule of trust: a model's change to the user's memory is a suggestion."""
     wanted = validation.checked(replace(memory, **changes))
-    if changes.get("content", wanted.content) != wanted.content:
-        tell_of_removals(ctx, [changes["content"]])
     if wanted == memory:
         return Written(ctx.with_strength(memory), "unchanged")
     if (memory.state, wanted.state) == ("archived", "active"):

@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memstrata.domain import limits
 from memstrata.domain.errors import LimitError, MemstrataError
+from memstrata.domain.redaction import telling
 from memstrata.server.callers import Caller
 from memstrata.server.errors import response_for
 
@@ -34,6 +35,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+NOTICE_HEADER = "X-Memstrata-Notice"
 _NOT_BRACKETS = bytes(set(range(256)) - set(b'[]{}"'))
 _STEPS = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
 
@@ -55,9 +57,11 @@ class Gate:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
+                if notices and message["status"] < 400:
+                    MutableHeaders(scope=message)[NOTICE_HEADER] = " ".join(notices)
             await send(message)
 
-        with suppress(ClientDisconnect):
+        with suppress(ClientDisconnect), telling() as notices:
             try:
                 body = await self._admit(Request(scope, receive))
             except (HTTPException, MemstrataError) as error:

@@ -23,6 +23,8 @@ async function call(method, path, { query = {}, body, token = localStorage.getIt
   });
   const answer = await response.json();
   if (!response.ok) throw new ApiError(response.status, answer.error.message);
+  const notice = response.headers.get("X-Memstrata-Notice");
+  if (notice) document.dispatchEvent(new CustomEvent("notice", { detail: notice }));
   return answer;
 }
 

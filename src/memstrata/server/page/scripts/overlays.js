@@ -15,6 +15,9 @@ export function toast(message, { undo, failed = false } = {}) {
   setTimeout(() => node.remove(), TOAST_MILLISECONDS);
 }
 
+// The server took a secret or a private span out of what was saved.
+document.addEventListener("notice", ({ detail }) => toast(detail, { failed: true }));
+
 /**
  * Show a modal form, and resolve with what `submit` returns, or with undefined if it is cancelled.
  * If `submit` throws, the form stays open with the message, so nothing typed is lost.

@@ -1,0 +1,1 @@
+"""Finding secrets in text. Each module yields the spans of one kind."""
