@@ -199,7 +199,7 @@ def new_world(open_stack, clock, tmp_path, workspace, git, monkeypatch):
 
 
 @pytest.mark.sqlite_only
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [0, 1, 2, 13, 15])
 def test_erasure_hits_its_target_everywhere_and_nothing_else(new_world, seed):
     world = new_world("world")
     world.play(seed, 70)

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from memstrata import LimitError, UsageError
+from memstrata.domain import validation
 from tests.exports import erase, exported, imported, kernle_export, texts, uuid
 
 
@@ -263,3 +264,18 @@ def test_a_file_that_import_cannot_take_says_what_to_do(seed, name, text, option
 def test_deep_nesting_is_refused_by_name(seed):
     with pytest.raises(LimitError, match="100 levels"):
         seed('{"notes": ' + "[" * 100_000, "a.json")
+
+
+@pytest.mark.parametrize("name", ["notes.md", "rows.csv", "export.json"])
+def test_an_import_reads_and_checks_its_file_before_it_takes_the_lock(
+    m, ctx, seed, open_elsewhere, monkeypatch, name
+):
+    other = open_elsewhere()
+    other.remember("Deploys need the VPN")
+    files = {"notes.md": "- Deploys need the VPN", "rows.csv": "content\nDeploys need the VPN"}
+    text, locked, checked = files.get(name) or exported(other), [], validation.checked
+    monkeypatch.setattr(
+        validation, "checked", lambda one: locked.append(ctx.store.db._open.writing) or checked(one)
+    )
+    assert seed(text, name).outcomes["added"] == 1
+    assert set(locked) == {False}

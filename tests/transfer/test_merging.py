@@ -1,5 +1,7 @@
 import json
 import random
+from datetime import timedelta
+from itertools import permutations
 
 import pytest
 
@@ -420,3 +422,39 @@ def test_two_machines_agree_after_a_merge_each_way(pair, seed, clock):
     merged(here, there, prefer="theirs")
     assert not merged(there, here).conflicts
     assert texts(here) == texts(there)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_three_machines_agree_though_their_clocks_do_not(m, open_elsewhere, clock, seed):
+    chance = random.Random(seed)
+    m.remember("port 8080", key="port")
+    skews = [timedelta(days=-3), timedelta(hours=5)]
+    stacks = [m, *(open_elsewhere(clock=lambda skew=skew: clock() + skew) for skew in skews)]
+    for stack in stacks[1:]:
+        imported(stack, exported(m))
+    for step in range(50):
+        clock.advance(minutes=1)
+        stack, other = chance.sample(stacks, 2)
+        held, said = stack.list(), chance.randrange(4)
+        match chance.randrange(10):
+            case 0 if held:
+                erase(stack, chance.choice(held))
+            case 1 if held:
+                stack.forget_execute(chance.choice(held).id)
+            case 2 | 3:
+                merged(stack, other, prefer=chance.choice([None, "ours", "theirs"]))
+            case 4 | 5:
+                stack.ingest([{"conversation": "c", "id": said, "text": f"Message {said}"}])
+            case 6:
+                stack.checkpoint(f"Task {step}") if said else stack.checkpoint_clear()
+            case _:
+                stack.remember(f"Text {step}.", key=chance.choice(["port", "host", None]))
+    for other in stacks[1:]:
+        merged(m, other, prefer="ours")
+    for stack, other in [(stacks[1], m), (stacks[2], m), *permutations(stacks, 2)]:
+        assert not merged(stack, other).conflicts
+    before = list(map(exported, stacks))
+    for stack, other in permutations(stacks, 2):
+        assert not merged(stack, other).conflicts
+        assert (texts(stack), stack.checkpoint_load()) == (texts(other), other.checkpoint_load())
+    assert list(map(exported, stacks)) == before

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from memstrata.capture import repositories
 from memstrata.capture.intake import BATCH_ENTRIES, Intake, batched
@@ -26,15 +27,30 @@ _COMPARED = 3_000_000
 """Characters of the entries that left a file, among which the originals of edits are sought."""
 
 
-def take_notes(intake: Intake, path: Path | None, notes: NotesFile) -> None:
-    """Add what is new, revise what was edited, and archive what has left the file."""
-    ctx, folder = intake.ctx, notes.folder
-    with ctx.store.write():
-        project = intake.project(folder)
-    file = _name_of(ctx, path, project) if path else None
+class DraftedNotes(NamedTuple):
+    file: str | None
+    folder: str | None
+    by_ref: dict[str, Draft]
+
+
+def drafted_notes(intake: Intake, path: Path | None, notes: NotesFile) -> DraftedNotes:
+    """A file's notes as they may be stored. It writes nothing."""
+    file = _name_of(intake.ctx, path, intake.has_project(notes.folder)) if path else None
     written = repositories.notes(path, notes.entries)
     entries = (replace(e, ref=f"{file or 'stdin'}#{e.ref}", file=file) for e in written)
     drafts = {draft.ref or "": draft for entry in entries for draft in intake.drafts(entry)}
+    return DraftedNotes(file, notes.folder, drafts)
+
+
+def take_notes(intake: Intake, path: Path | None, notes: NotesFile) -> None:
+    """Add what is new, revise what was edited, and archive what has left the file."""
+    store_notes(intake, drafted_notes(intake, path, notes))
+
+
+def store_notes(intake: Intake, notes: DraftedNotes) -> None:
+    ctx, (file, folder, drafts) = intake.ctx, notes
+    with ctx.store.write():
+        project = intake.project(folder)
     key = digest(f"{project or ctx.owner}\0{file!a}")
     before: dict[str, str] = (file and ctx.store.state.get(_TOPIC, key)) or {}
     now = {ref: digest(draft.content) for ref, draft in drafts.items()}
@@ -58,10 +74,10 @@ def take_notes(intake: Intake, path: Path | None, notes: NotesFile) -> None:
             ctx.store.state.set(_TOPIC, key, held, ctx.now())
 
 
-def _name_of(ctx: Context, path: Path, project: str | None) -> str:
+def _name_of(ctx: Context, path: Path, in_project: bool) -> str:
     """Within a repository a file has one name, whichever clone or worktree it is read from."""
     root = ctx.place.worktree.split(":", 2)[-1]
-    if project and ctx.place.in_git and path.is_relative_to(root):
+    if in_project and ctx.place.in_git and path.is_relative_to(root):
         return path.relative_to(root).as_posix()
     return str(path)
 

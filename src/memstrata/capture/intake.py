@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memstrata.core import markers, writing
 from memstrata.core.context import Context
-from memstrata.core.identity import note_worktree, project_for_write
+from memstrata.core.identity import note_worktree, project_for_write, writes_to_project
 from memstrata.domain import limits, validation
 from memstrata.domain.memory import UNNAMED, Draft, Memory, digest
 from memstrata.domain.redaction import redact
@@ -78,9 +78,16 @@ class Intake:
 
     def project(self, folder: str | None) -> str | None:
         """Where entries from `folder` go, inside the caller's write. A stated scope wins."""
+        return project_for_write(*self._destination(folder))
+
+    def has_project(self, folder: str | None) -> bool:
+        """Whether `project` will give one. It needs no write."""
+        return writes_to_project(*self._destination(folder))
+
+    def _destination(self, folder: str | None) -> tuple[Context, str | None]:
         if folder is None or self._scope:
-            return project_for_write(self.ctx, self._scope)
-        return project_for_write(self.context_in(folder), "project")
+            return self.ctx, self._scope
+        return self.context_in(folder), "project"
 
     def context_in(self, folder: str) -> Context:
         if folder not in self._contexts:

@@ -110,15 +110,19 @@ def missing_folders(ctx: "Context", project_id: str | None = None) -> dict[Proje
 
 def project_for_write(ctx: "Context", scope: str | None) -> str | None:
     """Where a new memory goes, inside the caller's write: a project's id, or None for global."""
+    return (current_project(ctx) or register(ctx).id) if writes_to_project(ctx, scope) else None
+
+
+def writes_to_project(ctx: "Context", scope: str | None) -> bool:
+    """Whether a new memory goes to the place's project, and is not global."""
     # A remote caller who names a project means it, whatever the stack.
     named = isinstance(ctx.workspace, Place)
     default = "project" if (ctx.place.keys if named else ctx.stack == DEFAULT_STACK) else "global"
     if validation.choice(scope or default, "scope", ("project", "global")) == "global":
-        return None
+        return False
     if not ctx.place.keys:
         ctx.warn("There is no project here, so this is stored as global.")
-        return None
-    return current_project(ctx) or register(ctx).id
+    return bool(ctx.place.keys)
 
 
 def register(ctx: "Context") -> Project:

@@ -102,7 +102,12 @@ def erase(ctx: Context, memory: Memory) -> Memory:
     return erase_all(ctx, [memory])[0]
 
 
-def erase_all(ctx: Context, memories: Sequence[Memory], secret: str | None = None) -> list[Memory]:
+def erase_all(
+    ctx: Context,
+    memories: Sequence[Memory],
+    secret: str | None = None,
+    operation: str = "memory.erased",
+) -> list[Memory]:
     """`erase` for many, with what the caller's checkpoints, suggestions and reasons drew from them.
 
     No hash of a name that holds `secret` will leave the store.
@@ -110,7 +115,9 @@ def erase_all(ctx: Context, memories: Sequence[Memory], secret: str | None = Non
     ctx.require_user("erase a memory")
     traces.remove(ctx, traces.made_from(ctx, memories))
     notes = {one.ref for one in versions_of(ctx, memories) if one.ref and not one.conversation}
-    erased = [one if one.state == "erased" else _blank(ctx, one, secret) for one in memories]
+    erased = [
+        one if one.state == "erased" else _blank(ctx, one, secret, operation) for one in memories
+    ]
     if notes:
         notes_state.prune(ctx.store.db.connection, notes)
     return erased
@@ -158,12 +165,12 @@ def _current(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:
     return [stored[memory.id] for memory in memories]
 
 
-def _blank(ctx: Context, memory: Memory, secret: str | None) -> Memory:
+def _blank(ctx: Context, memory: Memory, secret: str | None, operation: str) -> Memory:
     versions, marker = versions_of(ctx, [memory]), markers.marker_of(memory, ctx.owner, ctx.now())
     named = markers.named_origins(versions, secret)
     ctx.store.markers.add(memory.id, markers.fingerprints(versions), named)
     ctx.store.revisions.drop(memory.id)
     ctx.store.memories.update(memory, marker)
     ctx.store.state.set(_UNPURGED, memory.id, True, ctx.now())
-    ctx.audit("memory.erased", memory.id, kind=memory.kind, revision=marker.revision)
+    ctx.audit(operation, memory.id, kind=memory.kind, revision=marker.revision)
     return marker

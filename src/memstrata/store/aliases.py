@@ -21,3 +21,11 @@ def all_of(db: Database) -> dict[str, str]:
     """Our id for each alias that is not itself the id of a memory here."""
     sql = "SELECT alias, memory_id FROM aliases LEFT JOIN memories ON id = alias WHERE id IS NULL"
     return dict(db.rows(sql))
+
+
+def first_ids(db: Database) -> dict[str, str]:
+    """For each id of a memory that has several, the one that sorts first."""
+    groups: dict[str, set[str]] = {}
+    for alias, memory_id in db.rows("SELECT alias, memory_id FROM aliases"):
+        groups.setdefault(memory_id, {memory_id}).add(alias)
+    return {one: min(group) for group in groups.values() for one in group}

@@ -72,7 +72,9 @@ class Merge:
         memories, counterparts = self._store.memories, self.counterparts
         for eraser, theirs in self._doomed.items():
             doomed = list(memories.by_id(theirs).values())
-            for marker in erase_all(replace(self._ctx, owner=eraser), doomed):
+            for marker in erase_all(
+                replace(self._ctx, owner=eraser), doomed, operation="import.erased"
+            ):
                 # What was said after the erasure is heard, however late the news of it comes.
                 if their := theirs.get(marker.id):
                     memories.update(marker, replace(marker, updated_at=their.updated_at))

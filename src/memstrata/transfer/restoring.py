@@ -26,7 +26,7 @@ from memstrata.domain.moving.portable import (
     StateValue,
 )
 from memstrata.domain.suggestion import Suggestion
-from memstrata.store import notes_state
+from memstrata.store import aliases, notes_state
 from memstrata.store.contents import Contents
 from memstrata.transfer.merging import Merge
 
@@ -188,8 +188,7 @@ class Restore:
     def _audit_entry(self, entry: AuditEntry) -> None:
         if entry.operation.startswith(LOCAL_OPERATIONS):
             return
-        entry = self._relinked(entry)
-        if self._trail and self._trail[mark := _mark(entry)]:
+        if self._trail and self._trail[mark := self._mark(entry)]:
             self._trail[mark] -= 1
             if entry.reason and self._reasons[mark]:
                 seq, reason = self._reasons[mark].popleft()
@@ -198,18 +197,27 @@ class Restore:
             return
         if entry.reason and self._erased_by(entry.owner, [entry.memory_id]):
             entry = entry._replace(details={**entry.details, "reason": FORGOTTEN})
-        self._store.audit.add(entry)
-
-    def _relinked(self, entry: AuditEntry) -> AuditEntry:
         ours = self._counterparts.stand_ins.get(entry.memory_id or "")
-        return entry._replace(memory_id=ours) if ours else entry
+        self._store.audit.add(entry._replace(memory_id=ours) if ours else entry)
+
+    def _mark(self, entry: AuditEntry) -> str:
+        """What tells entries apart. A reason may be erased, and a memory may have several ids."""
+        entry = entry._replace(
+            memory_id=self._first_ids.get(entry.memory_id or "", entry.memory_id)
+        )
+        details = sorted(one for one in entry.details.items() if one[0] != "reason")
+        return digest(repr((*entry[:-1], details)))
+
+    @cached_property
+    def _first_ids(self) -> dict[str, str]:
+        return aliases.first_ids(self._store.db)
 
     @cached_property
     def _trail(self) -> Counter[str]:
         """The entries that this stack has, so that merging twice does not log twice."""
-        entries = map(self._relinked, self._store.audit.each())
+        entries = self._store.audit.each()
         return Counter(
-            _mark(one) for one in entries if not one.operation.startswith(LOCAL_OPERATIONS)
+            self._mark(one) for one in entries if not one.operation.startswith(LOCAL_OPERATIONS)
         )
 
     @cached_property
@@ -217,7 +225,7 @@ class Restore:
         """Where this stack's reasons are, and what they say."""
         found: dict[str, deque[tuple[int, str | None]]] = defaultdict(deque)
         for seq, entry in self._store.audit.with_reasons():
-            found[_mark(self._relinked(entry))].append((seq, entry.reason))
+            found[self._mark(entry)].append((seq, entry.reason))
         return found
 
 
@@ -225,9 +233,3 @@ def _beginning(stored: StateValue) -> tuple[str, str | None, datetime]:
     """What an epoch is known by, since each machine closes it under an id of its own."""
     epoch = Epoch.from_dict(stored.value)
     return epoch.owner, epoch.project, epoch.started_at
-
-
-def _mark(entry: AuditEntry) -> str:
-    """Erasure takes reasons out of the trail, so they do not tell entries apart."""
-    details = sorted(one for one in entry.details.items() if one[0] != "reason")
-    return digest(repr((*entry[:-1], details)))

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import NamedTuple
 
-from memstrata.capture.ingest_notes import take_notes
+from memstrata.capture.ingest_notes import drafted_notes, store_notes
 from memstrata.capture.intake import Intake, batched
 from memstrata.core.context import Context
 from memstrata.core.identity import project_for_write
@@ -141,14 +141,18 @@ def _notes(ctx: Context, found: Notes, request: Request) -> Apply:
     def reviewed(entries: list[Entry]) -> list[Entry]:
         return [replace(one, text=text) for one in entries if (text := _asked(one.text, request))]
 
-    files = [(path, notes._replace(entries=reviewed(notes.entries))) for path, notes in found.files]
+    # As `ingest` stores them, so that it can follow later edits of the same file.
+    drafting = Intake(ctx, "import", request.scope)
+    files = [
+        drafted_notes(drafting, path, notes._replace(entries=entries))
+        for path, notes in found.files
+        if (entries := reviewed(notes.entries))
+    ]
 
     def apply(ctx: Context) -> None:
-        # As `ingest` stores them, so that it can follow later edits of the same file.
         intake = Intake(ctx, "import", request.scope)
-        for path, notes in files:
-            if notes.entries:
-                take_notes(intake, path, notes)
+        for notes in files:
+            store_notes(intake, notes)
         _tally(intake, request.report)
 
     return apply
