@@ -5,7 +5,9 @@ import pytest
 
 from memstrata.domain.errors import ConflictError, NotFoundError, UsageError
 from memstrata.domain.project import named_place, normalise_remote
+from memstrata.formats.workspace import local_path
 from memstrata.records import erasure, projects, records
+from tests.transcripts import claude_line, jsonl
 
 REMOTE = "https://example.com/team/api.git"
 
@@ -107,6 +109,68 @@ def test_a_reused_path_never_joins_two_remotes(at, repository, caplog):
     assert f"relink {first.project}" in caplog.text
     assert seen(at("api")) == ["second"]
     assert seen(at(repository("again", REMOTE))) == ["first"]
+
+
+@pytest.mark.parametrize("first", ["api", "clone"])
+def test_memories_follow_a_renamed_remote_into_every_clone(at, repository, git, first):
+    renamed = "https://example.com/team/checkout.git"
+    paths = {name: repository(name, REMOTE) for name in ("api", "clone")}
+    at("api").remember("kept")
+    assert seen(at("clone")) == ["kept"]
+    for name in sorted(paths, key=lambda name: name != first):
+        assert seen(at(git(paths[name], "remote", "set-url", "origin", renamed))) == ["kept"]
+    assert seen(at(repository("fresh", renamed))) == ["kept"]
+
+
+def test_two_repositories_made_from_one_template_stay_apart(at, repository, git):
+    for name in ("shop", "clinic"):
+        at(path := repository(name, REMOTE)).remember(f"{name} as cloned")
+        git(path, "remote", "set-url", "origin", f"https://example.com/me/{name}")
+        at(name).remember(f"only {name}")
+    assert seen(at("clinic")) == ["only clinic"]
+    assert "only clinic" not in seen(at("shop"))
+
+
+@pytest.mark.parametrize("remote", [None, REMOTE])
+def test_a_new_repository_at_a_used_path_starts_empty(at, repository, caplog, remote):
+    first = at(path := repository("api", remote)).remember("first")
+    shutil.rmtree(path)
+    assert seen(at(repository("api"))) == []
+    assert f"relink {first.project}" in caplog.text
+
+
+@pytest.mark.parametrize("shelf", ["user/Desktop", "user/code", "user/Documents/Projects"])
+def test_folders_on_one_shelf_are_not_part_of_its_project(at, shelf):
+    at(shelf).remember("on the shelf")
+    at(f"{shelf}/shop").remember("shop")
+    assert (seen(at(f"{shelf}/clinic")), seen(at(f"{shelf}/shop/src"))) == ([], ["shop"])
+    assert seen(at(shelf)) == ["on the shelf"]
+
+
+@pytest.mark.parametrize("top", [r"C:\Users\ana", "/Users/ana", r"\\files\team", "D:"])
+def test_conversations_from_folders_of_another_system_stay_apart(m, tmp_path, top):
+    slash = "/" if "/" in top else "\\"
+    for number, below in enumerate(["", "shop", "clinic", f"shop{slash}src"]):
+        line = claude_line("u", "user", f"in {below}", top + slash + below, sessionId=str(number))
+        (tmp_path / "log.jsonl").write_text(jsonl(line))
+        m.ingest(tmp_path / "log.jsonl")
+    sizes = {project.name: project.memories for project in m.projects.list()}
+    assert (sizes["shop"], sizes["clinic"], len(sizes)) == (2, 1, 3)
+
+
+def test_every_spelling_of_a_windows_folder_is_one_path():
+    spellings = [r"Q:\Ana\Shop", "q:/ana/shop/", "/q:/Ana/Shop", r"\\?\Q:\Ana\Shop"]
+    assert len(set(map(local_path, spellings))) == 1
+    assert local_path(r"\\wsl.localhost\Ubuntu\home\ana").as_posix() == "/home/ana"
+
+
+def test_a_submodule_names_its_parent(cli, at, repository, git):
+    outer = repository("outer")
+    git(outer, "-c", "protocol.file.allow=always", "submodule", "add", repository("lib"), "a b/lib")
+    parent = at(outer).remember("outer").project
+    assert f"relink {parent}" in cli("load", "--workspace", outer / "a b/lib").stderr
+    own = at(outer / "a b/lib").remember("inner").project
+    assert f"merge {parent} {own}" in cli("load", "--workspace", outer / "a b/lib").stderr
 
 
 def test_a_path_means_nothing_on_another_machine(at, home):

@@ -13,7 +13,7 @@ from memstrata.cli.support import (
     say,
     text_from,
 )
-from memstrata.core import checkpoints
+from memstrata.core import checkpoints, identity
 from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS
 from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.layouts import JsonLayout, Layout, TextLayout
@@ -40,6 +40,7 @@ def load(as_json: bool, **options: Any) -> None:
     """Print what an agent should start from: the checkpoint, then what matters most."""
     layout: Layout = JsonLayout() if as_json else TextLayout()
     out(layout.render(choose(context(), layout, **options)))
+    identity.give_hints(context(), identity.known_project(context()))
     note_missing_stack()
 
 

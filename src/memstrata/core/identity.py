@@ -5,6 +5,7 @@ import os
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,10 @@ if TYPE_CHECKING:
 PROJECT_ID_LENGTH = 12
 _FOLDERS = "folders"
 """The inode of each registered folder, by its key. Inodes are reused, so they only give hints."""
+_CLONES = "clones"
+"""`Place.born` of each registered repository, by its key."""
+_RENAMED = "renamed remotes"
+"""What each remote was changed to, the first time that a project followed such a change."""
 
 
 def machine_id(folders: Folders) -> str:
@@ -66,8 +71,8 @@ def _worktree_file(folders: Folders, key: str) -> Path:
 
 def _noted_worktree(folders: Folders, key: str) -> Place | None:
     try:
-        name, top, keys, remotes, in_git = json.loads(_worktree_file(folders, key).read_bytes())
-        return Place(name, top, tuple(keys), tuple(remotes), in_git)
+        name, top, keys, remotes, *rest = json.loads(_worktree_file(folders, key).read_bytes())
+        return Place(name, top, tuple(keys), tuple(remotes), *rest)
     except (OSError, ValueError, TypeError):
         return None
 
@@ -80,7 +85,7 @@ def current_project(ctx: "Context") -> str | None:
         with suppress(StoreError), ctx.store.write(incidental=True):
             _attach(ctx, found, missing)
     if found is None:
-        hint_at_former_project(ctx, None)
+        give_hints(ctx, None)
     return found
 
 
@@ -89,15 +94,29 @@ def known_project(ctx: "Context") -> str | None:
     return _look_up(ctx)[0]
 
 
-def hint_at_former_project(ctx: "Context", current: str | None) -> None:
-    """Give the command that brings back the memories that this folder seems to have had."""
-    if isinstance(ctx.workspace, Place) or not ctx.place.keys or not ctx.gives_hints:
+def give_hints(ctx: "Context", current: str | None) -> None:
+    for hint in hints(ctx, current) if ctx.gives_hints else ():
+        ctx.warn(hint)
+
+
+def hints(ctx: "Context", current: str | None) -> Iterator[str]:
+    """Memories that this folder seems to have had, or to be close to, and how to reach them."""
+    if isinstance(ctx.workspace, Place) or not ctx.place.keys:
         return
     for key, was, top in _former_keys(ctx, registered=current is not None):
         if key.project != current:
             remedy = f"merge {current} {key.project}" if current else f"relink {key.project}"
             remedy += f" --workspace {shlex.quote(str(top))}" if top and not current else ""
-            ctx.warn(f"Project {key.project} {was}. If this is it: memstrata memory {remedy}")
+            yield f"Project {key.project} {was}. If this is it: memstrata memory {remedy}"
+    if ctx.place.parent:
+        outer = replace(ctx, workspace=Path(ctx.place.parent))
+        if (parent := known_project(outer)) not in (None, current):
+            join = f"merge {parent} {current}" if current else f"relink {parent}"
+            yield (
+                f"This is a submodule of {outer.place.name}, which has memories of its own. To see"
+                f" them: memstrata load --workspace {shlex.quote(ctx.place.parent)}"
+                f" (or, to share them for good: memstrata memory {join})"
+            )
 
 
 def missing_folders(ctx: "Context", project_id: str | None = None) -> dict[ProjectKey, Path]:
@@ -163,6 +182,8 @@ def _own_keys(place: Place) -> list[tuple[str, str | None]]:
 def _attach(ctx: "Context", project_id: str, keys: list[tuple[str, str | None]]) -> None:
     machine = machine_id(ctx.folders)
     for key, remote in keys:
+        if key == ctx.place.keys[0] and ctx.place.in_git:
+            _note_clone(ctx, project_id, remote)
         ctx.store.projects.attach(ProjectKey(key, project_id, remote))
         if number := inode(folder_of(key, machine)):
             ctx.store.state.set(_FOLDERS, key, number, ctx.now())
@@ -170,6 +191,29 @@ def _attach(ctx: "Context", project_id: str, keys: list[tuple[str, str | None]])
     for gone in missing_folders(ctx, project_id):
         ctx.store.checkpoints.move(gone.key, ctx.place.keys[0])
     ctx.audit("project.linked", project=project_id)
+
+
+def _note_clone(ctx: "Context", project_id: str, remote: str | None) -> None:
+    key = ctx.place.keys[0]
+    was = ctx.store.projects.keys([key]).get(key)
+    if was and was.project == project_id and was.remote and was.remote not in ctx.place.remotes:
+        ctx.store.state.set(_RENAMED, was.remote, remote, ctx.now())
+    ctx.store.state.set(_CLONES, key, ctx.place.born, ctx.now())
+
+
+def _is_same_repository(ctx: "Context", key: ProjectKey, born: int | None) -> bool:
+    """Whether the repository here is the one that was registered at this path."""
+    place = ctx.place
+    if key.remote in place.remotes:
+        return True
+    if born and place.born and born != place.born:
+        return False
+    if key.remote is None or not place.remotes:
+        return True
+    # A remote is renamed once. One that leads to two new ones was a template for both.
+    return born == place.born != 0 and (
+        ctx.store.state.get(_RENAMED, key.remote) in (None, place.remotes[0])
+    )
 
 
 def _former_keys(
@@ -182,8 +226,8 @@ def _former_keys(
     place, machine = ctx.place, machine_id(ctx.folders)
     if not registered and (replaced := ctx.store.projects.keys(place.keys[:1])):
         key = replaced[place.keys[0]]
-        if key.remote and key.remote not in place.remotes:
-            yield key, f"was in this folder with another remote ({key.remote})", None
+        other = f"remote ({key.remote})" if key.remote else "repository"
+        yield key, f"was in this folder with another {other}", None
     here = [folder for name in place.keys if (folder := folder_of(name, machine))]
     by_inode = {number: folder for folder in here if (number := inode(folder))}
     inodes = ctx.store.state.all(_FOLDERS)
@@ -209,8 +253,8 @@ def _look_up(ctx: "Context") -> tuple[str | None, list[tuple[str, str | None]]]:
         return nearest or _by_id(ctx, place.keys[0]), []
     path_key, remote = _own_keys(place)[0]
     by_path, by_remote = known.get(path_key), known.get(remote or "")
-    if by_path and remote and by_path.remote not in (None, *place.remotes):
-        # Another repository was here before: a path never joins two different remotes.
+    born = ctx.store.state.get(_CLONES, path_key) if by_path else None
+    if by_path and not _is_same_repository(ctx, by_path, born):
         by_path = None
     match = by_path or by_remote
     if match is None:
@@ -221,8 +265,8 @@ def _look_up(ctx: "Context") -> tuple[str | None, list[tuple[str, str | None]]]:
             f" memstrata memory merge {by_remote.project} {match.project}"
         )
     missing: list[tuple[str, str | None]] = []
-    if by_path is None or (remote and by_path.remote != remote):
-        missing.append((path_key, remote))
+    if by_path is None or (remote and by_path.remote != remote) or (born or 0) != place.born:
+        missing.append((path_key, remote or (by_path.remote if by_path else None)))
     if remote and by_remote is None:
         missing.append((remote, None))
     return match.project, missing

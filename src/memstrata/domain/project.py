@@ -29,6 +29,10 @@ class Place(NamedTuple):
     remotes: tuple[str, ...] = ()
     """Keys of the repository's remotes, the main one first."""
     in_git: bool = False
+    born: int = 0
+    """When the clone was made, which tells it from another at the same path. 0 if unknown."""
+    parent: str | None = None
+    """For a submodule, the folder of the repository that holds it."""
 
 
 def normalise_remote(url: str) -> str | None:

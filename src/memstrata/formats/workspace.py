@@ -1,38 +1,89 @@
 """Reading a folder's identity from the file system and git."""
 
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from memstrata.domain.errors import UsageError
 from memstrata.domain.project import Place, normalise_remote
 
+# Folders that hold unrelated work side by side: at the top of a disk, and in someone's home.
+_HOME = r"(/mnt/[a-z]|/?[a-z]:)?/(home|users)/[^/]+"
+_SHELF = (
+    r"(/onedrive[^/]*|/dropbox)?"
+    r"(/desktop|/documents|/downloads|/code|/src|/source|/dev|/git|/work|/workspaces?|/te?mp)?"
+    r"(/projects|/repos|/github)?"
+)
+_SYSTEM = r"(/private)?(/var)?/te?mp|/home|/mnt(/[a-z])?|/opt|/srv|/workspaces|(/?[a-z]:)?(/users)?"
+
 
 def locate(folder: Path, machine: str) -> Place:
     """The place that `folder` is in. It need not exist: a transcript may name one that is gone."""
-    folder = Path(os.path.realpath(folder))
-    home = Path(os.path.realpath(Path.home()))
-    # Home and what is above it hold everything, so they are never a project, even with a `.git`.
-    shared = {home, *home.parents, Path(folder.anchor)}
-    upward = [path for path in (folder, *folder.parents) if path not in shared]
 
     def key(path: Path) -> str:
         return f"path:{machine}:{_text(path)}"
 
-    for worktree in upward:
-        if common := _common_git_folder(worktree):
-            root = _repository_root(common)
-            remotes = (
-                f"remote:{name}" if (name := normalise_remote(url)) else key(_local(root, url))
-                for url in _remote_urls(common)
-            )
-            return Place(_name(root), key(worktree), (key(root),), tuple(remotes), in_git=True)
-    return Place(_text(folder.name), key(folder), tuple(map(key, upward)))
+    folder = Path(os.path.realpath(folder))
+    if not (found := _working_copy(folder)):
+        return Place(_text(folder.name), key(folder), tuple(map(key, _plain_tops(folder))))
+    worktree, common = found
+    root, parent = _repository_root(common), _superproject(worktree)
+    remotes = (
+        f"remote:{name}" if (name := normalise_remote(url)) else key(_local(root, url))
+        for url in _remote_urls(common)
+    )
+    keys = (key(root),)
+    return Place(
+        _name(root),
+        key(worktree),
+        keys,
+        tuple(remotes),
+        True,
+        _born(common),
+        str(parent) if parent else None,
+    )
+
+
+def main_worktree(top: Path) -> Path:
+    """The working copy that the linked worktree `top` was made from, or else `top`."""
+    common = _common_git_folder(top)
+    linked = common and common.name == ".git" and _upward(common.parent)
+    return common.parent if common and linked else top
+
+
+def enclosing_tops(folder: Path) -> list[Path]:
+    """The tops of the projects that `folder` may be a part of, nearest first."""
+    folder = Path(os.path.realpath(folder))
+    if not (found := _working_copy(folder)):
+        return _plain_tops(folder)
+    parent = _superproject(found[0])
+    return [found[0], main_worktree(found[0]), *(enclosing_tops(parent) if parent else ())]
+
+
+def local_path(written: str) -> Path:
+    """A path from a client or its log, which may be in the style of Windows on any system.
+
+    One that cannot be reached from here becomes a path such as `/c:/users/ana/shop`. No such
+    folder exists, but it tells one project from another.
+    """
+    text = written.replace("\\", "/").removeprefix("//?/")
+    drive = re.fullmatch(r"/?([A-Za-z])(?::|%3[Aa])(/.*|)", text)
+    if os.name == "nt":
+        return Path(f"{drive[1]}:{drive[2] or '/'}" if drive else written)
+    if drive:
+        in_wsl = f"/mnt/{drive[1].lower()}{drive[2]}"
+        return Path(in_wsl if inode(Path(in_wsl)) else f"/{drive[1]}:{drive[2]}".lower())
+    if not written.startswith("\\\\"):
+        return Path(written)
+    in_linux = re.fullmatch(r"//wsl(?:\$|\.localhost)/[^/]+(/.*)", text)
+    return Path(in_linux[1] if in_linux else f"/unc:{text[1:]}".lower())
 
 
 def folder_of(key: str, machine: str) -> Path | None:
     """The folder that a key names, if it is a path on this machine."""
     path = key.removeprefix(f"path:{machine}:")
-    return None if path == key else Path(path)
+    return None if path == key or re.match(r"/([a-z]|unc):", path) else Path(path)
 
 
 def inode(folder: Path | None) -> int | None:
@@ -41,6 +92,48 @@ def inode(folder: Path | None) -> int | None:
         return folder.stat().st_ino if folder else None
     except OSError:
         return None
+
+
+def _upward(folder: Path) -> list[Path]:
+    """Home and what is above it hold everything, so they are no project, even with a `.git`."""
+    home = Path(os.path.realpath(Path.home()))
+    shared = {home, *home.parents, Path(folder.anchor)}
+    return [path for path in (folder, *folder.parents) if path not in shared]
+
+
+def _plain_tops(folder: Path) -> list[Path]:
+    """A shelf such as `~/Desktop` can be a project, but what lies in it is not a part of that."""
+    home = re.escape(Path(os.path.realpath(Path.home())).as_posix())
+    shelf = re.compile(rf"(?i)({home}|{_HOME}|/?[a-z]:){_SHELF}|{_SYSTEM}|/unc:(/[^/]+){{,2}}")
+    return [one for one in _upward(folder) if one == folder or not shelf.fullmatch(one.as_posix())]
+
+
+def _working_copy(folder: Path) -> tuple[Path, Path] | None:
+    """The top of the git working copy that `folder` is in, and its repository's git folder."""
+    return next(((top, git) for top in _upward(folder) if (git := _common_git_folder(top))), None)
+
+
+def _superproject(worktree: Path) -> Path | None:
+    """The working copy that has this one as a submodule."""
+    for top in _upward(worktree.parent):
+        with suppress(OSError):
+            listed = re.findall(rb'(?m)^[ \t]*path ?= ?"?([^"\r\n]*)', _submodules(top))
+            if os.fsencode(worktree.relative_to(top).as_posix()) in listed:
+                return top
+    return None
+
+
+def _submodules(top: Path) -> bytes:
+    # Git itself refuses a link here, which could lead to a device.
+    path = top / ".gitmodules"
+    return path.read_bytes() if path.is_file() and not path.is_symlink() else b""
+
+
+def _born(common: Path) -> int:
+    """Git writes this file when it makes a repository, and never again."""
+    with suppress(OSError):
+        return (common / "description").stat().st_mtime_ns
+    return 0
 
 
 def _name(root: Path) -> str:

@@ -73,7 +73,7 @@ class Merged:
 def current(ctx: Context) -> Workspace:
     """This workspace's identity key, and its project if it has one."""
     project_id = ctx.project()
-    identity.hint_at_former_project(ctx, project_id)
+    identity.give_hints(ctx, project_id)
     place = ctx.place
     own = place.keys if place.in_git or not place.keys else (identity.worktree(ctx),)
     key = next(iter((*place.remotes, *own)), None)

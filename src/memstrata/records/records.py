@@ -27,7 +27,7 @@ _OPERATIONS: Mapping[Action, str] = {
 
 def list_records(ctx: Context, *, scope: str | None = None, archived: bool = False) -> list[Memory]:
     """The project's records, then global ones; in each, the user's first, then the newest."""
-    identity.hint_at_former_project(ctx, ctx.project())
+    identity.give_hints(ctx, ctx.project())
     found = ctx.store.memories.find(_records(ctx, scope, archived))
     return [ctx.with_strength(memory) for memory in sorted(found, key=_order)]
 
