@@ -1,11 +1,11 @@
 """Entries on their way into the store, each of them once."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from pathlib import Path
 
+from memstrata.capture.forks import Forks
 from memstrata.core import markers, writing
 from memstrata.core.context import Context
 from memstrata.core.identity import note_worktree, project_for_write, writes_to_project
@@ -16,6 +16,8 @@ from memstrata.domain.view import Filter, View
 from memstrata.formats.sources.entry import Entry, clean
 from memstrata.formats.sources.messages import ref_of_variant
 from memstrata.formats.sources.noise import without_our_block
+from memstrata.formats.workspace import local_path
+from memstrata.store.database import batches
 
 BATCH_ENTRIES = 200
 BATCH_CHARACTERS = limits.MIB
@@ -37,6 +39,7 @@ class Intake:
         self._source = source
         self._scope = scope and validation.choice(scope, "scope", ("project", "global"))
         self._contexts: dict[str, Context] = {}
+        self._forks = Forks(ctx)
 
     def drafts(self, entry: Entry) -> list[Draft]:
         """The entry as it may be stored: in parts if it is long, and not at all if it is empty."""
@@ -91,8 +94,7 @@ class Intake:
 
     def context_in(self, folder: str) -> Context:
         if folder not in self._contexts:
-            here = Path(clean(folder))
-            # A path of another operating system means nothing on this one.
+            here = local_path(clean(folder))
             usable = here.is_absolute()
             there = replace(self.ctx, workspace=here, gives_hints=False)
             self._contexts[folder] = there if usable else self.ctx
@@ -133,6 +135,8 @@ class Intake:
         if any(draft.conversation == UNNAMED for draft in drafts):
             drafts = [self._told_apart(draft, stored.get(draft.origin)) for draft in drafts]
             stored = self.stored(drafts, view)
+        if folder:
+            drafts = self._without_copies(drafts, stored, view)
         erased = markers.kept_out(self.ctx, drafts, view)
         positions: dict[str, int] = {}
         for draft in drafts:
@@ -148,6 +152,18 @@ class Intake:
                 new = writing.new_memory(self.ctx, self._in_turn(draft, positions), project)
                 stored[draft.origin] = writing.insert(self.ctx, new)
                 self.counts["added"] += 1
+
+    def _without_copies(
+        self, drafts: list[Draft], stored: Container[str | None], view: View
+    ) -> list[Draft]:
+        new = [draft for draft in drafts if draft.origin not in stored]
+        pairs = list(self._forks.originals(new))
+        known: set[str | None] = set()
+        for others in batches(original for _, original in pairs):
+            known |= self.stored(others, view).keys() | markers.kept_out(self.ctx, others, view)
+        copied = {draft.origin for draft, original in pairs if original.origin in known}
+        self.counts["unchanged"] += sum(draft.origin in copied for draft in new)
+        return [draft for draft in drafts if draft.origin not in copied]
 
     def _told_apart(self, draft: Draft, holder: Memory | None) -> Draft:
         """With no conversation to go by, a known id on other words is another message."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from os.path import commonprefix
 from typing import Literal
 
@@ -147,6 +148,12 @@ class Memories:
             (conversation, owner),
         )
         return 0 if last is None else int(last) + 1
+
+    def conversations_with(self, owner: str, ref: str, time: datetime) -> list[str]:
+        """The owner's conversations that hold a message with this id, said at this very time."""
+        sql = "SELECT conversation, owner FROM memories WHERE occurred_at = ? AND ref = ?"
+        rows = self._db.rows(sql, (to_micros(time), ref))
+        return [conversation for conversation, whose in rows if conversation and whose == owner]
 
     def standings(self, wanted: Filter) -> list[Standing]:
         """Enough to rank every matching memory by strength, without reading any text."""
