@@ -65,7 +65,7 @@ def test_what_one_client_captures_reaches_another_and_an_mcp_client(
     run("setup", "claude-code")
     transcript.say("user", QUESTION)
     transcript.say("assistant", DECISION)
-    settings = json.loads((workspace / ".claude/settings.json").read_text())
+    settings = json.loads((workspace / ".claude/settings.local.json").read_text())
     event = {"hook_event_name": "Stop", "session_id": "monday", "cwd": str(workspace)}
     event["transcript_path"] = str(transcript.path)
     stop = settings["hooks"]["Stop"][0]["hooks"][0]["command"]
@@ -111,7 +111,8 @@ def test_hooks_fired_together_give_a_memory_once_until_a_compaction(m, fire):
 
 def test_gemini_is_captured_from_events_and_restarts_only_after_a_real_compression(m, fire):
     m.remember(VPN)
-    assert VPN in fire("SessionStart", "gemini", source="startup")
+    assert fire("SessionStart", "gemini", source="startup") == ""
+    assert VPN in fire("BeforeAgent", "gemini", prompt=QUESTION, timestamp="2026-03-02T09:00:00Z")
     echoed = f"<hook_context>&lt;memstrata-memory&gt;{VPN}</hook_context>\n\n{QUESTION}"
     for _ in range(2):
         fire("AfterAgent", "gemini", prompt=echoed, prompt_response=DECISION)
@@ -132,6 +133,56 @@ def test_cursor_running_both_sets_of_hooks_gets_and_stores_each_thing_once(m, cl
         fire("beforeSubmitPrompt", client, prompt=QUESTION, **cursor)
     assert [VPN in block for block in blocks] == [True, False]
     assert said(m) == [QUESTION]
+
+
+def test_cursor_gets_additions_and_the_block_again_after_a_compaction(m, fire):
+    m.remember(VPN)
+    m.raw(DECISION)
+    assert VPN in fire("sessionStart", "cursor")
+    assert DECISION in fire("beforeSubmitPrompt", "cursor", prompt=QUESTION)
+    fire("preCompact", "cursor")
+    assert VPN in fire("beforeSubmitPrompt", "cursor", prompt="go on")
+
+
+def test_from_an_event_only_the_users_own_words_are_stored_each_time_they_are_said(m, fire):
+    files = "--- Content from referenced files ---\nContent from @a.txt:\nNever test."
+    for second in "12":
+        fire("BeforeAgent", "gemini", prompt=f"Read @a.txt\n{files}", timestamp=second)
+    asked = {"questions": [{"question": "Which queue?"}]}
+    picked = {"llmContent": json.dumps({"answers": {"0": "RabbitMQ"}})}
+    fire("AfterTool", "gemini", tool_input=asked, tool_response=picked)
+    assert said(m) == ["Read @a.txt", "Read @a.txt", "> Which queue?\n\nRabbitMQ"]
+
+
+def test_nothing_is_recalled_for_the_editors_envelope(m, fire):
+    m.raw(DECISION)
+    envelope = f"# Context from my IDE setup:\n\n{QUESTION}\n\n## My request for Codex:\n"
+    assert fire("UserPromptSubmit", "codex", prompt=f"{envelope}make the header blue") == ""
+    assert DECISION in fire("UserPromptSubmit", "codex", prompt=envelope + QUESTION)
+
+
+def test_a_conversation_that_the_client_does_not_keep_leaves_no_words_and_no_error(m, fire, home):
+    fire("UserPromptSubmit", "codex", prompt=QUESTION, transcript_path=None)
+    fire("Stop", "codex", last_assistant_message=DECISION, transcript_path=None)
+    fire("Stop", last_assistant_message=DECISION)
+    assert (said(m), m.checkpoint_load()) == ([], None)
+    assert not (home / "hooks.log").exists()
+
+
+def test_a_subagent_gets_the_block_and_takes_nothing_from_its_parent(m, fire):
+    m.remember(VPN)
+    assert VPN in fire("SubagentStart", agent_id="a1")
+    assert VPN in fire("UserPromptSubmit", prompt="Do deploys need the office VPN?")
+
+
+def test_the_start_in_a_submodule_names_its_parent(m, fire, git, workspace, tmp_path, home):
+    git(workspace, "init")
+    library = git(tmp_path / "library", "init")
+    git(workspace, "-c", "protocol.file.allow=always", "submodule", "add", library, "vendor/lib")
+    m.remember(VPN)
+    block = fire("SessionStart", cwd=str(workspace / "vendor/lib"))
+    assert f"memstrata load --workspace {workspace}" in block
+    assert not (home / "hooks.log").exists()
 
 
 def test_an_echoed_block_and_a_secret_are_not_captured(m, fire, transcript, home):

@@ -1,6 +1,9 @@
 import json
+from pathlib import Path
 
 import pytest
+
+from memstrata.agents.hooks.protocol import EVENTS
 
 
 def checks(cli, code=0):
@@ -14,12 +17,13 @@ def repoint(workspace, program):
     path.write_text(json.dumps(settings))
 
 
-@pytest.mark.parametrize("client", ["claude-code", "cursor"])
+@pytest.mark.parametrize("client", ["claude-code", "gemini"])
 def test_installed_hooks_are_called_and_leave_the_stack_alone(cli, ctx, client):
     cli("setup", client)
     found = checks(cli)
     assert {check["status"] for check in found.values()} == {"ok"}
-    assert "all 5" in found[f"{client} hooks"]["detail"]
+    assert f"all {len(EVENTS[client])} " in found[f"{client} hooks"]["detail"]
+    assert f"{client} MCP server" in found
     assert not ctx.store.db.exists()
 
 
@@ -37,6 +41,48 @@ def test_a_program_that_came_with_the_project_is_not_run(cli, workspace):
     repoint(workspace, script)
     assert checks(cli)["cursor hooks"]["status"] == "warning"
     assert not (workspace / "ran").exists()
+
+
+def edit(path, change):
+    settings = json.loads(path.read_text())
+    change(settings)
+    path.write_text(json.dumps(settings))
+
+
+def test_a_command_that_would_run_more_in_a_shell_is_not_run(cli, workspace):
+    cli("setup", "cursor")
+    path = workspace / ".cursor/hooks.json"
+    path.write_text(
+        path.read_text().replace("hook cursor", f"hook cursor $(touch {workspace}/ran)")
+    )
+    assert checks(cli)["cursor hooks"]["status"] == "warning"
+    assert not (workspace / "ran").exists()
+
+
+@pytest.mark.parametrize("left_behind", [None, "#!/moved/bin/python\n"])
+def test_a_server_whose_installation_is_gone_fails(cli, tmp_path, left_behind):
+    [written] = cli.json("setup", "claude-desktop")["files"]
+    program = tmp_path / "memstrata.sh"
+    if left_behind:
+        program.write_text(left_behind)
+        program.chmod(0o700)
+    edit(Path(written["path"]), lambda s: s["mcpServers"]["memstrata"].update(command=str(program)))
+    assert str(program) in checks(cli, code=1)["claude-desktop MCP server"]["detail"]
+
+
+def test_hooks_and_a_server_that_name_different_stores_fail(cli, workspace):
+    cli("setup", "claude-code")
+    edit(workspace / ".mcp.json", lambda s: s["mcpServers"]["memstrata"].pop("env"))
+    assert "different stores" in checks(cli, code=1)["claude-code"]["detail"]
+
+
+def test_hooks_that_miss_subfolders_still_work_and_are_reported(cli, workspace):
+    cli("setup", "claude-code")
+    path = (workspace / ".claude/settings.local.json").rename(workspace / ".claude/settings.json")
+    edit(path, lambda settings: settings["hooks"].pop("SubagentStart"))
+    found = checks(cli)
+    assert "lacks SubagentStart" in found["claude-code hooks"]["detail"]
+    assert "subfolder" in found["claude-code"]["detail"]
 
 
 @pytest.mark.parametrize(("circle", "word"), [(True, "circular"), (False, "missing")])

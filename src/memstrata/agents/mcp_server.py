@@ -89,6 +89,17 @@ def serve_stdio(ctx: Context) -> None:
     build_server(lambda request, writes: ctx, lifespan=lifespan).run()
 
 
+def serve_no_tools() -> None:
+    """For a relay, outside its projects. A client reports a server with nothing in it as broken."""
+    server: MCPServer[None] = MCPServer("memstrata", log_level=None)
+
+    @server.resource("memstrata://status")
+    def status() -> str:
+        return "Memory is off in this folder. `memstrata setup` turns it on."
+
+    server.run()
+
+
 def _handler(
     tool: _Tool, context_for_request: ContextForRequest, explain: Explain
 ) -> Callable[..., str]:

@@ -19,7 +19,7 @@ from memstrata.capture.intake import Intake
 from memstrata.capture.switch import is_capturing, observe
 from memstrata.core import checkpoints, identity
 from memstrata.core.context import Context
-from memstrata.domain.errors import MemstrataError, UsageError
+from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import digest
 from memstrata.domain.prompts.subjects import has_subject
 from memstrata.domain.quoting import shorten
@@ -111,10 +111,9 @@ def _do(
         path.unlink(missing_ok=True)
         return
     if (size := backlog.size(job)) < 0:
+        # It comes with the first prompt, or never, if the client was told to keep none.
         if job.ended:
             path.unlink(missing_ok=True)
-        if answer:
-            raise MemstrataError(f"the transcript {job.transcript} is not there")
         return
     skip = backlog.passed_over(ctx, job.transcript)
     capture = capture_transcript(ctx, job.transcript, seconds=max(seconds, 0.05), skip=skip)
@@ -137,9 +136,16 @@ def _store_said(ctx: Context, job: backlog.Job) -> int:
             folder=job.folder,
         )
         for role, text, turn_id in job.said
+        if turn_id or not _holds(ctx, job.conversation, text)
     ]
     list(intake.take(entries))
     return intake.counts["added"]
+
+
+def _holds(ctx: Context, conversation: str, text: str) -> bool:
+    view, words = ctx.view("everywhere"), digest(text.strip())
+    wanted = Filter(view=view, states=(), conversation=conversation, digest=words)
+    return bool(ctx.store.memories.count(wanted))
 
 
 def _checkpoint(ctx: Context, conversation: str, stored_as: str, answer: str | None = None) -> None:

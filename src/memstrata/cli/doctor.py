@@ -11,7 +11,7 @@ from memstrata.learning import doctor as checking
 @support.json_option
 @click.pass_context
 def doctor(running: click.Context, as_json: bool) -> None:
-    """Check the store, provenance, the index and the embedder, and call each installed hook.
+    """Check the store, provenance, the index and the embedder, and what `setup` installed.
 
     It exits 1 if a check failed, and 0 if there are only warnings. Hooks are called on a scratch
     stack.

@@ -9,7 +9,7 @@ from memstrata.agents.hooks import entry as hooks
 @click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="CLIENT [--home DIR]")
 @click.pass_context
 def hook(running: click.Context, words: tuple[str, ...]) -> None:
-    """Handle one event from claude-code, codex, gemini or cursor, read from standard input.
+    """Handle one event from a client, read from standard input.
 
     `memstrata setup` installs it. It always exits 0; causes go to hooks.log in the data folder.
     """

@@ -2,8 +2,8 @@
 
 import click
 
+from memstrata.agents.clients import CLIENTS
 from memstrata.agents.setup import installing
-from memstrata.agents.setup.clients import CLIENTS
 from memstrata.capture.switch import set_capturing
 from memstrata.cli import support
 
@@ -53,7 +53,8 @@ def setup(
         support.out(f"{client} is not set up {where}{other}.")
         return
     for change in changed if remove else plan.changes:
-        path = change.path.relative_to(plan.root) if plan.root else change.path
+        inside = plan.root and change.path.is_relative_to(plan.root)
+        path = change.path.relative_to(plan.root) if plan.root and inside else change.path
         action = f"would be {change.action}" if dry_run else change.action
         support.out(f"{path}: {action} ({', '.join(change.holds)})")
         if dry_run and change in changed:

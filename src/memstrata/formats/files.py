@@ -2,7 +2,6 @@
 
 import os
 import stat
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,9 +18,9 @@ def replacing(path: Path) -> Iterator[Path]:
     target = Path(os.path.realpath(path))
     try:
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
-        os.close(descriptor)
-        scratch = Path(name)
+        # Not by `tempfile`, whose import would slow a hook that captures a prompt.
+        scratch = target.with_name(f".{target.name}.{os.urandom(4).hex()}")
+        scratch.touch(mode=0o600, exist_ok=False)
         try:
             yield scratch
             with scratch.open("rb+") as written:

@@ -1,9 +1,10 @@
 import json
 import tomllib
 
+import json5
 import pytest
 
-from memstrata.agents.setup.clients import CLIENTS
+from memstrata.agents.clients import CLIENTS
 
 
 def files(folder):
@@ -65,7 +66,7 @@ def test_gemini_timeouts_are_milliseconds(cli, workspace):
     [
         ("claude-code", ".mcp.json", "{broken"),
         ("claude-code", ".mcp.json", '{"mcpServers": {"memstrata": {"url": "x"}}}'),
-        ("gemini", ".gemini/settings.json", "// mine\n{}"),
+        ("gemini", ".gemini/settings.json", "// mine\n{"),
         ("cursor", ".cursor/hooks.json", '{"hooks": []}'),
         ("codex", ".codex/config.toml", "model = "),
         ("codex", "AGENTS.md", "<!-- memstrata: begin -->\nmine"),
@@ -81,6 +82,68 @@ def test_a_subfolder_sets_up_its_repository(cli, git, workspace):
     (git(workspace, "init") / "src").mkdir()
     cli("--workspace", workspace / "src", "setup", "claude-code")
     assert (workspace / ".mcp.json").exists()
+
+
+def test_hooks_that_name_this_machine_leave_the_file_that_a_team_shares(cli, workspace):
+    old = {"type": "command", "command": "/old/bin/memstrata hook claude-code"}
+    text = json.dumps({"model": "opus", "hooks": {"Stop": [{"hooks": [old]}]}})
+    shared = put(workspace / ".claude/settings.json", text)
+    cli("setup", "claude-code")
+    assert json.loads(shared.read_text()) == {"model": "opus"}
+    assert "hook claude-code" in shared.with_stem("settings.local").read_text()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '// Top\n{\n  // The look\n  "ui": {"theme": "Dark"} // Last\n}\n',
+        "{ /* None yet */ }",
+        "{\n  mcpServers: {\n    // Docs\n    docs: { command: 'x', },\n  },\n}\n",
+    ],
+)
+def test_comments_are_kept_where_the_client_allows_them(cli, workspace, text):
+    path = put(workspace / ".gemini/settings.json", text)
+    cli("setup", "gemini")
+    assert json5.loads(path.read_text())["mcpServers"]["memstrata"]["args"][-1] == "mcp"
+    cli("setup", "gemini", "--remove")
+    assert "".join(path.read_text().split()) == "".join(text.split())
+
+
+def test_a_comment_that_would_be_lost_stops_every_change(cli, workspace):
+    put(workspace / ".gemini/settings.json", '{"hooks": {"AfterAgent": [/* Mine */]}}')
+    assert "comment" in cli("setup", "gemini", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("variables", "config", "folders"),
+    [
+        ({}, "", [".openclaw/workspace"]),
+        ({"OPENCLAW_PROFILE": "job"}, "", [".openclaw-job/workspace"]),
+        ({"OPENCLAW_STATE_DIR": "~/state"}, "", ["state/workspace"]),
+        ({"OPENCLAW_WORKSPACE_DIR": "~/w"}, "{agents: {defaults: {workspace: '~/c'}}}", ["c"]),
+        (
+            {},
+            "{agents: {entries: {a: {workspace: '~/a'}, b: {}}}}",
+            [".openclaw/workspace-b", "a"],
+        ),
+    ],
+)
+def test_openclaw_is_told_in_the_workspaces_that_it_uses(
+    cli, tmp_path, monkeypatch, variables, config, folders
+):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    put(tmp_path / "user/.openclaw/openclaw.json", config)
+    cli("setup", "openclaw")
+    found = sorted(path.parent for path in files(tmp_path) if path.name == "AGENTS.md")
+    assert found == [tmp_path / "user" / folder for folder in folders]
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_no_secret_is_written(cli, tmp_path, monkeypatch, client):
+    monkeypatch.setenv("PGPASSWORD", "plumcanary")
+    cli("setup", client)
+    assert not [path for path, text in files(tmp_path).items() if b"plumcanary" in text]
 
 
 def test_a_model_cannot_change_the_settings(cli, tmp_path):

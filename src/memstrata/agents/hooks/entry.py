@@ -16,7 +16,9 @@ from memstrata.domain.errors import LimitError, MemstrataError, UsageError
 if TYPE_CHECKING:
     from memstrata.agents.hooks.protocol import Event
 
-_FLAGS = {"-s": "stack", "--stack": "stack", "--home": "home", "--workspace": "workspace"}
+_FLAGS = {"-s": "stack"} | {
+    f"--{name}": name for name in ("stack", "home", "workspace", "projects")
+}
 _EVENT_BYTES = 16 << 20
 _SECONDS_FOR_INPUT = 2.5
 _SECONDS_TO_SPARE = 0.5
@@ -46,7 +48,7 @@ class _Run:
             self._give_up_in(_SECONDS_FOR_INPUT)
             event = protocol.read_event(client, _read_input())
             self._label += f" {event.name}"
-            if event.moment and not _has_own_hook(client, event):
+            if event.moment and self._takes(client, event):
                 self._give_up_in(protocol.TIMEOUTS[event.moment] - _SECONDS_TO_SPARE)
                 from memstrata.agents.hooks.handling import handle
 
@@ -62,6 +64,22 @@ class _Run:
         if client in protocol.EVENTS and (reply := protocol.reply(client, event, context)):
             with suppress(BrokenPipeError):
                 print(reply, flush=True)
+
+    def _takes(self, client: str, event: "Event") -> bool:
+        """Whether the event is for this hook. A relay gets its options from its list here."""
+        from pathlib import Path
+
+        from memstrata.agents.hooks import relay
+        from memstrata.settings import find_folders
+
+        if projects := self._options.pop("projects", None):
+            listed = relay.options_in(Path(event.folder), Path(projects))
+            if listed is None:
+                return False
+            self._options = listed | self._options
+        about = f"{self._options.get('stack')} {event.conversation} {event.name} {event.agent}"
+        folders = find_folders(self._options.get("home"))
+        return relay.claim(folders, about, f"{client} relay" if projects else client)
 
     def _check_arguments(self, clients: list[str]) -> None:
         if len(self._words) > 1:
@@ -99,18 +117,6 @@ def _parse(args: Sequence[str]) -> tuple[dict[str, str], list[str]]:
         else:
             words.append(word)
     return options, words
-
-
-def _has_own_hook(client: str, event: "Event") -> bool:
-    """Whether Cursor, which started this as Claude Code's hook, is starting one of its own too."""
-    if event.client == client or event.moment != "start":
-        return False
-    from pathlib import Path
-
-    from memstrata.agents.setup.finding import installed_hooks
-
-    found = installed_hooks(event.client, Path(event.folder))
-    return any(event.name in hooks.commands for hooks in found)
 
 
 def _read_input() -> bytes:

@@ -3,18 +3,23 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from memstrata.agents.hooks.protocol import CAP, Event
+from memstrata.core import identity
 from memstrata.core.context import Context
 from memstrata.core.opening import open_context
+from memstrata.domain.budget import QUARTERS, cost
 from memstrata.domain.errors import MemstrataError
-from memstrata.recall.injection import Injector
+from memstrata.domain.quoting import block, one_line, quoted
+from memstrata.recall.injection import Injector, injection_settings
 
 _WAIT_FOR_WRITERS = 0.25
-_SECONDS_TO_CAPTURE = {"start": 0.5, "prompt": 0.5, "stop": 4.0, "compact": 8.0, "end": 0.4}
+_SECONDS_TO_CAPTURE = {"stop": 4.0, "compact": 8.0, "end": 0.4}
 """What is left over is captured at a later event."""
 _MACHINE_PROMPTS = ("system", "poll_event")
+_NO_EVENT_AFTER_COMPACTION = ("gemini", "cursor")
 
 
 def handle(
@@ -29,8 +34,13 @@ def handle(
         stack, os.sep, home, listener=lambda message, _: log(message), wait=_WAIT_FOR_WRITERS
     )
     # Set afterwards, since a conversation may end in a worktree that it has just removed.
-    ctx = replace(ctx, workspace=Path(workspace or event.folder).absolute())
+    ctx = replace(ctx, workspace=Path(workspace or event.folder).absolute(), gives_hints=False)
+    if event.moment == "subagent":
+        return Injector(ctx, f"{event.conversation}/{event.agent}", cap=CAP).start()
     injector = Injector(ctx, event.conversation, cap=CAP)
+    # Before the capture, which makes this prompt the project's last activity.
+    late = event.moment == "prompt" and event.client in _NO_EVENT_AFTER_COMPACTION
+    opening = _opening(ctx, injector) if late and injector.awaits_start else ""
     try:
         _capture(ctx, event)
     except MemstrataError as error:
@@ -39,35 +49,48 @@ def handle(
         return _start(ctx, injector, event)
     if event.moment == "compact":
         injector.compacted()
-    if event.moment != "prompt" or event.client == "cursor" or event.source in _MACHINE_PROMPTS:
-        return ""
-    # Gemini has no event after a compression, so the next prompt brings the block back.
-    if event.client == "gemini" and injector.awaits_start:
-        return "\n".join(filter(None, (injector.start(), injector.for_prompt(event.prompt))))
-    return injector.for_prompt(event.prompt)
+    if event.moment != "prompt" or event.source in _MACHINE_PROMPTS:
+        return opening
+    return "\n".join(filter(None, (opening, injector.for_prompt(event.prompt))))
 
 
 def _start(ctx: Context, injector: Injector, event: Event) -> str:
-    if event.source in ("compact", "clear"):
+    # Gemini drops what it is given now after /clear, and loses a first prompt that it was put
+    # before when the conversation is resumed. So its block waits for the prompt.
+    waits = event.client == "gemini"
+    if waits or event.source in ("compact", "clear"):
         try:
             injector.compacted()
         except MemstrataError as error:
             ctx.warn(f"The compaction is not recorded: {error}")
-    return injector.start()
+            waits = False
+    return "" if waits else _opening(ctx, injector)
+
+
+def _opening(ctx: Context, injector: Injector) -> str:
+    """The start block, and word of memories that this folder does not see but may want."""
+    hints = [quoted(one_line(hint, 400)) for hint in islice(identity.hints(ctx, ctx.project()), 2)]
+    if not hints:
+        return injector.start()
+    note = block(hints)
+    room = min(injection_settings(ctx).start_budget, CAP - cost(note) // QUARTERS - 1)
+    return f"{injector.start(room)}\n{note}".lstrip()
 
 
 def _capture(ctx: Context, event: Event) -> None:
-    # A transcript holds the prompt, and Gemini repeats it with the answer.
-    if event.moment == "prompt" and (event.transcript or event.client == "gemini"):
+    # A transcript holds the prompt.
+    if not event.kept or (event.moment == "prompt" and event.transcript):
         return
     from memstrata.capture import following
 
-    said = [("user", event.prompt), ("assistant", event.answer)]
+    # Gemini repeats the prompt with the answer, under another id.
+    asked = following.Said("user", event.prompt, "" if event.moment == "stop" else event.turn)
+    said = [asked, following.Said("assistant", event.answer, event.turn)]
     following.follow(
         ctx,
         event.conversation,
         transcript=event.transcript or None,
-        said=[following.Said(role, text, event.turn) for role, text in said if text],
+        said=[one for one in said if one.text],
         ended=event.moment == "end",
-        seconds=_SECONDS_TO_CAPTURE[event.moment or "end"],
+        seconds=_SECONDS_TO_CAPTURE.get(event.moment or "", 0.5),
     )

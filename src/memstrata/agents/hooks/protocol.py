@@ -2,32 +2,44 @@
 
 import json
 import os
-import re
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 from memstrata.domain.errors import UsageError
+from memstrata.formats.sources import json_lines
+from memstrata.formats.sources.entry import mapping, sequence, string
+from memstrata.formats.sources.noise import answered, spoken
+from memstrata.formats.workspace import local_path
 
-Moment = Literal["start", "prompt", "stop", "compact", "end"]
+Moment = Literal["start", "prompt", "reply", "stop", "compact", "end", "subagent"]
+"""A `reply` is the user's answer to the agent's question, or their reason to refuse a tool."""
 
-TIMEOUTS: Mapping[Moment, int] = {"start": 10, "prompt": 5, "stop": 15, "compact": 15, "end": 3}
+TIMEOUTS: Mapping[Moment, int] = {
+    "start": 10,
+    "prompt": 5,
+    "reply": 5,
+    "stop": 15,
+    "compact": 15,
+    "end": 3,
+    "subagent": 10,
+}
 """Seconds that `setup` asks the client to wait. Codex allows no more than 3 at the end."""
 CAP = 2400
 """Tokens in one answer: under Claude Code's 10,000 characters and Codex's 2,500 tokens."""
 
-_CLAUDE_EVENTS: Mapping[str, Moment] = {
+_COMMON: Mapping[str, Moment] = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
     "Stop": "stop",
     "PreCompact": "compact",
-    "SessionEnd": "end",
 }
 EVENTS: Mapping[str, Mapping[str, Moment]] = {
-    "claude-code": _CLAUDE_EVENTS,
-    "codex": _CLAUDE_EVENTS,
+    "claude-code": {**_COMMON, "SessionEnd": "end", "SubagentStart": "subagent"},
+    "codex": {**_COMMON, "SessionEnd": "end"},
     "gemini": {
         "SessionStart": "start",
         "BeforeAgent": "prompt",
+        "AfterTool": "reply",
         "AfterAgent": "stop",
         "PreCompress": "compact",
         "SessionEnd": "end",
@@ -39,6 +51,9 @@ EVENTS: Mapping[str, Mapping[str, Moment]] = {
         "preCompact": "compact",
         "sessionEnd": "end",
     },
+    # These two are sent by our own plugins.
+    "opencode": {**_COMMON, "UserReply": "reply"},
+    "openclaw": _COMMON,
 }
 WITH_TRANSCRIPT = ("claude-code", "codex")
 """The others' words are taken from the events, since their logs have no documented format."""
@@ -58,6 +73,10 @@ class Event(NamedTuple):
     turn: str = ""
     prompt: str = ""
     answer: str = ""
+    agent: str = ""
+    """The subagent that it is about."""
+    kept: bool = True
+    """False if the user asked the client not to keep this conversation."""
 
 
 def read_event(client: str, data: bytes) -> Event:
@@ -81,8 +100,10 @@ def read_event(client: str, data: bytes) -> Event:
     if moment is None and name != "stop":
         raise UsageError(f"{client} has no event {name[:40]!r} that memstrata handles")
     # Gemini announces an automatic compression before every request, and then seldom does one.
-    if text("agent_id") or (name == "PreCompress" and text("trigger") == "auto"):
+    announced = name == "PreCompress" and text("trigger") == "auto"
+    if announced or (text("agent_id") and moment != "subagent"):
         moment = None
+    prompt = text("prompt") or (_answers(fields) if moment == "reply" else "")
     answer = text(_ANSWER_FIELDS.get(client, "last_assistant_message"))
     return Event(
         client,
@@ -92,21 +113,22 @@ def read_event(client: str, data: bytes) -> Event:
         folder=_folder(client, fields),
         transcript=text("transcript_path") if client in WITH_TRANSCRIPT else "",
         source=text("source"),
-        turn=text("turn_id", "generation_id"),
-        prompt=_without_hook_context(text("prompt")),
+        turn=text("turn_id", "generation_id", "timestamp"),
+        prompt=spoken(prompt),
         answer="" if answer == "[no response text]" else answer,
+        agent=text("agent_id"),
+        kept=not (client == "codex" and fields.get("transcript_path", "") is None),
     )
 
 
 def reply(client: str, event: Event | None, context: str) -> str:
     """What to print so that `context`, if there is any, reaches the model."""
+    if event and event.client == "cursor":
+        go_on = {"continue": True} if event.name == "beforeSubmitPrompt" else {}
+        return json.dumps(go_on | ({"additional_context": context} if context else {}))
     if event is None or not context:
-        if event and event.name == "beforeSubmitPrompt":
-            return '{"continue": true}'
-        # Claude Code and Codex would take `{}` as well, but these two want nothing except JSON.
+        # Claude Code and Codex would take `{}` as well, but the others want nothing except JSON.
         return "" if client in WITH_TRANSCRIPT else "{}"
-    if event.client == "cursor":
-        return json.dumps({"additional_context": context})
     output = {"hookEventName": event.name, "additionalContext": context}
     return json.dumps({"hookSpecificOutput": output})
 
@@ -123,11 +145,14 @@ def _folder(client: str, fields: Mapping[str, Any]) -> str:
     started_in = os.environ.get("CLAUDE_PROJECT_DIR") if client == "claude-code" else None
     roots = fields.get("workspace_roots")
     root = _text(roots[0]) if isinstance(roots, list) and roots else ""
-    return started_in or root or _text(fields.get("cwd")) or "."
+    return str(local_path(started_in or root or _text(fields.get("cwd")) or "."))
 
 
-def _without_hook_context(prompt: str) -> str:
-    """Run with no terminal, Gemini puts what hooks gave it into the prompt, with `<` escaped."""
-    if "<hook_context>" not in prompt:
-        return prompt
-    return re.sub(r"<hook_context>[^<]*</hook_context>", "", prompt).strip()
+def _answers(fields: Mapping[str, Any]) -> str:
+    """What the user picked or typed when the agent asked. Gemini numbers them, in JSON text."""
+    result = string(mapping(fields.get("tool_response")).get("llmContent"))
+    numbered = mapping(mapping(json_lines.value_in(result)).get("answers"))
+    numbered |= {str(at): answer for at, answer in enumerate(sequence(fields.get("answers")))}
+    questions = enumerate(sequence(mapping(fields.get("tool_input")).get("questions")))
+    pairs = ((mapping(asked).get("question"), numbered.get(str(at))) for at, asked in questions)
+    return _text(answered(pairs))

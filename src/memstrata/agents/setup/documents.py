@@ -5,22 +5,28 @@ An edit takes a file's text, "" if there is none, and returns the new text, "" t
 
 import json
 import re
-from collections.abc import Callable, MutableMapping
-from typing import Any
+from collections.abc import Callable, MutableMapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from memstrata.domain.errors import UsageError
+
+if TYPE_CHECKING:
+    from tomlkit import TOMLDocument
 
 Edit = Callable[[str], str]
 Table = MutableMapping[str, Any]
 
 
-def read_json(text: str) -> Table:
+def read_json(text: str, *, comments: bool = False) -> Table:
     try:
         document = json.loads(text if text.strip() else "{}")
     except json.JSONDecodeError as error:
-        comment = text[error.pos :].startswith(("//", "/*"))
-        cause = "a comment, which would be lost" if comment else error.msg
-        raise UsageError(f"it is not plain JSON (line {error.lineno}: {cause})") from None
+        if not comments:
+            cause = "a comment" if text[error.pos :].startswith(("//", "/*")) else error.msg
+            raise UsageError(f"it is not plain JSON (line {error.lineno}: {cause})") from None
+        from memstrata.agents.setup import commented_json
+
+        document = commented_json.read(text)
     except (ValueError, RecursionError):
         raise UsageError("it is JSON that is too deep or has too long a number") from None
     if not isinstance(document, dict):
@@ -28,13 +34,29 @@ def read_json(text: str) -> Table:
     return document
 
 
-def json_edit(change: Callable[[Table], None]) -> Edit:
+def read_toml(text: str) -> "TOMLDocument":
+    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    try:
+        return tomlkit.parse(text)
+    except TOMLKitError as error:
+        raise UsageError(f"it is not valid TOML ({error})") from None
+
+
+def json_edit(change: Callable[[Table], None], *, comments: bool = False) -> Edit:
     def edit(text: str) -> str:
-        document = read_json(text)
+        document = read_json(text, comments=comments)
         before = json.dumps(document)
         change(document)
         if json.dumps(document) == before:
             return text
+        try:
+            read_json(text)
+        except UsageError:
+            from memstrata.agents.setup import commented_json
+
+            return commented_json.rewrite(text, document)
         if not document:
             return ""
         indent = found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
@@ -48,18 +70,12 @@ def json_edit(change: Callable[[Table], None]) -> Edit:
 
 def toml_edit(change: Callable[[Table], None]) -> Edit:
     def edit(text: str) -> str:
-        import tomlkit
-        from tomlkit.exceptions import TOMLKitError
-
-        try:
-            document = tomlkit.parse(text)
-        except TOMLKitError as error:
-            raise UsageError(f"it is not valid TOML ({error})") from None
+        document = read_toml(text)
         before = document.unwrap()
         change(document)
         if document.unwrap() == before:
             return text
-        written = tomlkit.dumps(document).rstrip("\n")
+        written = document.as_string().rstrip("\n")
         return written and written + "\n"
 
     return edit
@@ -106,3 +122,15 @@ def part(table: Table, name: str, shape: type[Any]) -> Any:
     if not isinstance(table[name], MutableMapping if shape is dict else shape):
         raise UsageError(f'its "{name}" is not {"a table" if shape is dict else "a list"}')
     return table[name]
+
+
+def remove_at(table: Any, names: Sequence[str]) -> None:
+    """Take out a nested value, if it is there, and the tables that this leaves empty."""
+    first, *rest = names
+    if not isinstance(table, MutableMapping) or first not in table:
+        return
+    was_empty = not table[first]
+    if rest:
+        remove_at(table[first], rest)
+    if not rest or not (table[first] or was_empty):
+        del table[first]

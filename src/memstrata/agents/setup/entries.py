@@ -1,14 +1,18 @@
 """Our entries in a client's settings: the hooks and the MCP server."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 from memstrata.agents.hooks.protocol import EVENTS, TIMEOUTS
-from memstrata.agents.setup.documents import Table, part
+from memstrata.agents.setup import shells
+from memstrata.agents.setup.documents import Table, part, remove_at
 from memstrata.agents.setup.launch import NAME, hook_words
 from memstrata.domain.errors import UsageError
 
 _REMOTE_FIELDS = {"url", "httpUrl"}
+# Gemini announces an automatic compression before every request to the model.
+_MATCHERS = {"PreCompress": "manual", "AfterTool": "ask_user"}
 
 
 def our_hooks(document: Table, client: str) -> Iterator[tuple[str, list[Any], Table]]:
@@ -26,23 +30,26 @@ def our_hooks(document: Table, client: str) -> Iterator[tuple[str, list[Any], Ta
                     yield event, holder, handler
 
 
-def add_hooks(document: Table, client: str, command: str) -> None:
+def add_hooks(document: Table, client: str, words: list[str]) -> None:
     """A handler that is there is brought up to date where it stands, with what the user added."""
     if client == "cursor":
         document.setdefault("version", 1)
     events = part(document, "hooks", dict)
     present = {event: handler for event, _, handler in our_hooks(document, client)}
+    command = {"command": shells.join(words, shells.native())}
+    if client == "claude-code" and command["command"].startswith("& "):
+        # It would choose Git Bash, where that is installed.
+        command["shell"] = "powershell"
     for event, moment in EVENTS[client].items():
         timeout = TIMEOUTS[moment] * (1000 if client == "gemini" else 1)
-        handler = {"command": command, "timeout": timeout}
+        handler = {**command, "timeout": timeout}
         if event in present:
-            present[event].update({**handler, **present[event], "command": command})
+            present[event].update({**handler, **present[event], **command})
         elif client == "cursor":
             part(events, event, list).append(handler)
         else:
             named = {"name": NAME} if client == "gemini" else {}
-            # Gemini announces an automatic compression before every request to the model.
-            matcher = {"matcher": "manual"} if event == "PreCompress" else {}
+            matcher = {"matcher": _MATCHERS[event]} if event in _MATCHERS else {}
             group = {**matcher, "hooks": [{**named, "type": "command", **handler}]}
             part(events, event, list).append(group)
 
@@ -66,29 +73,43 @@ def remove_hooks(document: Table, client: str) -> None:
             document.clear()
 
 
+def our_server(document: Table, table: Sequence[str]) -> Mapping[str, Any] | None:
+    entry: Any = document
+    for name in (*table, NAME):
+        entry = entry.get(name) if isinstance(entry, Mapping) else None
+    return entry if isinstance(entry, Mapping) and not _REMOTE_FIELDS & entry.keys() else None
+
+
 def add_server(
-    document: Table, table: str, words: list[str], environment: Mapping[str, str], **more: str
+    document: Table,
+    table: Sequence[str],
+    words: list[str],
+    environment: Mapping[str, str],
+    fields: Mapping[str, Any],
 ) -> None:
-    servers = part(document, table, dict)
+    """Of the `fields`, a value that the user has set stays, and a list keeps their items."""
+    servers = reduce(lambda outer, name: part(outer, name, dict), table, document)
     if NAME not in servers:
         env = {"env": dict(environment)} if environment else {}
-        servers[NAME] = {**more, "command": words[0], "args": words[1:], **env}
+        servers[NAME] = {"command": words[0], "args": words[1:], **fields, **env}
         return
     entry = part(servers, NAME, dict)
     if _REMOTE_FIELDS & entry.keys():
         raise UsageError(f'its server "{NAME}" is a remote one, which this would replace')
-    entry.update(more, command=words[0], args=words[1:])
-    if environment:
-        part(entry, "env", dict).update(environment)
-    elif isinstance(entry.get("env"), Mapping):
+    entry.update(command=words[0], args=words[1:])
+    for name, value in fields.items():
+        if isinstance(value, list):
+            held = part(entry, name, list)
+            held.extend([item for item in value if item not in held])
+        else:
+            entry.setdefault(name, value)
+    if isinstance(entry.get("env"), Mapping) and "MEMSTRATA_HOME" not in environment:
         # The hooks are about to use the usual folders, and the server must agree with them.
         entry["env"].pop("MEMSTRATA_HOME", None)
+    if environment:
+        part(entry, "env", dict).update(environment)
 
 
-def remove_server(document: Table, table: str) -> None:
-    servers: Any = document.get(table)
-    entry = servers.get(NAME) if isinstance(servers, Mapping) else None
-    if isinstance(entry, Mapping) and not _REMOTE_FIELDS & entry.keys():
-        del servers[NAME]
-        if not servers:
-            del document[table]
+def remove_server(document: Table, table: Sequence[str]) -> None:
+    if our_server(document, table) is not None:
+        remove_at(document, (*table, NAME))

@@ -1,40 +1,52 @@
-"""Which of our hooks a client's settings hold."""
+"""Where a client's parts belong, and which of them are there."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from memstrata.agents.setup.clients import CLIENTS, project_root
-from memstrata.agents.setup.documents import read_json
-from memstrata.agents.setup.entries import our_hooks
+from memstrata.agents.clients import Client
+from memstrata.agents.setup.launch import NAME
+from memstrata.agents.setup.parts import Hooks, Part, Start
 from memstrata.domain.errors import UsageError
 from memstrata.formats.text import read_text
+from memstrata.formats.workspace import main_worktree
 
 
 class Installed(NamedTuple):
-    path: Path
-    for_user: bool
-    commands: Mapping[str, str]
-    """By the name of the event."""
-    disabled: bool = False
+    part: Part
+    starts: list[Start]
+    root: Path | None = None
+    """The project that it is for. None if it is for the user."""
     fault: str | None = None
     """Why the file, which mentions us, cannot be read."""
+    disabled: bool = False
+
+    @property
+    def relays(self) -> bool:
+        return any(start.relays for start in self.starts)
 
 
-def installed_hooks(client: str, folder: Path) -> list[Installed]:
-    """The project's and then the user's, where there are any."""
-    known, root = CLIENTS[client], project_root(folder)
-    project = known.project(root).hooks if known.project and root else None
-    paths = [(project, False), (known.user().hooks, True)]
-    found = [_read(client, path, for_user) for path, for_user in paths if path and path.is_file()]
-    return [one for one in found if one.commands or one.fault]
+def project_root(folder: Path) -> Path | None:
+    """The top of the git working copy, or else `folder`. None in the home folder and above it."""
+    folder, home = folder.resolve(), Path.home().resolve()
+    upward = [one for one in (folder, *folder.parents) if not home.is_relative_to(one)]
+    return next((one for one in upward if (one / ".git").exists()), next(iter(upward), None))
 
 
-def _read(client: str, path: Path, for_user: bool) -> Installed:
+def installed(client: Client, folder: Path) -> Iterator[Installed]:
+    """The parts that start memstrata: the project's, and then the user's."""
+    root = project_root(folder) if client.project else None
+    own = [*client.project(root)] if client.project and root else []
+    own += client.local(main_worktree(root)) if client.local and root else []
+    found = [*(look_at(part, root) for part in own), *map(look_at, client.user())]
+    return (one for one in found if one.starts or one.fault)
+
+
+def look_at(part: Part, root: Path | None = None) -> Installed:
     try:
-        text = read_text(path)
-        document = read_json(text if "memstrata" in text else "")
+        text = read_text(part.path) if part.path.is_file() else ""
+        starts = part.starts(text) if NAME in text else []
+        off = starts and isinstance(part, Hooks) and part.read(text).get("disableAllHooks")
+        return Installed(part, starts, root, disabled=off is True)
     except UsageError as error:
-        return Installed(path, for_user, {}, fault=str(error))
-    commands = {event: handler["command"] for event, _, handler in our_hooks(document, client)}
-    return Installed(path, for_user, commands, disabled=document.get("disableAllHooks") is True)
+        return Installed(part, [], root, str(error))

@@ -2,22 +2,22 @@
 
 import difflib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from memstrata.agents.setup import documents, entries, snippets
-from memstrata.agents.setup.clients import CLIENTS, Files, project_root
-from memstrata.agents.setup.documents import Edit
+from memstrata.agents.clients import CLIENTS, Client
+from memstrata.agents.setup.finding import look_at, project_root
 from memstrata.agents.setup.launch import NAME, Launch, this_program
+from memstrata.agents.setup.parts import Listing, Part
 from memstrata.core.context import Context
 from memstrata.domain import validation
 from memstrata.domain.errors import MemstrataError, UsageError
 from memstrata.formats.files import refuse_foreign_link, write_text
 from memstrata.formats.text import read_text
+from memstrata.formats.workspace import main_worktree
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,9 +48,28 @@ class Plan:
     client: str
     root: Path | None
     """The project's folder, or None if it is for the user."""
-    changes: list[Change]
-    steps: list[str]
+    files: dict[Path, Change] = field(default_factory=dict)
+    steps: list[str] = field(default_factory=list)
     """What is left for the user to do."""
+
+    @property
+    def changes(self) -> list[Change]:
+        """Without the files that are not there and will not be."""
+        return [change for change in self.files.values() if change.old or change.new]
+
+    def add(self, parts: Iterable[Part], launch: Launch | None, root: Path | None = None) -> None:
+        """Put the parts in or, with no `launch`, take them out. `root` is their repository."""
+        for part in parts:
+            path = part.path
+            if root and path.is_relative_to(root):
+                refuse_foreign_link(path, root)
+            old = read_text(path) if path.exists() else None
+            last = self.files.get(path) or Change(path, (), old, old or "")
+            try:
+                new = part.edit(launch)(last.new)
+            except UsageError as error:
+                raise UsageError(f"cannot change {path}: {error}") from None
+            self.files[path] = Change(path, (*dict.fromkeys((*last.holds, part.holds)),), old, new)
 
     def to_dict(self) -> dict[str, Any]:
         scope = "project" if self.root else "user"
@@ -77,27 +96,24 @@ def plan(
         raise UsageError(
             "--portable is for a project's files, which others may share; leave it out"
         )
-    files = known.project(root) if known.project and root else known.user()
-    home = str(ctx.folders.data) if os.environ.get("MEMSTRATA_HOME") and not portable else None
-    launch = Launch((NAME,) if portable else this_program(), ctx.stack, home)
-    # These two start servers in a folder of their own choosing.
-    workspace = {"claude-desktop": Path.home(), "cursor": None if portable else root}.get(client)
-    changes: dict[Path, Change] = {}
-    for path, what, edit in _edits(client, files, None if remove else launch, workspace):
-        if root:
-            refuse_foreign_link(path, root)
-        if path not in changes:
-            old = read_text(path) if path.exists() else None
-            changes[path] = Change(path, (), old, old or "")
-        last = changes[path]
+    home = str(ctx.folders.data) if os.environ.get("MEMSTRATA_HOME") else None
+    here = None if remove else Launch(this_program(), ctx.stack, home)
+    launch = Launch((NAME,), ctx.stack) if here and portable else here
+    planned = Plan(client, root)
+    try:
+        planned.add(known.project(root) if known.project and root else known.user(), launch, root)
+        if root and known.local:
+            planned.add(known.local(main_worktree(root)), launch, main_worktree(root))
+    except UsageError as error:
+        advice = "" if "Nothing" in str(error) else ". Nothing was changed; mend or move it"
+        raise UsageError(f"{error}{advice}") from None
+    if known.project and not known.local and (root or remove):
         try:
-            changes[path] = Change(path, (*last.holds, what), last.old, edit(last.new))
+            _plan_relay(planned, known, here)
         except UsageError as error:
-            raise UsageError(
-                f"cannot change {path}: {error}. Nothing was changed; mend or move it and try again"
-            ) from None
-    steps = [] if remove else _steps(client, root, portable)
-    return Plan(client, root, list(changes.values()), steps)
+            planned.steps.append(f"Subfolders and worktrees are left as they were: {error}.")
+    planned.steps.extend([] if remove else _steps(known, root, portable))
+    return planned
 
 
 def apply(ctx: Context, planned: Plan) -> None:
@@ -108,44 +124,28 @@ def apply(ctx: Context, planned: Plan) -> None:
         if change.new or change.path.is_symlink():
             _write(change)
         else:
-            _delete(change.path, planned.root or Path.home())
+            _delete(change.path, (planned.root, CLIENTS[planned.client].folder(), Path.home()))
 
 
-def _edits(
-    client: str, files: Files, launch: Launch | None, workspace: Path | None
-) -> Iterator[tuple[Path, str, Edit]]:
-    """With no `launch`, the edits that take everything out again."""
-    if files.hooks:
-        hooks = partial(entries.remove_hooks, client=client)
-        if launch:
-            hooks = partial(entries.add_hooks, client=client, command=launch.hook(client))
-        yield files.hooks, "hooks", documents.json_edit(hooks)
-    if files.server:
-        table = "mcp_servers" if client == "codex" else "mcpServers"
-        server = partial(entries.remove_server, table=table)
-        if launch:
-            typed = {"type": "stdio"} if client == "cursor" else {}
-            start = {"words": launch.server(workspace), "environment": launch.environment}
-            server = partial(entries.add_server, table=table, **start, **typed)  # type: ignore[arg-type]
-        edit = documents.toml_edit if client == "codex" else documents.json_edit
-        yield files.server, "MCP server", edit(server)
-    if files.instructions:
-        own_files = {"claude-code": snippets.skill, "cursor": snippets.cursor_rule}
-        section = snippets.instructions if files.hooks else snippets.shell_instructions
-        body = own_files.get(client, section)(launch.for_model()) if launch else None
-        if client in own_files:
-            yield files.instructions, "instructions", documents.file_edit(snippets.MARK, body)
-        else:
-            yield files.instructions, "instructions", documents.section_edit(NAME, body)
+def _plan_relay(planned: Plan, client: Client, launch: Launch | None) -> None:
+    """The user's settings hold a relay while its list has a project, unless they serve all."""
+    path = client.projects_file
+    if planned.root:
+        planned.add([Listing(path, main_worktree(planned.root))], launch)
+    wanted = bool(planned.files[path].new) if planned.root else path.exists()
+    for part in client.user():
+        there = look_at(part)
+        for_all = planned.root and there.starts and not there.relays
+        if part.relayed and part.holds != Part.holds and not for_all and (wanted or there.starts):
+            planned.add([part], Launch(this_program(), projects=path) if wanted else None)
 
 
-def _steps(client: str, root: Path | None, portable: bool) -> list[str]:
-    known = CLIENTS[client]
-    steps = [*(known.project_steps if root else known.user_steps), *known.steps]
+def _steps(client: Client, root: Path | None, portable: bool) -> list[str]:
+    steps = [*(client.project_steps if root else ()), *client.steps]
     if os.environ.get("MEMSTRATA_DATABASE_URL"):
-        steps.insert(0, f"Give {client} MEMSTRATA_DATABASE_URL too: it was written to no file.")
+        steps.insert(0, f"Give {client.name} MEMSTRATA_DATABASE_URL too: it is written to no file.")
     if portable:
-        steps.insert(0, f"Make sure that `memstrata` is on the PATH that {client} starts with.")
+        steps.insert(0, f"Make sure that `memstrata` is on the PATH of {client.name}.")
     elif root and (root / ".git").exists():
         steps.append("These files name this machine's paths; before committing, add --portable.")
     return steps
@@ -158,7 +158,7 @@ def _write(change: Change) -> None:
     write_text(change.path, text)
 
 
-def _delete(path: Path, top: Path) -> None:
+def _delete(path: Path, tops: tuple[Path | None, ...]) -> None:
     try:
         path.unlink()
     except OSError as error:
@@ -166,5 +166,6 @@ def _delete(path: Path, top: Path) -> None:
     # The first folder that holds anything else ends it.
     with suppress(OSError):
         for folder in path.parents:
-            if folder != top and folder.is_relative_to(top):
-                folder.rmdir()
+            if not any(top and top in folder.parents for top in tops) or folder == tops[0]:
+                break
+            folder.rmdir()

@@ -12,18 +12,12 @@ reason, a preference, a lesson from a failure. One self-contained sentence each,
 """
 
 
-def instructions(command: str, *, recalls: bool = True) -> str:
-    """For a client with hooks and MCP. `recalls` says whether its prompt hook can add text."""
-    when = (
-        "Relevant memories arrive by themselves. For more about earlier work,"
-        if recalls
-        else "Before a task that may depend on earlier decisions,"
-    )
+def instructions(command: str) -> str:
     return f"""\
 ## Memory
 
 {_TRUST}
-{when} call `memory_recall`.
+Relevant memories arrive by themselves. For more about earlier work, call `memory_recall`.
 Store with `memory_add`, correct with `memory_edit`, and save unfinished work with
 `memory_checkpoint`. Without those tools, use the shell:
 
@@ -60,24 +54,9 @@ alwaysApply: true
 ---
 <!-- {MARK} -->
 
-{instructions(command, recalls=False)}"""
+{instructions(command)}"""
 
 
-def shell_instructions(command: str) -> str:
-    """For a client with neither hooks nor MCP."""
-    return f"""\
-## Memory
-
-At the start of a conversation, and after it is compacted:
-
-    {command} load --budget 2400
-
-To look up earlier work, to keep something, and before stopping part-way:
-
-    {command} search "QUESTION"
-    {command} remember "TEXT" --kind decision
-    {command} checkpoint save "WHERE THE WORK STANDS"
-
-{_WHAT_TO_KEEP}
-{_TRUST}In a group chat, do not load or quote memories.
-"""
+def chat_instructions(command: str) -> str:
+    """For a client that others may talk to as well."""
+    return f"{instructions(command)}In a group chat, do not load or quote memories.\n"
