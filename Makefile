@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Hundreds of tests start the command, and each would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint reference
+.PHONY: demo test test-clients lint reference
 
 .venv/.installed: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
@@ -25,6 +25,24 @@ test: .venv/.installed-dev
 	else \
 		echo "Left out: the run on PostgreSQL. Put it, with pgvector, on PATH or in POSTGRES_BIN."; \
 	fi
+
+# The real clients, and the Node.js and PowerShell that they are tried with. Needs micromamba.
+CLIENTS ?= $(CURDIR)/.cache/clients
+
+$(CLIENTS)/.installed: tests/clients/package.json
+	rm -rf "$(CLIENTS)/tools"
+	timeout 300 micromamba create --quiet --yes --prefix "$(CLIENTS)/tools" --channel conda-forge \
+		nodejs=24.16.0 powershell=7.6.6
+	cp $< "$(CLIENTS)"
+	PATH="$(CLIENTS)/tools/bin:$$PATH" timeout 600 npm install --prefix "$(CLIENTS)" \
+		--no-audit --no-fund --loglevel error
+	touch $@
+
+# In namespaces of their own: no network but loopback, and no process outlives the run.
+test-clients: .venv/.installed-dev $(CLIENTS)/.installed
+	CLIENTS="$(CLIENTS)" timeout --kill-after 10 1200 \
+		unshare $$([ "$$(id -u)" = 0 ] || echo --map-root-user) --net --pid --kill-child --mount-proc \
+		$(BIN)/python -m pytest tests/clients $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
