@@ -44,6 +44,7 @@ SAVED = [
     ("gemini", lambda _: sessions.gemini()),
     ("gemini", lambda _: sessions.older_gemini()),
     ("gemini", lambda _: json.dumps(json.loads(sessions.older_gemini()))),
+    ("gemini", lambda _: json.dumps(json.loads(sessions.older_gemini()), sort_keys=True)),
     ("opencode", lambda folder: json.dumps(sessions.opencode_session(folder), indent=2)),
     ("openclaw", sessions.openclaw),
     ("cursor", lambda _: sessions.cursor()),

@@ -14,8 +14,8 @@ _START = "# aider chat started at "
 _TALK_COMMANDS = ("/ask ", "/code ", "/architect ", "/context ", "/help ")
 
 
-def is_history(head: str) -> bool:
-    return head.startswith(_START)
+def is_history(name: str, head: str) -> bool:
+    return name.endswith(".aider.chat.history.md") or head.startswith(_START)
 
 
 def read(found: Input) -> Iterator[Entry]:

@@ -74,7 +74,7 @@ def _standing_texts(record: Record) -> Iterator[tuple[str, str, Author]]:
     of_projects = mapping(record.get("project_memories")).values()
     for text in map(string, [record.get("conversations_memory"), *of_projects, *files]):
         # Its sections are titled by a line in bold.
-        yield "", re.sub(r"(?m)^\*\*([^*\n]{1,80})\*\*$", r"## \1", text), "model"
+        yield "", re.sub(r"(?m)^\*\*([^*\n]{1,80})\*\*[ \t]*$", r"## \1", text), "model"
     if "prompt_template" in record and not record.get("is_starter_project"):
         for field in ("description", "prompt_template"):
             yield string(record.get("name")), string(record.get(field)), "user"

@@ -134,7 +134,9 @@ def _title_in_name(path: Path | None) -> str:
     if not path or not re.search(r"[^\W\d_]{2}", name := _DAY.sub("", path.stem).strip(" -_")):
         return ""
     in_vault = any(os.path.isdir(folder / ".obsidian") for folder in path.parents)  # noqa: PTH112
-    return clean(name) if in_vault or not re.fullmatch(r"[a-z\d_.-]+|[A-Z\d_.-]+", name) else ""
+    return (
+        clean(name) if in_vault or not re.fullmatch(r"(?a)[a-z\d][\w.-]*|[A-Z\d_.-]+", name) else ""
+    )
 
 
 def _properties(fields: dict[str, str], found: Input) -> str:

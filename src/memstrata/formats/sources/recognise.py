@@ -84,7 +84,7 @@ def recognise(found: Input) -> Source | None:
     if head.startswith(opencode.DATABASE_START):
         return Source(found, "opencode", "database")
     if not head or not (name.endswith(JSON_SUFFIXES) or _looks_like_json(head, name)):
-        chat = "aider" if aider.is_history(head) else text_chat.format_of(head)
+        chat = "aider" if aider.is_history(name, head) else text_chat.format_of(head)
         return Source(found, chat or NOTES)
     source = Source(found, "", "document" if _is_document(head) else "lines")
     try:
@@ -152,7 +152,7 @@ def _format_of(source: Source) -> str:
         for _, record in islice(records, _LINES_SAMPLED):
             if isinstance(record, dict):
                 seen |= {name for name, sign in signs.items() if sign(record)}
-            if source.layout == "document" and not isinstance(record, json_stream.Header):
+            if source.layout == "document" and seen - {MESSAGES}:
                 break
     return next((name for name in signs if name in seen), "")
 

@@ -81,7 +81,7 @@ def _turns(found: Input) -> Iterator[Entry]:
         elif "sidechain" not in (mark["about"] or ""):
             text = spoken(text if mark["user"] else _without_tools(text))
             # A rule parts the turns.
-            text = re.sub(r"(?m)(?:^---$\s*+){2,}", "---\n\n", text).strip()
+            text = re.sub(r"(?m)(?:^---[ \t]*$\s*+)++", "---\n\n", text).strip()
             if text := text.removeprefix("---\n").removesuffix("---").strip():
                 role = "user" if mark["user"] else "assistant"
                 yield turn(text, role, conversation=conversation, ref=None, time=time)
