@@ -18,9 +18,10 @@ if TYPE_CHECKING:
     from memstrata.client import Memstrata
     from memstrata.domain.checkpoint import Checkpoint
     from memstrata.domain.memory import Memory
-    from memstrata.domain.search.ranking import Hit
     from memstrata.domain.suggestion import Suggestion
+    from memstrata.recall.context import Recalled
     from memstrata.recall.injection import Injector
+    from memstrata.recall.ranking import Hit
 
 __all__ = [
     "Checkpoint",
@@ -34,6 +35,7 @@ __all__ = [
     "MemstrataError",
     "ModelError",
     "NotFoundError",
+    "Recalled",
     "StoreError",
     "Suggestion",
     "UsageError",
@@ -42,10 +44,11 @@ __all__ = [
 # Imported on first use: a hook or a command pays only for the modules that it needs.
 _LAZY = {
     "Checkpoint": "domain.checkpoint",
-    "Hit": "domain.search.ranking",
+    "Hit": "recall.ranking",
     "Injector": "recall.injection",
     "Memory": "domain.memory",
     "Memstrata": "client",
+    "Recalled": "recall.context",
     "Suggestion": "domain.suggestion",
 }
 

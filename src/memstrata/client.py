@@ -14,6 +14,7 @@ from memstrata.domain.redaction import telling
 from memstrata.domain.times import Clock
 from memstrata.learning import consolidation, epochs, extraction, maintenance, pipeline, suggestions
 from memstrata.learning import promote as promoting
+from memstrata.recall import context as recalling
 from memstrata.recall import injection
 from memstrata.recall import load as loading
 from memstrata.recall import reindex as reindexing
@@ -168,6 +169,7 @@ class Memstrata:
 
     ingest = _bound(ingesting.ingest)
     search = _bound(searching.search)
+    context = _bound(recalling.context)
     load = _bound(loading.load)
     load_text = _bound(loading.load_text)
     injector = _bound(injection.injector)
@@ -176,6 +178,7 @@ class Memstrata:
     checkpoint_clear = _bound(checkpoints.clear)
 
     show = _bound(reading.show)
+    around = _bound(reading.around)
     why = _bound(provenance.why)
     history = _bound(reading.history)
     list = _bound(reading.list_memories)

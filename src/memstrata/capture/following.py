@@ -21,13 +21,13 @@ from memstrata.core import checkpoints, identity
 from memstrata.core.context import Context
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import digest
-from memstrata.domain.prompts.subjects import has_subject
 from memstrata.domain.quoting import shorten
 from memstrata.domain.redaction import redact
 from memstrata.domain.times import iso
 from memstrata.domain.view import Filter
 from memstrata.formats.sources.entry import turn
 from memstrata.formats.sources.noise import spoken
+from memstrata.text.small_talk import has_subject
 
 _IDLE_SECONDS = 24 * 3600
 """A transcript that is read to its end and this old is no longer watched."""

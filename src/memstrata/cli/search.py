@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from memstrata.cli import support
-from memstrata.domain.search.ranking import Hit
 from memstrata.recall import reindex as reindexing
 from memstrata.recall import search as searching
+from memstrata.recall.ranking import Hit
 
 _WIDTH = 200
 

@@ -60,6 +60,8 @@ class Context:
     """False for a caller who may only read, whose reads then strengthen nothing."""
     gives_hints: bool = True
     """False in a folder that the caller is not in. A hint costs a look at every project."""
+    attended: bool = True
+    """False in a hook, which has no time to download a model and nobody to give advice to."""
     listener: Listener = log
     _shared: _Shared = field(default_factory=_Shared)
 

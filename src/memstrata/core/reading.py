@@ -6,16 +6,33 @@ from typing import Any
 
 from memstrata.core.context import Context
 from memstrata.core.lookup import resolve
-from memstrata.domain import validation
+from memstrata.domain import limits, validation
 from memstrata.domain.kinds import kind_name
 from memstrata.domain.memory import Memory
 from memstrata.domain.times import When, parse_time
 from memstrata.domain.view import Filter
+from memstrata.store import conversations
 
 
 def show(ctx: Context, memory_id: str) -> Memory:
     """One memory, by any unique prefix of its id. Looking does not count as access."""
     return resolve(ctx, memory_id)
+
+
+def around(ctx: Context, memory_id: str, before: int = 2, after: int = 2) -> list[Memory]:
+    """A message with those just before and after it, in the order in which they were said.
+
+    A memory that is in no conversation comes alone. Looking does not count as access.
+    """
+    validation.count(before, "before", low=0, high=limits.LIST_ITEMS)
+    validation.count(after, "after", low=0, high=limits.LIST_ITEMS)
+    with ctx.store.snapshot():
+        memory, db = resolve(ctx, memory_id), ctx.store.db
+        if memory.conversation is None or memory.position is None:
+            return [memory]
+        earlier = conversations.before(db, memory, before)
+        later = conversations.from_position(db, memory, memory.position + 1, after)
+    return [*map(ctx.with_strength, (*earlier, memory, *later))]
 
 
 def history(ctx: Context, memory_id: str) -> list[Memory]:

@@ -6,9 +6,10 @@ recall gives both with their dates.
 
 from typing import Protocol
 
-from memstrata.core import writing
 from memstrata.core.context import Context
-from memstrata.domain.memory import Memory
+from memstrata.domain.kinds import RECORD_KINDS
+from memstrata.domain.memory import Memory, digest
+from memstrata.domain.view import Filter
 
 
 class Keyed(Protocol):
@@ -24,6 +25,9 @@ def supersede(
     ctx: Context, old: Memory, new: Memory, operation: str = "memory.superseded"
 ) -> Memory:
     """Archive `old`, naming `new` as what replaced it, inside the caller's write."""
+    # Imported here, since the hook on every prompt only reads.
+    from memstrata.core import writing
+
     details = {**old.details, "superseded_by": new.id}
     logged: dict[str, object] = {"superseded_by": new.id}
     return writing.revise(ctx, old, operation, logged=logged, state="archived", details=details)
@@ -33,3 +37,30 @@ def overrides(local: Keyed, other: Keyed) -> bool:
     """A project's key hides the same global key, but a model's word never hides the user's."""
     same_key = other.key is not None and local.key == other.key
     return same_key and bool(local.project) and not other.project and local.trusted >= other.trusted
+
+
+def is_withdrawn(ctx: Context, memory: Memory) -> bool:
+    """Whether it is a raw entry, and a record of its very words was archived since."""
+    if memory.kind != "raw":
+        return False
+    same = Filter(
+        view=ctx.view(), kinds=RECORD_KINDS, states=("archived",), digest=digest(memory.content)
+    )
+    return any(
+        record.updated_at >= memory.occurred_at and record.trusted >= memory.trusted
+        for record in ctx.store.memories.find(same)
+    )
+
+
+def replacements(ctx: Context, memory: Memory, passage: str) -> list[Memory]:
+    """What now stands in place of the records that were drawn from this passage of a message."""
+    view, found = ctx.view(), []
+    for record in ctx.store.memories.derived_from(memory.id) if memory.processed else ():
+        newer: Memory | None = record if record.content in passage else None
+        followed = set()
+        while newer and newer.superseded_by and newer.id not in followed:
+            followed.add(newer.id)
+            newer = ctx.store.memories.get(newer.superseded_by)
+        if newer and followed and newer.state == "active" and view.sees(newer):
+            found.append(newer)
+    return found

@@ -86,9 +86,11 @@ def file_name(path: str) -> str:
     return "/".join(re.split(r"[/\\]", path)[-_PATH_PARTS:])
 
 
-def prompt_line(memory: Memory, text: str | None = None) -> str:
+def prompt_line(memory: Memory, text: str | None = None, *notes: str) -> str:
     """One memory as a model sees it; `text` stands in for its own when that has been cut."""
-    facts = [memory.kind, local_day(memory.occurred_at).isoformat(), _word(memory.source)]
+    facts = [local_day(memory.occurred_at).isoformat()]
+    if not (memory.conversation and memory.speaker):
+        facts = [memory.kind, *facts, _word(memory.source)]
     if memory.key:
         facts.append(f"key={_word(memory.key)}")
     if memory.file:
@@ -102,7 +104,7 @@ def prompt_line(memory: Memory, text: str | None = None) -> str:
     if not memory.trusted:
         facts.append(LOW_TRUST)
     said = quoted(memory.text if text is None else text)
-    return f"- [{memory.short_id}] {', '.join(facts)}: {said}"
+    return f"- [{memory.short_id}] {', '.join([*facts, *notes])}: {said}"
 
 
 def block(lines: list[str]) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
-import numkong
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
@@ -13,11 +12,18 @@ from tokenizers import Tokenizer
 
 from memstrata.domain.errors import ModelError
 from memstrata.embedding.embedder_files import EmbedderSettings, ModelFiles, model_tag
+from memstrata.text.english import STOP_WORDS
 
 MOST_TOKENS = 256
 _MOST_CHARACTERS = 16 * MOST_TOKENS
 _MOST_THREADS = 8
 _FATAL_ONLY = 4
+_MARKS = "\"'“”‘’«»()¿?¡!.,;:。，！？"
+_MOST_WORDS = 64
+_ENGLISH = frozenset(STOP_WORDS.split())
+_SOME, _SOME_MORE = 0.1, 0.3
+"""A text is foreign from this share of unknown words, and wholly so at that much more."""
+_ONE_LANGUAGE_TOKENS = 100_000
 
 
 class Embedder:
@@ -37,6 +43,11 @@ class Embedder:
             )
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MOST_TOKENS)
+        # Other tokenizers mark where a word starts, so a bare word says nothing of what they know.
+        self._multilingual = (
+            self._tokenizer.get_vocab_size() > _ONE_LANGUAGE_TOKENS
+            or self._tokenizer.token_to_id("##s") is None
+        )
         self._inputs = {given.name for given in self._session.get_inputs()}
 
     def embed_query(self, query: str) -> bytes:
@@ -59,9 +70,26 @@ class Embedder:
         """How like `vector` each of `others` is: about 0 for unrelated text, 1 for the same."""
         if not others:
             return []
-        distances = numkong.cdist(_matrix([vector]), _matrix(others), metric="angular")
-        scaled = 1 - np.asarray(distances)[0] / (1 - self._settings.baseline)
+        rows = unit_rows([vector, *others])
+        # Not `@`, which wakes a pool of threads for what takes microseconds.
+        cosines = np.einsum("ij,j->i", rows[1:], rows[0])
+        scaled = 1 - (1 - cosines) / (1 - self._settings.baseline)
         return scaled.tolist()  # type: ignore[no-any-return]
+
+    def foreignness(self, text: str) -> float:
+        """From 0 to 1, how far `text` is in a language that the model does not know.
+
+        The model spells such words out in pieces, and then finds all texts of that language alike.
+        """
+        words = [word for part in text.split() if (word := part.strip(_MARKS)).isalpha()]
+        if self._multilingual or not words:
+            return 0.0
+        words = [word.lower() for word in words[:_MOST_WORDS]]
+        unknown = sum(
+            not word.isascii() or self._tokenizer.token_to_id(word) is None for word in words
+        )
+        english = sum(word in _ENGLISH for word in words)
+        return min(1.0, max(0.0, ((unknown - english) / len(words) - _SOME) / _SOME_MORE))
 
     def _embed(self, text: str) -> bytes:
         with self._reported("failed"):
@@ -90,7 +118,16 @@ class Embedder:
 def unit_rows(vectors: Sequence[bytes]) -> NDArray[np.float32]:
     """Stored vectors as rows of length 1, whose dot products are cosine similarities."""
     rows = _matrix(vectors).astype(np.float32)
-    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
+    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(min=1)[:, None]
+    return rows
+
+
+def mean_rows(groups: Sequence[Sequence[bytes]]) -> NDArray[np.float32]:
+    """A row of length 1 for each group of stored vectors."""
+    rows = unit_rows([vector for group in groups for vector in group])
+    if len(rows) > len(groups):
+        rows = np.add.reduceat(rows, np.cumsum([0, *map(len, groups[:-1])]))
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-9)
     return rows
 
 

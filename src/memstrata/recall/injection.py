@@ -1,27 +1,29 @@
 """What to put into one conversation, and when: for hooks, and for any agent loop."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memstrata.core.access import record_access
 from memstrata.core.context import Context
 from memstrata.domain import validation
-from memstrata.domain.budget import MAX_ITEM_CHARS, MIN_BUDGET, QUARTERS, cost, cut_to_fit
+from memstrata.domain.budget import MIN_BUDGET
 from memstrata.domain.errors import StoreError
-from memstrata.domain.layouts import Shown, TextLayout
+from memstrata.domain.layouts import TextLayout
 from memstrata.domain.memory import Memory, digest
-from memstrata.domain.quoting import block, prompt_line, shorten
-from memstrata.recall.prompt_recall import recall
+from memstrata.domain.note import Group, Note, Quote
+from memstrata.formats.sources.noise import spoken
+from memstrata.text.small_talk import has_subject
+
+if TYPE_CHECKING:
+    from memstrata.domain.passage import Entry
 
 _TOPIC = "injection"
 _KEPT = timedelta(days=90)
-_LEAST_USEFUL_CHARS = 60
 
 _WITHDRAWN = "Withdrawn since it was given, and no longer to be relied on:"
 _EDITED = "Edited since it was given; it now reads:"
-_RELATED = "Related to this prompt:"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +32,7 @@ class InjectionSettings:
 
     start_budget: int = 2400
     additions: bool = True
-    addition_budget: int = 500
+    addition_budget: int = 800
 
     def __post_init__(self) -> None:
         validation.count(self.start_budget, "start_budget", low=MIN_BUDGET)
@@ -41,6 +43,8 @@ class _Given(NamedTuple):
     short_id: str
     wording: str
     """A fingerprint, by which an edit is told from a confirmation and a repeat from news."""
+    passages: Sequence[int] = ()
+    """Where those parts of a long memory start that were given; none means its beginning."""
 
 
 @dataclass(eq=False, repr=False)
@@ -51,12 +55,19 @@ class _Seen:
     compacted_at: float = 0.0
     awaits_start: bool = False
 
-    def add(self, memory: Memory) -> None:
-        self.given[memory.id] = _Given(memory.short_id, _wording(memory))
+    def add(self, memory: Memory, passage: int | None = None) -> None:
+        """`passage` is where the part that was given starts, if it was only a part."""
+        before = self.given.get(memory.id)
+        passages = [] if passage is None else [*(before.passages if before else ()), passage]
+        self.given[memory.id] = _Given(memory.short_id, _wording(memory), passages)
 
-    def holds(self, memory: Memory) -> bool:
-        wording = _wording(memory)
-        return memory.id in self.given or any(wording == one.wording for one in self.given.values())
+    def holds(self, quote: Quote) -> bool:
+        wording = _wording(quote.memory)
+        return any(
+            (name == quote.memory.id or one.wording == wording)
+            and (quote.is_whole or quote.start in (one.passages or [0]))
+            for name, one in self.given.items()
+        )
 
 
 class Injector:
@@ -102,16 +113,19 @@ class Injector:
         if not settings.additions:
             return ""
         budget, seen = self._capped(settings.addition_budget), self._seen()
-        found = recall(ctx, prompt, partial(self._is_outside, seen))
-        if not self._compose(seen, found, budget)[0]:
-            return ""
-        with ctx.store.write():
-            # Again under the lock, so that of two calls at once only one gives anything.
-            seen = self._seen()
-            lines, matched = self._compose(seen, found, budget)
-            self._keep(seen)
-            record_access(ctx, matched)
-        return block(lines) if lines else ""
+        groups = self._groups_for(prompt, seen)
+        note, _ = self._compose(seen, groups, budget)
+        if note:
+            try:
+                with ctx.store.write(incidental=True):
+                    # Again under the lock, so that of two calls at once only one gives anything.
+                    seen = self._seen()
+                    note, matched = self._compose(seen, groups, budget)
+                    self._keep(seen)
+                    record_access(ctx, matched)
+            except StoreError as error:
+                ctx.warn(f"What this conversation was given is not recorded: {error}")
+        return note
 
     def compacted(self) -> None:
         """Say that the conversation was summarised or cleared, so all may be given again."""
@@ -123,36 +137,42 @@ class Injector:
         """Whether `compacted()` was called, and `start()` has not been since."""
         return self._seen().awaits_start
 
-    def _compose(
-        self, seen: _Seen, found: list[Shown], budget: int
-    ) -> tuple[list[str], list[Memory]]:
-        """The lines that fit and the matches among them; `seen` is brought up to date.
+    def _groups_for(self, prompt: str, seen: _Seen) -> list[Group]:
+        said = spoken(prompt)
+        if not has_subject(said):
+            return []
+        # Imported here, since `thanks` needs no search.
+        from memstrata.recall import gate
+        from memstrata.recall.quotes import quotes_for
+
+        def is_own(entry: "Entry") -> bool:
+            """A conversation holds its own messages, until it is compacted."""
+            own = entry.conversation == self._conversation
+            return own and entry.occurred_at >= seen.compacted_at
+
+        return quotes_for(self._ctx, said, gate.PROMPT, is_own)
+
+    def _compose(self, seen: _Seen, groups: list[Group], budget: int) -> tuple[str, list[Memory]]:
+        """The block and the matches in it; `seen` is brought up to date.
 
         A notice that does not fit waits for the next prompt.
         """
-        note, view = _Note(budget), self._ctx.view()
+        note, view = Note(budget), self._ctx.view()
         current = self._ctx.store.memories.by_id(seen.given)
         for memory_id, given in list(seen.given.items()):
             memory = current.get(memory_id)
             stands = memory and memory.state == "active" and view.sees(memory)
-            if not stands and note.add(_WITHDRAWN, f"- [{given.short_id}]"):
+            if not stands and note.add(_WITHDRAWN, [f"- [{given.short_id}]"]):
                 del seen.given[memory_id]
         for memory in current.values():
             edited = memory.id in seen.given and seen.given[memory.id].wording != _wording(memory)
             stands = memory.state == "active" and view.sees(memory)
-            if edited and stands and note.quote(_EDITED, Shown(memory, memory.text)):
+            if edited and stands and note.quote(_EDITED, [Quote(memory)]):
                 seen.add(memory)
-        matched: list[Memory] = []
-        for item in found:
-            if not seen.holds(item.memory) and note.quote(_RELATED, item):
-                seen.add(item.memory)
-                matched.append(item.memory)
-        return note.lines, matched
-
-    def _is_outside(self, seen: _Seen, memory: Memory) -> bool:
-        """A conversation holds its own messages, until it is compacted."""
-        own = memory.conversation == self._conversation
-        return not own or memory.occurred_at.timestamp() < seen.compacted_at
+        quotes = note.fill(groups, seen.holds)
+        for quote in quotes:
+            seen.add(quote.memory, None if quote.is_whole else quote.start)
+        return str(note), list({quote.memory.id: quote.memory for quote in quotes}.values())
 
     def _capped(self, budget: int) -> int:
         return min(budget, self._cap) if self._cap else budget
@@ -174,33 +194,6 @@ def injector(ctx: Context, conversation: str, *, cap: int | None = None) -> Inje
 def injection_settings(ctx: Context) -> InjectionSettings:
     project = ctx.project() if ctx.settings.has_project_overrides else None
     return ctx.settings.section("memory.injection", InjectionSettings, ctx.project_names(project))
-
-
-class _Note:
-    """Lines under their headings, which with the block around them keep within a budget."""
-
-    def __init__(self, budget: int) -> None:
-        self.lines: list[str] = []
-        self._room = budget * QUARTERS - cost(block([])) - 1
-
-    def add(self, heading: str, line: str) -> bool:
-        if (price := self._price(heading, line)) > self._room:
-            return False
-        self._room -= price
-        self.lines += [line] if heading in self.lines else [heading, line]
-        return True
-
-    def quote(self, heading: str, item: Shown) -> bool:
-        def price(text: str) -> int:
-            return self._price(heading, prompt_line(item.memory, text))
-
-        text = cut_to_fit(
-            shorten(item.text, MAX_ITEM_CHARS), self._room, price, _LEAST_USEFUL_CHARS
-        )
-        return text is not None and self.add(heading, prompt_line(item.memory, text))
-
-    def _price(self, heading: str, line: str) -> int:
-        return cost(f"{line}\n" if heading in self.lines else f"{heading}\n{line}\n")
 
 
 def _wording(memory: Memory) -> str:

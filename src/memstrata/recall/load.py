@@ -4,7 +4,7 @@ import json
 from functools import partial
 from typing import Any, TypedDict, Unpack
 
-from memstrata.core import checkpoints
+from memstrata.core import checkpoints, superseded
 from memstrata.core.access import record_access
 from memstrata.core.context import Context
 from memstrata.domain import budget as budgets
@@ -112,7 +112,7 @@ def _ranked(ctx: Context, view: View, relevance: dict[int, float]) -> list[Stand
     """Every memory that may be loaded, best first."""
     memories = ctx.store.memories
     standings = memories.standings(Filter(view=view, kinds=LOADED_KINDS))
-    project_keys = {one.key: one.trusted for one in standings if one.project and one.key}
+    project_keys = {one.key: one for one in standings if one.project and one.key}
     goals = memories.find(Filter(view=view, kinds=("goal",)))
     done = memories.seqs(goal.id for goal in goals if goal.details.get("status") == "completed")
     finished = set(done.values())
@@ -122,8 +122,7 @@ def _ranked(ctx: Context, view: View, relevance: dict[int, float]) -> list[Stand
     for standing in standings:
         seq, project, key, trusted, _, importance, vitals = standing
         strength = curve_of(vitals, decays[project]).at(now)
-        # A project's key hides the global one, but a model's word never hides the user's.
-        hidden = project is None and key in project_keys and project_keys[key] >= trusted
+        hidden = key in project_keys and superseded.overrides(project_keys[key], standing)
         if strength < FADING or seq in finished or hidden:
             continue
         score = load_priority(vitals.kind, trusted=trusted) * strength + relevance.get(seq, 0.0)
@@ -137,9 +136,7 @@ def _relevance(ctx: Context, query: str) -> dict[int, float]:
     """A bonus for each match, by its `seq`. Any bonus outweighs any priority."""
     from memstrata.recall.search import search
 
-    hits = search(
-        ctx, query, limit=_QUERY_MATCHES, kinds=LOADED_KINDS, track_access=False, semantic=False
-    )
+    hits = search(ctx, query, limit=_QUERY_MATCHES, kinds=LOADED_KINDS, track_access=False)
     seqs = ctx.store.memories.seqs(hit.memory.id for hit in hits)
     return {seqs[hit.memory.id]: 1.0 + 4.0 / (1 + rank) for rank, hit in enumerate(hits)}
 

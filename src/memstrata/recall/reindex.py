@@ -3,20 +3,21 @@
 from dataclasses import asdict, dataclass
 
 from memstrata.core.context import Context
+from memstrata.domain.view import Filter
 from memstrata.recall import vectors
-from memstrata.store.database import batches
+from memstrata.store.database import BATCH, batches
 
 
 @dataclass(frozen=True, slots=True)
 class Reindexed:
     indexed: int
-    """Memories in the index."""
+    """Passages in the index."""
     repaired: int
     """Entries that were missing, out of date or left over."""
     embedded: int
     """Vectors made by this run."""
     without_vector: int
-    """Memories that are found by keywords only."""
+    """Passages that are found by keywords only."""
 
     def to_dict(self) -> dict[str, int]:
         return asdict(self)
@@ -30,6 +31,8 @@ def reindex(ctx: Context, *, progress: vectors.Progress | None = None) -> Reinde
         return Reindexed(0, 0, 0, 0)
     # First, since an entry cannot be taken out of a full-text index that disagrees with it.
     index.compact()
+    with ctx.store.write():
+        index.delete(index.strays())
     repaired = 0
     for batch in batches(_faulty(ctx)):
         with ctx.store.write():
@@ -39,9 +42,12 @@ def reindex(ctx: Context, *, progress: vectors.Progress | None = None) -> Reinde
                 if seq in memories and memories[seq].state != "erased":
                     index.add(seq, memories[seq])
         repaired += len(batch)
+    while vectors.cut_old_entries(ctx, BATCH):
+        pass
     embedded = 0
     if (tags := index.models()) and (model := vectors.embedder(ctx)):
-        lacking = [seq for tag in tags if tag != model.tag for seq in index.with_model(tag)]
+        shelves, others = index.shelves(Filter()), set(tags) - {model.tag}
+        lacking = [one for tag in others for one in index.with_model(tag, shelves, None)]
         embedded = vectors.embed(ctx, lacking, progress)
     covered = vectors.coverage(ctx)
     without = covered.missing + covered.stale
@@ -55,8 +61,8 @@ def check_index(ctx: Context) -> list[str]:
     problems = []
     if not ctx.store.index.is_sound():
         problems.append("the full-text index is damaged")
-    if faulty := _faulty(ctx):
-        problems.append(f"index entries that do not match their memories: {len(faulty)}")
+    if faulty := len(_faulty(ctx)) + len(ctx.store.index.strays()):
+        problems.append(f"index entries that do not match their memories: {faulty}")
     if stale := vectors.coverage(ctx).stale:
         problems.append(f"vectors from another embedding model: {stale}")
     return [f"{problem}; run `memstrata reindex`" for problem in problems]
@@ -64,7 +70,7 @@ def check_index(ctx: Context) -> list[str]:
 
 def _faulty(ctx: Context) -> list[int]:
     faulty = []
-    for batch in batches(ctx.store.index.seqs()):
+    for batch in batches(ctx.store.index.memories()):
         with ctx.store.snapshot():
             faulty += ctx.store.index.faulty(batch, ctx.store.memories.by_seq(batch))
     return faulty

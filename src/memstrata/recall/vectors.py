@@ -2,17 +2,21 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from memstrata.core.context import Context
 from memstrata.domain.errors import ModelError, StoreError
 from memstrata.domain.memory import Memory
+from memstrata.domain.view import Filter
 from memstrata.embedding import embedder_files
 from memstrata.embedding.embedder_files import NO_MODEL, EmbedderSettings
 from memstrata.store.database import batches
-from memstrata.store.index import UNEMBEDDED, Embedded
+from memstrata.store.index import UNEMBEDDED, Embedded, Passage
+from memstrata.text.passages import passages_in
 
 if TYPE_CHECKING:
     import numpy as np
@@ -24,7 +28,9 @@ Progress = Callable[[int, int], None]
 """Hears how many are done, and of how many."""
 
 SMALL_BACKLOG = 256
-"""As many memories as a search will embed before it answers: about a second's work."""
+"""As many passages as a search will embed before it answers: about a second's work."""
+_PART_OF_LARGE = 4
+_PASSAGES_A_MEMORY = 3
 _BATCH = 256
 
 
@@ -36,9 +42,9 @@ class Coverage:
     """Whether the model's files are on this machine."""
     embedded: int
     missing: int
-    """Memories with no vector yet."""
+    """Passages with no vector yet."""
     stale: int
-    """Memories whose vector is from another model."""
+    """Passages whose vector is from another model."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -70,81 +76,135 @@ def embedder(ctx: Context) -> "Embedder | None":
 
 
 def backfill(ctx: Context, *, limit: int | None = None, progress: Progress | None = None) -> int:
-    """Embed the memories that have no vector, newest first, and count them."""
-    seqs = ctx.store.index.with_model(UNEMBEDDED, limit)
-    if len(seqs) > SMALL_BACKLOG:
-        return embed(ctx, seqs, progress)
-    return _catch_up(ctx, seqs, progress)
-
-
-def _catch_up(ctx: Context, seqs: Sequence[int], progress: Progress | None = None) -> int:
-    """A server's requests take turns at a small backlog, or each would embed all of it."""
-    if not seqs:
+    """Embed the passages that have no vector, newest first, and count them."""
+    while cut_old_entries(ctx, _BATCH):
+        pass
+    index = ctx.store.index
+    if UNEMBEDDED not in index.models():
         return 0
+    return embed(ctx, index.with_model(UNEMBEDDED, index.shelves(Filter()), limit), progress)
+
+
+def catch_up(ctx: Context, most: int, scope: str | None = None) -> bool:
+    """Embed what the caller can see, if that is `most` passages or fewer, and else the newest few.
+
+    It waits only briefly for another writer. Returns whether nothing is left.
+    """
+    index = ctx.store.index
+    # A server's requests take turns at a small backlog, or each would embed all of it.
     with ctx.shared(_Loaded).catching_up:
-        left = set(ctx.store.index.with_model(UNEMBEDDED, 2 * SMALL_BACKLOG))
-        return embed(ctx, [seq for seq in seqs if seq in left], progress)
+        try:
+            all_cut = cut_old_entries(ctx, most, incidental=True) < most
+            if UNEMBEDDED not in index.models() or embedder(ctx) is None:
+                return all_cut
+            backlog = index.with_model(
+                UNEMBEDDED, index.shelves(Filter(view=ctx.view(scope))), most + 1
+            )
+            small = len(backlog) <= most
+            embed(ctx, backlog if small else backlog[: most // _PART_OF_LARGE], incidental=True)
+        except StoreError as error:
+            ctx.warn(f"New memories are found by keywords only, since {error}")
+            return True
+    return all_cut and small
 
 
-def embed(ctx: Context, seqs: Sequence[int], progress: Progress | None = None) -> int:
-    """Give these memories new vectors. Each batch commits alone, after its work is done."""
-    if not seqs or (model := embedder(ctx)) is None:
+def cut_old_entries(ctx: Context, most: int, *, incidental: bool = False) -> int:
+    """Cut into passages, and count, up to `most` of the memories that format 1 indexed whole."""
+    index = ctx.store.index
+    if not index.uncut(1):
+        return 0
+    with ctx.store.write(incidental=incidental):
+        seqs = index.uncut(most)
+        memories = ctx.store.memories.by_seq(seqs)
+        for seq in seqs:
+            if memory := memories.get(seq):
+                index.replace(seq, memory, memory)
+            else:
+                index.remove(seq)
+    return len(seqs)
+
+
+def embed(
+    ctx: Context,
+    passages: Sequence[Passage],
+    progress: Progress | None = None,
+    *,
+    incidental: bool = False,
+) -> int:
+    """Give these passages new vectors. Each batch commits alone, after its work is done."""
+    if not passages or (model := embedder(ctx)) is None:
         return 0
     done = saved = 0
-    for batch in batches(seqs, _BATCH):
-        memories = ctx.store.memories.by_seq(batch)
-        vectors = model.embed_texts([memory.text for memory in memories.values()])
+    for batch in batches(passages, _BATCH):
+        memories = ctx.store.memories.by_seq({passage.memory for passage in batch})
+        texts = {seq: memory.text for seq, memory in memories.items()}
+        vectors = model.embed_texts([texts[one.memory][one.start : one.stop] for one in batch])
         made = [
-            Embedded(seq, memory.version, vector)
-            for (seq, memory), vector in zip(memories.items(), vectors, strict=True)
+            Embedded(passage, memories[passage.memory].version, vector)
+            for passage, vector in zip(batch, vectors, strict=True)
         ]
-        saved += ctx.store.index.save_vectors(model.tag, made)
+        saved += ctx.store.index.save_vectors(model.tag, made, incidental=incidental)
         done += len(batch)
         if progress:
-            progress(done, len(seqs))
+            progress(done, len(passages))
     return saved
 
 
-def ready_for_search(ctx: Context) -> "Embedder | None":
+def ready_for_search(ctx: Context, most: int, scope: str | None = None) -> "Embedder | None":
     """The embedder, with a small backlog cleared and a warning about what only `reindex` can."""
     tags = ctx.store.index.models()
-    if not tags or (model := embedder(ctx)) is None:
+    if not tags:
         return None
-    if set(tags) - {UNEMBEDDED, model.tag}:
+    model, finished = embedder(ctx), catch_up(ctx, most, scope)
+    if model and set(tags) - {UNEMBEDDED, model.tag}:
         ctx.warn(
             "Some vectors are from another embedding model, so those memories are found by"
             " keywords only; run `memstrata reindex`."
         )
-    backlog = (
-        ctx.store.index.with_model(UNEMBEDDED, SMALL_BACKLOG + 1) if UNEMBEDDED in tags else []
-    )
-    if len(backlog) > SMALL_BACKLOG:
+    # A hook has nobody to tell, and the hooks after it go on with the work.
+    if model and not finished and ctx.attended:
         ctx.warn(
             "Many memories have no vector yet, and are found by keywords only;"
             " run `memstrata reindex`."
         )
-        return model
-    try:
-        _catch_up(ctx, backlog)
-    except StoreError as error:
-        ctx.warn(f"New memories are found by keywords only, since {error}")
     return model
 
 
+def stored_vectors(ctx: Context, memories: Iterable[Memory], model: int) -> dict[str, list[bytes]]:
+    """By id, the vectors of the first passages of those memories that have them."""
+    index = ctx.store.index
+    with ctx.store.snapshot():
+        seqs = ctx.store.memories.seqs(memory.id for memory in memories)
+        passages: defaultdict[int, list[int]] = defaultdict(list)
+        for passage in index.passages(seqs.values()):
+            passages[passage.memory].append(passage.seq)
+        firsts = {name: passages[seq][:_PASSAGES_A_MEMORY] for name, seq in seqs.items()}
+        vectors = index.vectors(chain.from_iterable(firsts.values()), model)
+    return {
+        name: [vectors[seq] for seq in own]
+        for name, own in firsts.items()
+        if own and all(seq in vectors for seq in own)
+    }
+
+
 def vectors_of(ctx: Context, memories: Sequence[Memory]) -> "NDArray[np.float32] | None":
-    """A row of length 1 for each memory, or None if there is no embedder."""
+    """A row of length 1 for each memory, from its first passages; None if there is no embedder."""
     if (model := embedder(ctx)) is None:
         return None
-    from memstrata.embedding.embedder import unit_rows
+    from memstrata.embedding.embedder import mean_rows
 
-    known = ctx.store.index.vectors((memory.id for memory in memories), model.tag)
+    current = ctx.store.memories.by_id(memory.id for memory in memories)
+    unchanged = [one for one in memories if one.id in current and current[one.id].text == one.text]
+    stored = stored_vectors(ctx, unchanged, model.tag)
+    known = {one.text: stored[one.id] for one in unchanged if one.id in stored}
     lacking = {
-        (memory.id, memory.version): memory.text
-        for memory in memories
-        if (memory.id, memory.version) not in known
+        text: [text[start:stop] for start, stop, _ in passages_in(text)[:_PASSAGES_A_MEMORY]]
+        for text in dict.fromkeys(memory.text for memory in memories)
+        if text not in known
     }
-    known.update(zip(lacking, model.embed_texts(list(lacking.values())), strict=True))
-    return unit_rows([known[memory.id, memory.version] for memory in memories])
+    made = iter(model.embed_texts(list(chain.from_iterable(lacking.values()))))
+    known |= {text: list(islice(made, len(own))) for text, own in lacking.items()}
+    return mean_rows([known[memory.text] for memory in memories])
 
 
 def coverage(ctx: Context) -> Coverage:
@@ -169,7 +229,7 @@ def _settings(ctx: Context) -> EmbedderSettings | None:
     return None if settings.model.lower() == NO_MODEL else settings
 
 
-def _load(ctx: Context, settings: EmbedderSettings) -> "Embedder":
+def _load(ctx: Context, settings: EmbedderSettings) -> "Embedder | None":
     files = embedder_files.local_files(settings.model)
     if files is None:
         if embedder_files.is_folder(settings.model):
@@ -177,6 +237,8 @@ def _load(ctx: Context, settings: EmbedderSettings) -> "Embedder":
                 f"{settings.model} is not a folder with model.onnx and tokenizer.json,"
                 " named by its full path"
             )
+        if not ctx.attended:
+            return None
         ctx.notice(f"Downloading the embedding model {settings.model}; this happens once.")
         files = embedder_files.download(settings.model)
     from memstrata.embedding.embedder import Embedder

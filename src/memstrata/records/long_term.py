@@ -9,7 +9,7 @@ from memstrata.core.lookup import resolve
 from memstrata.domain import strength, validation
 from memstrata.domain.errors import ConflictError
 from memstrata.domain.memory import Memory
-from memstrata.domain.search.ranking import Hit
+from memstrata.recall.ranking import Hit
 from memstrata.records import entries, forgetting
 
 KIND = ("long_term",)

@@ -8,10 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from memstrata.core.writing import Written
 from memstrata.domain.memory import Author, Scope, Verification
-from memstrata.domain.search import ranking
-from memstrata.domain.search.reasons import reasons_for
 from memstrata.domain.strength import Tier
 from memstrata.domain.suggestion import Action, Status
+from memstrata.recall import ranking
+from memstrata.recall.reasons import reasons_for
 from memstrata.server.bodies import Kind
 from memstrata.server.errors import Problem
 

@@ -31,5 +31,15 @@ def from_position(db: Database, message: Memory, start: int | None, limit: int) 
     return [from_row(row) for row in rows]
 
 
+def before(db: Database, message: Memory, limit: int) -> list[Memory]:
+    """The last `limit` messages before this one."""
+    rows = db.rows(
+        f"SELECT {SELECT} FROM memories m WHERE {_SAME} AND m.position < ?"
+        " ORDER BY m.position DESC LIMIT ?",
+        [*_same_as(message), message.position or 0, limit],
+    )
+    return [from_row(row) for row in reversed(rows)]
+
+
 def _same_as(message: Memory) -> tuple[str | None, ...]:
     return message.conversation, message.owner, message.project or ""

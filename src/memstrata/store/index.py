@@ -1,131 +1,267 @@
 """The search index: the part that is the same in every database.
 
-A database supplies two tables, and the search for candidates:
+Three tables have a row for each passage of each memory that is not erased, under one `seq`:
 
-- `search_entries (seq, model, traits, substance, terms)`: a row for each memory that is not erased,
-  with its `Profile`. `model` is the tag of its vector's model, by default `UNEMBEDDED`. It is
-  indexed by `(model, seq)`.
-- `search_vectors (seq, model, vector)`: `vector` is one signed byte a dimension.
+- `search_passages`: which memory it belongs to, and where in its text it lies.
+- `search_entries`: its terms and traits. `model` is the tag of its vector's model, or `UNEMBEDDED`.
+- `search_vectors`, once it has one: a signed byte for each dimension.
+
+A database supplies the last two, and the look-ups by term and by vector.
 """
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from memstrata.domain.memory import Memory
-from memstrata.domain.search.candidates import CONTEXT_REACH, Entry, Profile, profile_of
+from memstrata.domain.passage import Entry, Profile, Voice, profiles_of
 from memstrata.domain.view import Filter
-from memstrata.store.database import Database, Row, batches, marks
+from memstrata.store import shelves
+from memstrata.store.database import Connection, Database, Row, batches, marks
 from memstrata.store.filters import where
+from memstrata.store.shelves import ROOM, UNSORTED, Shelf
 
 UNEMBEDDED = 0
 
+_PERIOD_READ = 2000
+"""A period with more memories than this is no help in narrowing a search."""
 # CROSS JOIN fixes SQLite's join order, which would else start from the index of kinds.
 _ENTRIES = """
-SELECT m.seq, m.project, m.conversation, coalesce(m.position, 0),
-    CASE WHEN m.kind = 'raw' THEN m.digest END, m.occurred_at / 1e6,
+SELECT p.seq, p.memory, p.start, coalesce(p.stop, m.size), m.size,
+    CASE WHEN m.kind = 'raw' THEN coalesce(p.wording, m.digest) END, e.traits, e.substance, e.terms,
+    (SELECT v.vector FROM search_vectors v WHERE v.seq = p.seq AND v.model = ?),
+    m.project, m.key, m.conversation, coalesce(m.position, 0), m.author = 'model',
+    m.author = 'model' AND EXISTS (
+        SELECT 1 FROM memories n WHERE n.conversation = m.conversation
+        AND n.position = m.position + 1 AND n.owner = m.owner AND n.author = 'model'
+    ),
+    m.author = 'user' OR m.verification = 'confirmed', m.occurred_at / 1e6,
     CASE WHEN m.key IS NOT NULL AND m.revision > 1 THEN m.updated_at ELSE m.occurred_at END / 1e6,
-    m.author = 'user' OR m.verification = 'confirmed', e.traits, e.substance, e.terms,
-    (SELECT v.vector FROM search_vectors v WHERE v.seq = e.seq AND v.model = ?),
     m.kind, m.protected, m.half_life, m.level, m.since / 1e6, m.access_count
-FROM search_entries e CROSS JOIN memories m WHERE m.seq = e.seq
+FROM search_passages p CROSS JOIN memories m CROSS JOIN search_entries e
+WHERE m.seq = p.memory AND e.seq = p.seq
 """
-_ANSWERS = """
+_SAME_TALK = "{0}.conversation = m.conversation AND {0}.owner = m.owner"
+_ANSWERS = f"""
 SELECT m.seq, (
-    SELECT a.seq FROM memories a WHERE a.conversation = m.conversation AND a.position > m.position
+    SELECT a.seq FROM memories a WHERE {_SAME_TALK.format("a")} AND a.position > m.position
     AND a.position < coalesce((
-        SELECT u.position FROM memories u WHERE u.conversation = m.conversation
+        SELECT u.position FROM memories u WHERE {_SAME_TALK.format("u")}
         AND u.position > m.position AND u.author = 'user' ORDER BY u.position LIMIT 1
     ), 2147483647) ORDER BY a.position DESC LIMIT 1
-) FROM memories m WHERE m.seq IN ({}) AND m.author = 'user'
+) FROM memories m WHERE m.seq IN ({{}}) AND m.author = 'user'
 """
+_REQUESTS = f"""
+SELECT m.seq, (
+    SELECT u.seq FROM memories u WHERE {_SAME_TALK.format("u")} AND u.position < m.position
+    AND u.author = 'user' ORDER BY u.position DESC LIMIT 1
+) FROM memories m WHERE m.seq IN ({{}}) AND m.author = 'model'
+"""
+
+
+def add_passages(connection: Connection) -> None:
+    """To format 2. Each entry stands for its whole memory until it is cut, so this is quick."""
+    for statement in (
+        "CREATE TABLE search_shelves (id BIGINT PRIMARY KEY, owner TEXT NOT NULL,"
+        " project TEXT NOT NULL, voice INTEGER NOT NULL, UNIQUE (owner, project, voice))",
+        f"INSERT INTO search_shelves VALUES ({UNSORTED}, '', '', 1)",
+        "INSERT INTO search_passages (seq, memory, start) SELECT seq, seq, 0 FROM search_entries",
+        "CREATE INDEX search_passages_by_memory ON search_passages (memory, seq)",
+    ):
+        connection.execute(statement)
+
+
+def passages_table(key: str) -> str:
+    """`key` is the database's type for a primary key of 64 bits."""
+    return (
+        f"CREATE TABLE search_passages (seq {key} PRIMARY KEY, memory BIGINT NOT NULL,"
+        " start INTEGER NOT NULL, stop INTEGER, wording TEXT)"
+    )
+
+
+class Passage(NamedTuple):
+    seq: int
+    memory: int
+    start: int
+    stop: int | None
+    """None for the whole of a memory that is not cut yet."""
 
 
 class Embedded(NamedTuple):
-    seq: int
+    passage: Passage
     version: str
     """Of the memory, when its text was read."""
     vector: bytes
 
 
 class SearchIndex(ABC):
-    """Terms and vectors of memories, by `seq`. All of it can be rebuilt from the memories."""
+    """Terms and vectors of passages. All of it can be rebuilt from the memories."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
 
     @abstractmethod
-    def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
-        """How many entries hold each term. The count of a common term may be an estimate."""
+    def holders(self, terms: Sequence[str], among: Sequence[Shelf], limit: int) -> list[list[int]]:
+        """For each term and then each shelf, the last `limit` passages that hold it, last first."""
 
     @abstractmethod
-    def matching(self, weights: Mapping[str, float], wanted: Filter, limit: int) -> list[int]:
-        """Up to `limit` wanted memories that hold the most weight of terms; newest among equals."""
+    def holding(
+        self, every: Sequence[str], some: Sequence[str], shelf: Shelf, wanted: Filter, limit: int
+    ) -> list[int]:
+        """The last wanted passages that hold `every` term and, if any are given, one of `some`."""
 
     @abstractmethod
-    def nearest(self, model: int, vector: bytes, wanted: Filter, limit: int) -> list[int]:
-        """Up to `limit` wanted memories whose vectors from `model` are closest to `vector`."""
+    def nearest(
+        self, model: int, vector: bytes, shelf: Shelf, wanted: Filter, limit: int
+    ) -> list[int]:
+        """Up to `limit` wanted passages whose vectors from `model` are closest to `vector`."""
 
     @abstractmethod
     def compact(self) -> None:
-        """Rebuild what is derived from `search_entries`, leaving no trace of removed memories."""
+        """Rebuild what is derived from the three tables, leaving no trace of removed passages."""
 
     @abstractmethod
     def is_sound(self) -> bool:
         """Whether what is derived from `search_entries` agrees with it."""
 
     @abstractmethod
-    def _insert_entry(self, seq: int, profile: Profile) -> None: ...
+    def _index_terms(self, terms: Sequence[tuple[int, str]]) -> None: ...
 
     @abstractmethod
-    def _delete_entry(self, seq: int) -> None: ...
+    def _unindex_terms(self, seqs: Sequence[tuple[int]]) -> None: ...
 
     @abstractmethod
-    def _insert_vectors(self, model: int, vectors: Sequence[Embedded]) -> None: ...
+    def _insert_vectors(self, model: int, vectors: Mapping[int, bytes]) -> None: ...
 
-    def add(self, seq: int, memory: Memory) -> None:
+    def add(self, seq: int, memory: Memory) -> list[Passage]:
         """Index a memory, inside the transaction that writes it."""
-        self._insert_entry(seq, profile_of(memory))
+        numbered = list(enumerate(profiles_of(memory), shelves.next_place(self._db, memory)))
+        self._db.execute_many(
+            "INSERT INTO search_passages (seq, memory, start, stop, wording) VALUES (?, ?, ?, ?, ?)",
+            [(number, seq, *profile[:3]) for number, profile in numbered],
+        )
+        self._db.execute_many(
+            "INSERT INTO search_entries (seq, traits, substance, terms) VALUES (?, ?, ?, ?)",
+            [(number, *profile[3:]) for number, profile in numbered],
+        )
+        self._index_terms([(number, profile.terms) for number, profile in numbered])
+        return [Passage(number, seq, profile.start, profile.stop) for number, profile in numbered]
 
     def remove(self, seq: int) -> None:
-        """Drop a memory's terms and vector, inside the transaction that changes it."""
-        self._db.execute("DELETE FROM search_vectors WHERE seq = ?", (seq,))
-        self._delete_entry(seq)
+        """Drop a memory's passages, inside the transaction that changes it."""
+        self.delete([passage.seq for passage in self.passages([seq])])
 
-    def size(self) -> int:
-        """How many memories were ever indexed: near enough to weigh terms, and not a scan."""
-        return int(self._db.value("SELECT max(seq) FROM search_entries") or 0)
+    def replace(self, seq: int, old: Memory, new: Memory) -> None:
+        """Index a memory afresh. A passage whose words have not changed keeps its vector."""
+        rows = self._db.rows(
+            "SELECT p.start, p.stop, v.model, v.vector FROM search_passages p"
+            " CROSS JOIN search_vectors v WHERE p.memory = ? AND v.seq = p.seq",
+            (seq,),
+        )
+        before, after = old.text, new.text
+        known = {before[start:stop].strip(): made for start, stop, *made in rows}
+        self.remove(seq)
+        kept: defaultdict[int, dict[int, bytes]] = defaultdict(dict)
+        for passage in self.add(seq, new):
+            if made := known.get(after[passage.start : passage.stop]):
+                kept[made[0]][passage.seq] = made[1]
+        for model, vectors in kept.items():
+            self._set_vectors(model, vectors)
+
+    def shelves(self, wanted: Filter) -> list[Shelf]:
+        return shelves.shelves_for(self._db, wanted)
+
+    def during(self, wanted: Filter, among: Sequence[Shelf]) -> list[Shelf]:
+        """Memories are mostly written in order of time, so a period is a stretch of each shelf."""
+        condition, params = where(Filter(states=(), since=wanted.since, until=wanted.until))
+        sql = f"SELECT m.seq FROM memories m WHERE {condition} LIMIT {_PERIOD_READ}"
+        if not params or self._db.value(f"SELECT count(*) FROM ({sql}) m", params) == _PERIOD_READ:
+            return list(among)
+        rows = self._db.rows(
+            f"SELECT p.seq / {ROOM}, min(p.seq), max(p.seq) FROM ({sql}) m"
+            " CROSS JOIN search_passages p WHERE p.memory = m.seq GROUP BY 1",
+            params,
+        )
+        spans = {shelf: span for shelf, *span in rows}
+        return [
+            Shelf(span[0], span[1], shelf.voice)
+            for shelf in among
+            if (span := spans.get(shelf.first // ROOM))
+        ]
 
     def entries(self, seqs: Iterable[int], wanted: Filter, model: int) -> list[Entry]:
-        """What the ranker reads of the wanted memories among `seqs`."""
+        """What the ranker reads of the wanted passages among `seqs`."""
         condition, params = where(wanted)
         entries: list[Entry] = []
         for batch in batches(sorted(seqs)):
-            sql = f"{_ENTRIES} AND e.seq IN ({marks(batch)}) AND {condition}"
+            sql = f"{_ENTRIES} AND p.seq IN ({marks(batch)}) AND {condition}"
             entries += map(Entry._make, self._db.rows(sql, [model, *batch, *params]))
         return entries
 
-    def around(self, seqs: Iterable[int]) -> set[int]:
-        """The messages just before and after these."""
-        rows = self._each_batch(
-            "SELECT n.seq FROM memories m CROSS JOIN memories n WHERE m.seq IN ({})"
-            " AND n.conversation = m.conversation AND n.position"
-            f" BETWEEN m.position - {CONTEXT_REACH} AND m.position + {CONTEXT_REACH}",
-            seqs,
-        )
-        return {seq for (seq,) in rows}
+    def wanted_among(self, ranked: Sequence[int], wanted: Filter, limit: int) -> list[int]:
+        """The first `limit` of `ranked` that are wanted. The rest are mostly never looked up."""
+        condition, params = where(wanted)
+        found: list[int] = []
+        for batch in (ranked[:limit], *batches(ranked[limit:], 2 * limit + 100)):
+            for part in batches(batch):
+                sql = (
+                    "SELECT p.seq FROM search_passages p CROSS JOIN memories m"
+                    f" WHERE p.seq IN ({marks(part)}) AND m.seq = p.memory AND {condition}"
+                )
+                passing = {seq for (seq,) in self._db.rows(sql, [*part, *params])}
+                found += filter(passing.__contains__, part)
+            if len(found) >= limit:
+                break
+        return found[:limit]
 
-    def answers(self, seqs: Iterable[int]) -> dict[int, int]:
+    def latest(self, shelf: Shelf, wanted: Filter, limit: int) -> list[int]:
+        """The first passages of the shelf's last wanted memories."""
+        condition, params = where(wanted)
+        rows = self._db.rows(
+            "SELECT p.seq FROM search_passages p CROSS JOIN memories m WHERE p.seq BETWEEN ? AND ?"
+            f" AND p.start = 0 AND m.seq = p.memory AND {condition} ORDER BY p.seq DESC LIMIT ?",
+            [shelf.first, shelf.last, *params, limit],
+        )
+        return [seq for (seq,) in rows]
+
+    def first_passages(self, wanted: Filter) -> list[int]:
+        condition, params = where(wanted)
+        first = "SELECT min(p.seq) FROM search_passages p WHERE p.memory = m.seq"
+        rows = self._db.rows(f"SELECT ({first}) FROM memories m WHERE {condition}", params)
+        return [seq for (seq,) in rows if seq]
+
+    def passages(self, memories: Iterable[int]) -> list[Passage]:
+        sql = "SELECT seq, memory, start, stop FROM search_passages WHERE memory IN ({}) ORDER BY 1"
+        return list(map(Passage._make, self._each_batch(sql, memories)))
+
+    def around(self, memories: Iterable[int], reach: int, others: Iterable[int]) -> set[int]:
+        """The first passages of the messages just before and after these, and of `others`."""
+        first = "SELECT (SELECT min(p.seq) FROM search_passages p WHERE p.memory = n.seq)"
+        rows = self._each_batch(f"{first} FROM memories n WHERE n.seq IN ({{}})", others)
+        rows += self._each_batch(
+            f"{first} FROM memories m CROSS JOIN memories n WHERE m.seq IN ({{}})"
+            f" AND {_SAME_TALK.format('n')} AND n.seq != m.seq"
+            f" AND n.position BETWEEN m.position - {reach:d} AND m.position + {reach:d}",
+            memories,
+        )
+        return {seq for (seq,) in rows if seq}
+
+    def answers(self, memories: Iterable[int]) -> dict[int, int]:
         """For a person's messages, an agent's last one before a person speaks again.
 
         An agent that uses tools says what it is about to do first, and its answer last.
         """
-        return {seq: answer for seq, answer in self._each_batch(_ANSWERS, seqs) if answer}
+        return {seq: answer for seq, answer in self._each_batch(_ANSWERS, memories) if answer}
 
-    def latest(self, wanted: Filter, limit: int) -> list[int]:
-        condition, params = where(wanted)
-        sql = f"SELECT m.seq FROM memories m WHERE {condition} ORDER BY m.seq DESC LIMIT ?"
-        return [seq for (seq,) in self._db.rows(sql, [*params, limit])]
+    def requests(self, memories: Iterable[int]) -> dict[int, int]:
+        """For an agent's messages, the person's message that began their turn."""
+        return {seq: request for seq, request in self._each_batch(_REQUESTS, memories) if request}
+
+    def uncut(self, limit: int) -> list[int]:
+        """The oldest memories whose entry is still from format 1."""
+        sql = f"SELECT memory FROM search_passages WHERE seq < {ROOM} ORDER BY seq LIMIT ?"
+        return [seq for (seq,) in self._db.rows(sql, (limit,))]
 
     def models(self) -> list[int]:
         """The tags in use, `UNEMBEDDED` among them. Each costs one step through the index."""
@@ -138,61 +274,94 @@ class SearchIndex(ABC):
     def counts_by_model(self) -> dict[int, int]:
         return dict(self._db.rows("SELECT model, count(*) FROM search_entries GROUP BY model"))
 
-    def with_model(self, model: int, limit: int | None = None) -> list[int]:
-        """The entries that have this tag, newest first."""
-        sql = "SELECT seq FROM search_entries WHERE model = ? ORDER BY seq DESC LIMIT ?"
-        return [seq for (seq,) in self._db.rows(sql, (model, 2**62 if limit is None else limit))]
+    def with_model(self, model: int, among: Sequence[Shelf], limit: int | None) -> list[Passage]:
+        """The cut passages that have this tag: people's before agents', and the newest first."""
+        found: list[tuple[bool, int, Passage]] = []
+        for shelf in among:
+            rows = self._db.rows(
+                "SELECT p.seq, p.memory, p.start, p.stop FROM search_entries e CROSS JOIN"
+                " search_passages p WHERE e.model = ? AND e.seq BETWEEN ? AND ? AND p.seq = e.seq"
+                " ORDER BY e.seq DESC LIMIT ?",
+                (model, max(shelf.first, ROOM), shelf.last, 2**62 if limit is None else limit),
+            )
+            found += [(shelf.voice == Voice.AGENT, -row[1], Passage(*row)) for row in rows]
+        return [passage for *_, passage in sorted(found)[:limit]]
 
-    def vectors(self, ids: Iterable[str], model: int) -> dict[tuple[str, str], bytes]:
-        """Stored vectors by the id and version of their memories."""
-        rows = self._each_batch(
-            "SELECT m.id, m.version, v.vector FROM memories m CROSS JOIN search_vectors v"
-            f" WHERE m.id IN ({{}}) AND v.seq = m.seq AND v.model = {model:d}",
-            ids,
-        )
-        return {(memory_id, version): vector for memory_id, version, vector in rows}
+    def vectors(self, seqs: Iterable[int], model: int) -> dict[int, bytes]:
+        """The stored vectors of these passages."""
+        sql = f"SELECT seq, vector FROM search_vectors WHERE seq IN ({{}}) AND model = {model:d}"
+        return dict(self._each_batch(sql, seqs))
 
-    def save_vectors(self, model: int, vectors: Sequence[Embedded]) -> int:
-        """Store and count the vectors of memories that are unchanged since they were read."""
-        with self._db.write():
-            sql = (
-                "SELECT m.seq, m.version FROM search_entries e CROSS JOIN memories m"
-                " WHERE e.seq IN ({}) AND m.seq = e.seq"
+    def save_vectors(self, model: int, vectors: Sequence[Embedded], *, incidental: bool) -> int:
+        """Store and count the vectors of passages that are unchanged since they were read."""
+        with self._db.write(incidental=incidental):
+            rows = self._each_batch(
+                "SELECT p.seq, p.memory, p.start, p.stop, m.version FROM search_passages p"
+                " CROSS JOIN memories m WHERE p.seq IN ({}) AND m.seq = p.memory",
+                (made.passage.seq for made in vectors),
             )
-            versions: dict[int, str] = dict(self._each_batch(sql, (made.seq for made in vectors)))
-            current = [made for made in vectors if versions.get(made.seq) == made.version]
-            self._db.execute_many(
-                "DELETE FROM search_vectors WHERE seq = ?", [(made.seq,) for made in current]
-            )
-            self._db.execute_many(
-                "UPDATE search_entries SET model = ? WHERE seq = ?",
-                [(model, made.seq) for made in current],
-            )
-            self._insert_vectors(model, current)
+            stored = set(rows)
+            current = {
+                made.passage.seq: made.vector
+                for made in vectors
+                if (*made.passage, made.version) in stored
+            }
+            self._set_vectors(model, current)
         return len(current)
 
-    def seqs(self) -> list[int]:
-        """Every `seq` that is, or should be, in the index."""
+    def memories(self) -> list[int]:
+        """Every memory that is, or should be, in the index."""
         rows = self._db.rows(
-            "SELECT seq FROM memories WHERE state != 'erased' UNION SELECT seq FROM search_entries"
-            " UNION SELECT seq FROM search_vectors ORDER BY 1"
+            "SELECT seq FROM memories WHERE state != 'erased'"
+            " UNION SELECT memory FROM search_passages ORDER BY 1"
         )
         return [seq for (seq,) in rows]
 
     def faulty(self, seqs: Sequence[int], memories: Mapping[int, Memory]) -> list[int]:
         """Those of `seqs` whose rows are not what their `memories` call for."""
-        sql = "SELECT seq, model, traits, substance, terms FROM search_entries WHERE seq IN ({})"
-        stored = {row[0]: row[1:] for row in self._each_batch(sql, seqs)}
-        tags: dict[int, int] = dict(
-            self._each_batch("SELECT seq, model FROM search_vectors WHERE seq IN ({})", seqs)
-        )
+        stored: defaultdict[int, list[Profile | None]] = defaultdict(list)
+        for memory, agree, *profile in self._each_batch(
+            f"SELECT p.memory, e.model = coalesce(v.model, {UNEMBEDDED}), p.start, p.stop,"
+            " p.wording, e.traits, e.substance, e.terms FROM search_passages p"
+            " LEFT JOIN search_entries e ON e.seq = p.seq"
+            " LEFT JOIN search_vectors v ON v.seq = p.seq WHERE p.memory IN ({}) ORDER BY p.seq",
+            seqs,
+        ):
+            stored[memory].append(Profile(*profile) if agree else None)
 
         def agrees(seq: int) -> bool:
+            found = stored[seq]
             if seq not in memories or memories[seq].state == "erased":
-                return seq not in stored and seq not in tags
-            return stored.get(seq) == (tags.get(seq, UNEMBEDDED), *profile_of(memories[seq]))
+                return not found
+            uncut = len(found) == 1 and found[0] is not None and found[0].stop is None
+            return uncut or found == profiles_of(memories[seq])
 
         return [seq for seq in seqs if not agrees(seq)]
+
+    def strays(self) -> list[int]:
+        """Terms and vectors that belong to no passage."""
+        rows = self._db.rows(
+            "SELECT seq FROM search_entries UNION SELECT seq FROM search_vectors"
+            " EXCEPT SELECT seq FROM search_passages"
+        )
+        return [seq for (seq,) in rows]
+
+    def delete(self, passages: Iterable[int]) -> None:
+        seqs = [(seq,) for seq in passages]
+        self._unindex_terms(seqs)
+        for table in ("search_vectors", "search_entries", "search_passages"):
+            self._db.execute_many(f"DELETE FROM {table} WHERE seq = ?", seqs)
+
+    def _set_vectors(self, model: int, vectors: Mapping[int, bytes]) -> None:
+        if not vectors:
+            return
+        self._db.execute_many(
+            "DELETE FROM search_vectors WHERE seq = ?", [(seq,) for seq in vectors]
+        )
+        self._db.execute_many(
+            "UPDATE search_entries SET model = ? WHERE seq = ?", [(model, seq) for seq in vectors]
+        )
+        self._insert_vectors(model, vectors)
 
     def _each_batch(self, sql: str, values: Iterable[object]) -> list[Row]:
         """The rows of `sql`, whose `{}` stands for a list of `values` of any length."""

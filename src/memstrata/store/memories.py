@@ -7,6 +7,7 @@ from os.path import commonprefix
 from typing import Literal
 
 from memstrata.domain.memory import SHORT_ID, Memory
+from memstrata.domain.passage import voice_of
 from memstrata.domain.strength import Standing, Vitals
 from memstrata.domain.times import to_micros
 from memstrata.domain.view import Filter
@@ -55,10 +56,10 @@ class Memories:
             self._db.execute("DELETE FROM tags WHERE memory_id = ?", (old.id,))
             self._db.execute("DELETE FROM links WHERE memory_id = ?", (old.id,))
             self._add_lists(new)
-        if _indexed(old) != _indexed(new):
+        if new.state == "erased":
             self._index.remove(seq)
-            if new.state != "erased":
-                self._index.add(seq, new)
+        elif _indexed(old) != _indexed(new):
+            self._index.replace(seq, old, new)
 
     def save_traces(self, memories: Iterable[Memory]) -> None:
         """Store strength and access counts, which change without a new revision."""
@@ -224,5 +225,6 @@ class Memories:
 
 
 def _indexed(memory: Memory) -> tuple[object, ...]:
-    """The parts of a memory that its entry in the search index is made from."""
-    return (memory.text, memory.key, memory.tags, memory.speaker, memory.state == "erased")
+    """The parts of a memory that its passages, and their place in the index, are made from."""
+    words = (memory.text, memory.key, memory.tags, memory.speaker, memory.kind == "raw")
+    return (*words, memory.project, memory.owner, voice_of(memory), memory.state == "erased")

@@ -29,6 +29,7 @@ MIGRATIONS: list[schema.Migration] = [
     schema.second_version(
         markers.make_key,
         markers.seal_old_markers(markers.key_in_table),
+        postgres_index.to_format_2,
     ),
 ]
 

@@ -1,11 +1,12 @@
-"""Candidate search in PostgreSQL: an inverted index (GIN) for terms, and HNSW for vectors."""
+"""Look-ups in PostgreSQL: an inverted index (GIN) for terms, and HNSW for vectors."""
 
 from collections.abc import Mapping, Sequence
 
-from memstrata.domain.search.candidates import Profile
 from memstrata.domain.view import Filter
+from memstrata.store.database import Connection
 from memstrata.store.filters import where
-from memstrata.store.index import UNEMBEDDED, Embedded, SearchIndex
+from memstrata.store.index import UNEMBEDDED, SearchIndex, add_passages, passages_table
+from memstrata.store.shelves import Shelf
 
 # Terms are an array and not a `tsvector`, which holds less than the largest memory does.
 SCHEMA: tuple[str, ...] = (
@@ -30,88 +31,93 @@ SCHEMA: tuple[str, ...] = (
 # An iterative scan goes on through the graph until enough rows have passed the filter.
 SETTINGS = {"hnsw.iterative_scan": "strict_order", "hnsw.ef_search": "100"}
 
-_HOLDS = "e.words @> ARRAY[q.term]"
+_SCANNED = 4000
+"""A shelf of up to this many passages is compared in full, which is exact and as quick."""
+
+
+def to_format_2(connection: Connection) -> None:
+    connection.execute(passages_table("BIGINT"))
+    add_passages(connection)
 
 
 class PostgresIndex(SearchIndex):
-    """A stack that does not exist has no size, and is never sent PostgreSQL's own SQL."""
+    """A stack that does not exist has no shelves, and is never sent PostgreSQL's own SQL."""
 
-    def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
-        if not self.size():
-            return dict.fromkeys(terms, 0)
-        sql = (
-            f"SELECT q.term, (SELECT count(*) FROM search_entries e WHERE {_HOLDS})"
-            " FROM unnest(?::text[]) q(term)"
-        )
-        return dict(self._db.rows(sql, [list(terms)]))
-
-    def matching(self, weights: Mapping[str, float], wanted: Filter, limit: int) -> list[int]:
-        if not weights or not self.size():
+    def holders(self, terms: Sequence[str], among: Sequence[Shelf], limit: int) -> list[list[int]]:
+        if not among:
             return []
+        rows = self._db.rows(
+            # `+ 0` keeps the plan off the primary key, which it would walk in full for a rare term.
+            "SELECT ARRAY(SELECT e.seq FROM search_entries e WHERE e.words @> ARRAY[q.term]"
+            " AND e.seq BETWEEN s.first AND s.last ORDER BY e.seq + 0 DESC LIMIT ?)"
+            " FROM unnest(?::text[]) WITH ORDINALITY q(term, place),"
+            " unnest(?::bigint[], ?::bigint[]) WITH ORDINALITY s(first, last, place)"
+            " ORDER BY q.place, s.place",
+            [limit, list(terms), [one.first for one in among], [one.last for one in among]],
+        )
+        return [seqs for (seqs,) in rows]
+
+    def holding(
+        self, every: Sequence[str], some: Sequence[str], shelf: Shelf, wanted: Filter, limit: int
+    ) -> list[int]:
         condition, params = where(wanted)
         rows = self._db.rows(
-            "SELECT s.seq FROM (SELECT e.seq, sum(q.weight) AS score"
-            " FROM unnest(?::text[], ?::float8[]) q(term, weight),"
-            f" LATERAL (SELECT e.seq FROM search_entries e WHERE {_HOLDS} OFFSET 0) e"
-            " GROUP BY e.seq ORDER BY score DESC, e.seq DESC) s,"
-            # OFFSET 0 fixes the plan: memories are looked up best first, and only until enough.
-            f" LATERAL (SELECT FROM memories m WHERE m.seq = s.seq AND {condition} OFFSET 0) m"
-            " ORDER BY s.score DESC, s.seq DESC LIMIT ?",
-            [list(weights), [*map(float, weights.values())], *params, limit],
+            "SELECT e.seq FROM (SELECT e.seq FROM search_entries e WHERE e.words @> ?::text[]"
+            " AND e.words && ?::text[] AND e.seq BETWEEN ? AND ? ORDER BY e.seq + 0 DESC OFFSET 0) e,"
+            # OFFSET 0 fixes the plan: memories are looked up in order, and only until enough.
+            " LATERAL (SELECT FROM search_passages p, memories m WHERE p.seq = e.seq"
+            f" AND m.seq = p.memory AND {condition} OFFSET 0) m LIMIT ?",
+            [list(every), list(some or every), shelf.first, shelf.last, *params, limit],
         )
         return [seq for (seq,) in rows]
 
-    def nearest(self, model: int, vector: bytes, wanted: Filter, limit: int) -> list[int]:
-        if not self.size():
-            return []
+    def nearest(
+        self, model: int, vector: bytes, shelf: Shelf, wanted: Filter, limit: int
+    ) -> list[int]:
         condition, params = where(wanted)
 
         def closest(order: str) -> list[int]:
             rows = self._db.rows(
-                "SELECT v.seq FROM search_vectors v JOIN memories m ON m.seq = v.seq"
-                f" WHERE v.model = {model:d} AND {condition} ORDER BY {order} LIMIT ?",
-                [*params, _literal(vector), limit],
+                "SELECT v.seq FROM search_vectors v JOIN search_passages p ON p.seq = v.seq"
+                f" JOIN memories m ON m.seq = p.memory WHERE v.model = {model:d}"
+                f" AND v.seq BETWEEN ? AND ? AND {condition} ORDER BY {order} LIMIT ?",
+                [shelf.first, shelf.last, *params, _literal(vector), limit],
             )
             return [seq for (seq,) in rows]
 
         distance = f"v.point::halfvec({len(vector)}) <=> ?::halfvec"
-        found = closest(distance)
+        found = closest(distance) if shelf.size > _SCANNED else []
         # The graph gives up on a narrow filter; `+ 0` asks for an exact scan of what passes it.
-        return found if len(found) == limit else closest(f"({distance}) + 0")
+        return found if len(found) == limit else closest(f"({distance}) + 0, v.seq DESC")
 
     def compact(self) -> None:
         self._db.execute("REINDEX TABLE search_entries")
 
     def is_sound(self) -> bool:
         """The server keeps an index in step with its table, unless building it failed."""
-        return not self.size() or not self._db.value(
+        return not self._db.exists() or not self._db.value(
             "SELECT count(*) FROM pg_index WHERE NOT indisvalid"
             " AND indrelid IN ('search_entries'::regclass, 'search_vectors'::regclass)"
         )
 
-    def _insert_entry(self, seq: int, profile: Profile) -> None:
-        self._db.execute(
-            "INSERT INTO search_entries (seq, traits, substance, terms) VALUES (?, ?, ?, ?)",
-            (seq, *profile),
-        )
+    def _index_terms(self, terms: Sequence[tuple[int, str]]) -> None:
+        """The server keeps its index in step with `search_entries`."""
 
-    def _delete_entry(self, seq: int) -> None:
-        self._db.execute("DELETE FROM search_entries WHERE seq = ?", (seq,))
+    def _unindex_terms(self, seqs: Sequence[tuple[int]]) -> None:
+        """The same."""
 
-    def _insert_vectors(self, model: int, vectors: Sequence[Embedded]) -> None:
-        if not vectors:
-            return
+    def _insert_vectors(self, model: int, vectors: Mapping[int, bytes]) -> None:
         # HNSW needs a fixed dimension, so each model has a graph of its own.
         graph = f"search_vectors_of_{model:d}"
         if self._db.value("SELECT to_regclass(?)", (graph,)) is None:
             self._db.execute(
                 f"CREATE INDEX {graph} ON search_vectors USING hnsw"
-                f" ((point::halfvec({len(vectors[0].vector)})) halfvec_cosine_ops)"
+                f" ((point::halfvec({len(next(iter(vectors.values())))})) halfvec_cosine_ops)"
                 f" WHERE model = {model:d}"
             )
         self._db.execute_many(
             "INSERT INTO search_vectors (seq, model, vector, point) VALUES (?, ?, ?, ?::halfvec)",
-            [(made.seq, model, made.vector, _literal(made.vector)) for made in vectors],
+            [(seq, model, vector, _literal(vector)) for seq, vector in vectors.items()],
         )
 
 

@@ -26,6 +26,7 @@ MIGRATIONS: list[schema.Migration] = [
     schema.first_version({"serial": "INTEGER PRIMARY KEY", "id": "TEXT"}, sqlite_index.SCHEMA),
     schema.second_version(
         markers.seal_old_markers(_marker_key),
+        sqlite_index.to_format_2,
     ),
 ]
 

@@ -49,6 +49,10 @@ yesterday today tonight tomorrow ago last next since recently week weekend month
 
 ASKS_WHEN = r"\b(?:^when|how long|(?:what|which) (?:time|date|day|week|month|year))\b"
 
+ASKS_OF_AGENT = (
+    r"\b(?:(?:did|had|have) you|you (?:\w+[^e]ed|said|told|gave|wrote|made|found|ran))\b"
+)
+
 ROLES = "user assistant system tool human agent ai model bot developer"
 """Speakers' names that are ordinary words too, as in `the user table`."""
 
@@ -56,11 +60,10 @@ SPEECH_VERBS = "say tell ask answer reply suggest recommend mention explain prop
 HAPPENING_VERBS = "happen work talk discuss decide learn go"
 
 REVISES = (
-    r"(?:^|[.!,:;] )(?:actually|oops|update:)"
-    r"|\b(?:correction|instead|no longer|any ?more|from now on|scratch that|i meant|i was wrong"
-    r"|(?:is|are|it's|we) now|now (?:is|uses?|runs?)|replaced"
-    r"|change of plans?|changed (?:my|our) minds?"
-    r"|we(?:'re| are|'ve| have)? (?:dropp|ditch|abandon)(?:ing|ed)|we(?:'re| are) switching"
-    r"|(?:changed|moved|switched|renamed|postponed|rescheduled|migrated)\b.{0,40}\bto)\b"
+    r"(?:^|[.!,:;] )(?:actually|oops|update:|scrap|scratch|forget|drop|stop|no more)\b"
+    r"|\b(?:correction|instead|no longer|any ?more|from (?:now|here|today)|as of|these days|now"
+    r"|i meant|i was wrong|change of plans?|t(?:ook|aken|akes) over|g[ai]ven? up|quit"
+    r"|(?:chang|mov|relocat|switch|renam|replac|postpon|reschedul|migrat|upgrad|downgrad|dropp|ditch"
+    r"|abandon|cancell?|stopp|rais|lower|bump|increas|reduc|extend|revert)(?:ed|ing))\b"
 )
-"""How people take back or replace something that was said before."""
+"""How people say that something has changed, or take back what was said."""

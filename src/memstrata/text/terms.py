@@ -7,19 +7,17 @@ A term is lower case, has no accents, and holds no ASCII character other than le
 import re
 import threading
 import unicodedata
-from collections import Counter
 from functools import cache, lru_cache
 
 import Stemmer
 
-from memstrata.domain.memory import Draft
 from memstrata.text.english import IRREGULAR_FORMS, STOP_WORDS
 
 TERM_PUNCTUATION = "+#.@"
 SPEAKER_MARK = "@"
+CHANGE_MARK = "#"
+"""The term of a passage that says that something has changed. No word gives it."""
 LONGEST_TERM = 64
-MOST_REPEATS = 4
-"""Further repeats of a term barely move a score, and would make a long memory slow to rank."""
 
 # `\w` leaves out the vowel signs of Indic scripts, which would cut their words apart.
 _LETTERS = r"[\w\u0900-\u0963\u0966-\u0dff]"
@@ -47,14 +45,6 @@ _stemmer_lock = threading.Lock()
 def text_terms(text: str) -> list[str]:
     """The terms of `text`, in order. An identifier gives its parts and then the whole."""
     return _terms(text, single_characters=True)
-
-
-def memory_terms(memory: Draft) -> list[str]:
-    """Every term that finds `memory`: its text, key and tags, and last who said it."""
-    labelled = " ".join((memory.text, memory.key or "", *memory.tags))
-    counts = Counter(text_terms(labelled))
-    counts.update(SPEAKER_MARK + term for term in text_terms(memory.speaker or ""))
-    return [term for term, count in counts.items() for _ in range(min(count, MOST_REPEATS))]
 
 
 def query_terms(query: str) -> list[str]:

@@ -1,7 +1,7 @@
 import pytest
 
-from memstrata.domain.search import ranking
-from memstrata.domain.search.reasons import reasons_for
+from memstrata.recall import ranking
+from memstrata.recall.reasons import reasons_for
 
 SIGNALS = {
     signal.__name__

@@ -18,6 +18,8 @@ from memstrata.recall.injection import Injector, injection_settings
 _WAIT_FOR_WRITERS = 0.25
 _SECONDS_TO_CAPTURE = {"stop": 4.0, "compact": 8.0, "end": 0.4}
 """What is left over is captured at a later event."""
+_EMBEDDED_AT_A_STOP = 192
+"""Passages. Of a larger backlog, each stop does a part."""
 _MACHINE_PROMPTS = ("system", "poll_event")
 _NO_EVENT_AFTER_COMPACTION = ("gemini", "cursor")
 
@@ -34,7 +36,9 @@ def handle(
         stack, os.sep, home, listener=lambda message, _: log(message), wait=_WAIT_FOR_WRITERS
     )
     # Set afterwards, since a conversation may end in a worktree that it has just removed.
-    ctx = replace(ctx, workspace=Path(workspace or event.folder).absolute(), gives_hints=False)
+    ctx = replace(
+        ctx, workspace=Path(workspace or event.folder).absolute(), gives_hints=False, attended=False
+    )
     if event.moment == "subagent":
         return Injector(ctx, f"{event.conversation}/{event.agent}", cap=CAP).start()
     injector = Injector(ctx, event.conversation, cap=CAP)
@@ -45,6 +49,10 @@ def handle(
         _capture(ctx, event)
     except MemstrataError as error:
         log(f"the capture waits for a later event: {error}")
+    if event.moment == "stop":
+        from memstrata.recall import vectors
+
+        vectors.catch_up(ctx, _EMBEDDED_AT_A_STOP)
     if event.moment == "start":
         return _start(ctx, injector, event)
     if event.moment == "compact":

@@ -1,36 +1,68 @@
 """The reasons that a memory may answer a query. Each gives every candidate a value from 0 to 1.
 
-A memory outside any conversation is its own context, and gets full marks from the signals that
-tell statements from small talk, so it never loses to a message for having no neighbours.
+A memory outside any conversation is its own context, so it never loses to a message for having no
+neighbours.
 """
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from memstrata.domain.search import traits
-from memstrata.domain.search.candidates import Candidate, bm25
-from memstrata.domain.search.query import Query
 from memstrata.domain.strength import DAY
+from memstrata.recall.candidates import Candidate, bm25
+from memstrata.recall.query import Query
+from memstrata.text import traits
+from memstrata.text.passages import PROSE_SIZE
 from memstrata.text.terms import SPEAKER_MARK
 
 Pool = Sequence[Candidate]
 Signal = Callable[[Query, Pool], list[float]]
 
 _AMPLE_TERMS = 20
+_LONG = 10
+"""Passages. Past this, a memory's length counts no further."""
 _LATER_NAME = 0.7
 _LEAD_DAYS, _LAG_DAYS = 2, 7
 _RECENT_DAYS = 90
 
 
 def keywords(query: Query, pool: Pool) -> list[float]:
-    """It holds the query's rarer words."""
+    """Its passage holds the query's rarer words."""
     return [found.keywords for found in pool]
 
 
+def coverage(query: Query, pool: Pool) -> list[float]:
+    """Taken whole, it holds most of what the query asks about."""
+    return [sum([query.weights[term] for term in found.held]) / query.whole for found in pool]
+
+
 def meaning(query: Query, pool: Pool) -> list[float]:
-    """Its vector is close to the query's."""
+    """Its passage's vector is close to the query's."""
     return [found.meaning for found in pool]
+
+
+def own_words(query: Query, pool: Pool) -> list[float]:
+    """It is relevant, and no agent said it. An agent says much that is near any subject."""
+    return [0.0 if found.by_agent and not query.asks_of_agent else found.meaning for found in pool]
+
+
+def brevity(query: Query, pool: Pool) -> list[float]:
+    """It is short. A long text has many passages, and so many chances to match."""
+    most = math.log1p(_LONG)
+    return [1 - math.log1p(min(_LONG, found.entry.size / PROSE_SIZE)) / most for found in pool]
+
+
+def conclusion(query: Query, pool: Pool) -> list[float]:
+    """It is no narration: an agent that uses tools says what it will do, and its answer last."""
+    return [0.0 if found.entry.narrates else 1.0 for found in pool]
+
+
+def news(query: Query, pool: Pool) -> list[float]:
+    """It is no earlier copy of the question."""
+    return [
+        0.0 if found.entry.traits & traits.ENDS_ASKING and found.repeats(query) else 1.0
+        for found in pool
+    ]
 
 
 def exchange(query: Query, pool: Pool) -> list[float]:
@@ -38,9 +70,15 @@ def exchange(query: Query, pool: Pool) -> list[float]:
     return _covered(query, pool, before=2, after=1)
 
 
-def passage(query: Query, pool: Pool) -> list[float]:
-    """The query's words are within four messages of it."""
-    return _covered(query, pool, before=4, after=4)
+def nearby(query: Query, pool: Pool) -> list[float]:
+    """In talk among people, the query's words are within four messages of it."""
+    if not any(found.among_people for found in pool):
+        return keywords(query, pool)
+    covered = _covered(query, pool, before=4, after=4)
+    return [
+        near if found.among_people else found.keywords
+        for found, near in zip(pool, covered, strict=True)
+    ]
 
 
 def conversation(query: Query, pool: Pool) -> list[float]:
@@ -49,12 +87,12 @@ def conversation(query: Query, pool: Pool) -> list[float]:
     def score(members: Iterable[Candidate]) -> float:
         return bm25(query, Counter([term for found in members for term in found.matches]))
 
-    return _shares(_by_thread(pool, score))
+    return _shares(_by_talk(pool, score))
 
 
 def subject(query: Query, pool: Pool) -> list[float]:
     """Something in its conversation is close to the query in meaning."""
-    return _by_thread(pool, lambda members: max([found.meaning for found in members]))
+    return _by_talk(pool, lambda members: max([found.meaning for found in members]))
 
 
 def first_mention(query: Query, pool: Pool) -> list[float]:
@@ -64,20 +102,21 @@ def first_mention(query: Query, pool: Pool) -> list[float]:
     said = set()
     for found in sorted([one for one in pool if one.matches], key=lambda one: one.entry.position):
         for term in found.matches:
-            if not found.thread or (found.entry.conversation, term) not in said:
+            if not found.talk or (found.entry.conversation, term) not in said:
                 said.add((found.entry.conversation, term))
                 brought[found] += query.weights[term] / whole
     return [brought.get(found, 0.0) for found in pool]
 
 
-def reply_keywords(query: Query, pool: Pool) -> list[float]:
+def reply(query: Query, pool: Pool) -> list[float]:
     """It answers a question that holds the query's words."""
     return [asked.keywords if asked else 0.0 for asked in map(question_before, pool)]
 
 
 def reply_meaning(query: Query, pool: Pool) -> list[float]:
-    """It answers a question that is close to the query in meaning."""
-    return [asked.meaning if asked else 0.0 for asked in map(question_before, pool)]
+    """In talk among people, it answers a question that is close to the query in meaning."""
+    asked = [question_before(found) if found.among_people else found for found in pool]
+    return [question.meaning if question else 0.0 for question in asked]
 
 
 def speaker(query: Query, pool: Pool) -> list[float]:
@@ -113,11 +152,11 @@ def tells_when(query: Query, pool: Pool) -> list[float]:
 
 
 def substance(query: Query, pool: Pool) -> list[float]:
-    """It says more than a few words."""
+    """It says more than a few words. This and the next two tell small talk among people apart."""
     ample = math.log1p(_AMPLE_TERMS)
     return [
         math.log1p(found.entry.substance) / ample
-        if found.thread and found.entry.substance < _AMPLE_TERMS
+        if found.among_people and found.entry.substance < _AMPLE_TERMS
         else 1.0
         for found in pool
     ]
@@ -126,14 +165,16 @@ def substance(query: Query, pool: Pool) -> list[float]:
 def specifics(query: Query, pool: Pool) -> list[float]:
     """It holds a name, a figure or code."""
     return [
-        1.0 if not found.thread or found.entry.traits & traits.SPECIFIC else 0.0 for found in pool
+        1.0 if not found.among_people or found.entry.traits & traits.SPECIFIC else 0.0
+        for found in pool
     ]
 
 
 def statement(query: Query, pool: Pool) -> list[float]:
     """It does not end by asking."""
     return [
-        0.0 if found.thread and found.entry.traits & traits.ENDS_ASKING else 1.0 for found in pool
+        0.0 if found.among_people and found.entry.traits & traits.ENDS_ASKING else 1.0
+        for found in pool
     ]
 
 
@@ -154,18 +195,18 @@ def recency(query: Query, pool: Pool) -> list[float]:
 
 
 def question_before(found: Candidate) -> Candidate | None:
-    """The question that a message replies to."""
-    if not found.thread:
-        return found
-    before = found.answers or found.thread.get(found.entry.position - 1)
+    """The request or question that a message replies to."""
+    if not found.talk or found.answers:
+        return found.answers or found
+    before = found.neighbour(-1)
     return before if before and before.entry.traits & traits.ASKS else None
 
 
 def _beside(found: Candidate, said: str) -> bool:
     """Next to a person's own message, their name is most often just a form of address."""
-    nearby = [near for near in map(found.neighbour, (-1, 1)) if near]
+    beside = [near for near in map(found.neighbour, (-1, 1)) if near]
     # With its neighbours unread, a message is not given the benefit of the doubt.
-    return any(said in near.spaced for near in nearby) if nearby else bool(found.thread)
+    return any(said in near.spaced for near in beside) if beside else bool(found.talk)
 
 
 def _covered(query: Query, pool: Pool, *, before: int, after: int) -> list[float]:
@@ -177,7 +218,7 @@ def _covered(query: Query, pool: Pool, *, before: int, after: int) -> list[float
             mask = sum([bits[term] for term in found.matches])
             held[found] |= mask
             first, last = found.entry.position - after, found.entry.position + before
-            for position, near in found.thread.items():
+            for position, near in found.talk.items():
                 if first <= position <= last and near in held:
                     held[near] |= mask
     weights = {
@@ -187,10 +228,10 @@ def _covered(query: Query, pool: Pool, *, before: int, after: int) -> list[float
     return _shares([weights[mask] for mask in held.values()])
 
 
-def _by_thread(pool: Pool, score: Callable[[Iterable[Candidate]], float]) -> list[float]:
-    threads = {found.entry.conversation: found.thread for found in pool if found.thread}
-    scores = {name: score(thread.values()) for name, thread in threads.items()}
-    return [scores[found.entry.conversation] if found.thread else score([found]) for found in pool]
+def _by_talk(pool: Pool, score: Callable[[Iterable[Candidate]], float]) -> list[float]:
+    talks = {found.entry.conversation: found.talk for found in pool if found.talk}
+    scores = {name: score(talk.values()) for name, talk in talks.items()}
+    return [scores[found.entry.conversation] if found.talk else score([found]) for found in pool]
 
 
 def _shares(values: list[float]) -> list[float]:

@@ -2,32 +2,37 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from memstrata.text import english
+from memstrata.text.passages import PROSE_SIZE, passages_in
 from memstrata.text.periods import Period, period_in
-from memstrata.text.terms import (
-    SPEAKER_MARK,
-    query_terms,
-    stop_terms,
-    term_set,
-    text_terms,
-)
+from memstrata.text.sentences import sentences_in
+from memstrata.text.small_talk import says_thanks
+from memstrata.text.terms import SPEAKER_MARK, query_terms, stop_terms, term_set, text_terms
+from memstrata.text.traits import asks
 
-MOST_WORDS = 64
+MOST_WORDS = 48
 MOST_TERMS = 24
+MOST_PARTS = 5
+_ONE_THOUGHT = 200
+"""Characters. A longer query may ask one thing and talk of others."""
+_LEAST_QUESTION_TERMS = 2
 
 Counting = Callable[[Sequence[str]], Mapping[str, int]]
-"""Says how many memories hold each of some terms."""
+"""Says how many passages hold each of some terms."""
 
 
 class Query(NamedTuple):
     frequencies: Mapping[str, int]
-    """How many memories hold each of its terms, the names of speakers aside."""
+    """How many passages hold each of its terms, the names of speakers aside."""
     weights: Mapping[str, float]
-    """The rarest terms that some memory holds; the rarer, the heavier."""
+    """The rarest terms that some passage holds; the rarer, the heavier."""
+    whole: float
+    """The weight of all its terms, those that no passage holds included."""
     needles: tuple[tuple[str, str, str], ...]
     """Each of those terms, and how an entry spells it once and twice."""
     speakers: tuple[str, ...]
@@ -38,9 +43,16 @@ class Query(NamedTuple):
     only_period: bool
     """Whether it asks about a time and nothing else, as `what did we do yesterday` does."""
     asks_when: bool
+    asks_of_agent: bool
+    """Whether it asks what the agent said or did."""
+    thanks: bool
     size: int
-    """How many memories the stack holds."""
+    """How many passages the caller can see."""
     now: datetime
+    foreign: float = 0.0
+    """From 0 to 1, how far it is in a language that the embedding model does not know."""
+    background: float = 0.0
+    """Its similarity to a typical passage that the caller can see."""
 
 
 def rarity(frequency: int, size: int) -> float:
@@ -48,8 +60,31 @@ def rarity(frequency: int, size: int) -> float:
     return math.log(1 + (max(size, frequency) - frequency + 0.5) / (frequency + 0.5))
 
 
+def parts_of(text: str) -> list[str]:
+    """What to search for: the text or, of a long one, the parts that its writer may have typed.
+
+    Those are its questions, its two ends, and the sentences least like the rest of it.
+    """
+    if len(text) <= _ONE_THOUGHT:
+        return [text]
+    spans = list(sentences_in(text))
+    said = {text[start:end][:PROSE_SIZE]: is_code for start, end, is_code in spans}
+    terms = {sentence: set(query_terms(sentence)) for sentence in said}
+    counts = Counter(term for own in terms.values() for term in own)
+
+    def oddness(sentence: str) -> float:
+        own = terms[sentence]
+        return sum(1 / counts[term] for term in own) / (len(own) + 1)
+
+    prose = [one for one in said if not said[one] and len(terms[one]) >= _LEAST_QUESTION_TERMS]
+    prose.sort(key=oddness, reverse=True)
+    questions = [sentence for sentence in prose if asks(sentence)][: MOST_PARTS - 2]
+    passages = [text[start:end] for start, end, _ in passages_in(text)]
+    rest = [*passages[1:-1]] if len(passages) <= MOST_PARTS - len(questions) else prose
+    return list(dict.fromkeys([passages[0], passages[-1], *questions, *rest]))[:MOST_PARTS]
+
+
 def terms_of(text: str) -> list[str]:
-    """A long query keeps its two ends: pasted material tends to sit in the middle."""
     terms = query_terms(text)
     half = MOST_WORDS // 2
     return terms if len(terms) <= MOST_WORDS else terms[:half] + terms[-half:]
@@ -94,12 +129,15 @@ def read_query(
     return Query(
         frequencies=frequencies,
         weights={term: rarity(frequencies[term], size) for term in held},
+        whole=sum(rarity(count, size) for count in frequencies.values()) or 1.0,
         needles=tuple((term, f" {term} ", f" {term} {term} ") for term in held),
         speakers=speakers,
         only_speakers=bool(speakers) and not rest,
         period=period,
         only_period=period is not None and not speakers and rest.issubset(text_terms(period.words)),
         asks_when=re.search(english.ASKS_WHEN, text.lower()) is not None,
+        asks_of_agent=re.search(english.ASKS_OF_AGENT, text.lower()) is not None,
+        thanks=says_thanks(text),
         size=size,
         now=now,
     )

@@ -2,23 +2,28 @@
 
 from typing import NamedTuple
 
-from memstrata.domain.search.ranking import PRECEDENCE, Hit
+from memstrata.recall.ranking import PRECEDENCE, VARIETY, Hit
 
 _REASONS = {
-    "words": ("It has the query's words", ("keywords", "first_mention")),
+    "words": ("It has the query's words", ("keywords", "coverage", "first_mention")),
     "meaning": ("It is close in meaning", ("meaning",)),
-    "context": ("The messages around it match", ("exchange", "passage", "conversation", "subject")),
-    "reply": ("It answers a matching question", ("reply_keywords", "reply_meaning")),
+    "context": ("The messages around it match", ("exchange", "nearby", "conversation", "subject")),
+    "reply": ("It answers a matching question", ("reply", "reply_meaning")),
     "person": ("The query names who said it, or whom it is about", ("speaker",)),
+    "voice": ("A person said it, or it is a record", ("own_words",)),
+    "variety": ("It is among the best of its conversation", (VARIETY,)),
     "time": ("It fits the time asked about", ("date", "tells_when")),
-    "correction": ("It corrects an older hit", (PRECEDENCE,)),
-    "detail": ("It states something specific", ("substance", "specifics", "statement")),
+    "correction": ("It is a later word on another hit", (PRECEDENCE,)),
+    "detail": (
+        "It states something specific",
+        ("substance", "specifics", "statement", "brevity", "conclusion", "news"),
+    ),
     "standing": ("Its strength, trust and recency", ("strength", "trust", "recency")),
 }
 _OF_SIGNAL = {signal: name for name, (_, signals) in _REASONS.items() for signal in signals}
 # A memory outside a conversation is its own context.
 _ALONE = {"subject": "meaning", "reply_meaning": "meaning"} | dict.fromkeys(
-    ("exchange", "passage", "conversation", "reply_keywords"), "words"
+    ("exchange", "nearby", "conversation", "reply"), "words"
 )
 
 

@@ -1,4 +1,4 @@
-"""What the form of a memory's text says about it. Read once, when the memory is indexed."""
+"""What the form of a passage says about it. Read once, when it is indexed."""
 
 import re
 from collections.abc import Set
@@ -12,23 +12,23 @@ SPECIFIC = 4
 """It holds a name, a figure or code."""
 TELLS_TIME = 8
 REVISES = 16
+CODE = 32
 
 _QUESTION_MARKS = ("?", "？", "؟")
 _QUESTION = r"\?(?![\w.])|[？؟]"
 # A capital in mid-sentence, unless it follows a comma or a greeting, as a form of address does.
 _SPECIFIC = r"(?<=.{12}[a-z] )[\"']?[A-Z][a-z]|[\d`]"
-_OPENING = 600
-"""A correction announces itself early; further on, a long text will have such words anyway."""
 
 
-def traits_of(text: str, terms: Set[str]) -> int:
+def traits_of(text: str, terms: Set[str], *, is_code: bool) -> int:
     """The sum of the traits that hold."""
     return (
         ASKS * asks(text)
         + ENDS_ASKING * text.endswith(_QUESTION_MARKS)
-        + SPECIFIC * bool(re.search(_SPECIFIC, text[:_OPENING]))
+        + SPECIFIC * bool(re.search(_SPECIFIC, text))
         + TELLS_TIME * (not term_set(english.TIME_WORDS).isdisjoint(terms))
         + REVISES * revises(text)
+        + CODE * is_code
     )
 
 
@@ -37,4 +37,4 @@ def asks(text: str) -> bool:
 
 
 def revises(text: str) -> bool:
-    return re.search(english.REVISES, text[:_OPENING].lower()) is not None
+    return re.search(english.REVISES, text.lower()) is not None

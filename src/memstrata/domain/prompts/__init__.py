@@ -1,1 +1,0 @@
-"""Deciding, with no model, whether a memory bears on a prompt."""

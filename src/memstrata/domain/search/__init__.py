@@ -1,1 +1,0 @@
-"""From text to terms, and from candidates to a ranking."""

@@ -1,0 +1,49 @@
+"""What bears on a question, as a block for a prompt. Nothing is kept between calls."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from memstrata.core.access import record_access
+from memstrata.core.context import Context
+from memstrata.domain.budget import checked_budget, tokens
+from memstrata.domain.note import Note
+from memstrata.recall import gate
+from memstrata.recall.quotes import quotes_for
+from memstrata.recall.search import checked_query
+from memstrata.text.small_talk import has_subject
+
+CONTEXT_BUDGET = 800
+
+
+@dataclass(frozen=True, slots=True)
+class Recalled:
+    """`str()` of it is ready for a prompt, and is empty if nothing bears on the query."""
+
+    text: str
+    sources: tuple[str, ...]
+    """The ids of the memories that it quotes."""
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __bool__(self) -> bool:
+        return bool(self.text)
+
+    @property
+    def tokens(self) -> int:
+        return tokens(self.text)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"text": self.text, "sources": list(self.sources), "tokens": self.tokens}
+
+
+def context(
+    ctx: Context, query: str, budget: int = CONTEXT_BUDGET, *, track_access: bool = True
+) -> Recalled:
+    """The passages that bear on `query`, dated, with any later word on them, in `budget` tokens."""
+    text, note = checked_query(query), Note(checked_budget(budget))
+    groups = quotes_for(ctx, text, gate.CONTEXT) if has_subject(text) else []
+    quoted = {quote.memory.id: quote.memory for quote in note.fill(groups, lambda quote: False)}
+    if track_access:
+        record_access(ctx, list(quoted.values()))
+    return Recalled(str(note), tuple(quoted))

@@ -1,0 +1,159 @@
+"""Whether a candidate bears on a query at all. Scores cannot say: they are relative to the best.
+
+A few signs add up to log odds, fitted so that 0 is an even chance that a memory is wanted and not
+just the best that an unrelated prompt happens to find.
+"""
+
+import math
+from collections.abc import Sequence
+from operator import mul
+from typing import NamedTuple
+
+from memstrata.recall import signals
+from memstrata.recall.candidates import Candidate
+from memstrata.recall.query import Query, rarity
+from memstrata.recall.ranking import Ranked
+from memstrata.text import traits
+from memstrata.text.terms import SPEAKER_MARK
+
+
+class Bar(NamedTuple):
+    """How sure a caller must be, in log odds."""
+
+    best: float
+    """Nothing is found unless one of the first hits has these odds."""
+    others: float
+
+
+PROMPT = Bar(0.3, -1.5)
+CONTEXT = Bar(-1.5, -2.5)
+SEARCH = Bar(-2.5, -5.0)
+CERTAIN = 5.0
+FIRST_HITS = 5
+
+_FEW = 3
+_BEST_OF_A_FEW, _MORE_WITH_SIZE = 0.125, 0.085
+"""The similarity that the best of a few unrelated passages seldom has, and its growth with them."""
+_FOREIGN_DOUBT = 0.6
+"""The part of a similarity that means nothing in a language that the model does not know."""
+_SMALL_SHELF = 10
+_TELLING_LETTERS = 6
+_FIRST_UNSPACED = "\u0e00"
+_BRIEF, _LONG = 100, 2000
+_AROUND_THEN = 0.5
+_FIRST_PERSON = (" i ", " my ", " we ", " our ")
+
+
+class Signs(NamedTuple):
+    constant: float
+    meaning: float
+    background: float
+    """The query's similarity to anything here, which a match has to lead."""
+    words: float
+    """How much the shared terms tell, by their rarity and length."""
+    share: float
+    """Their part of the query."""
+    foreign_share: float
+    """The same again, where meaning cannot be relied on."""
+    asked: float
+    """The logarithm of how many terms the query has: each is a chance of a coincidence."""
+    common: float
+    """The logarithm of how many passages hold the rarest of them."""
+    crowd: float
+    """The logarithm of how many passages it is the best of: chance matches grow with that."""
+    speaker: float
+    of_oneself: float
+    """Whether a person says something of themselves or their team, and asks nothing."""
+    length: float
+    """The logarithm of its length: a long text is a little like many."""
+    thanks: float
+    """Whether the query says thanks in a language that the model does not know."""
+
+
+# From `benchmarks/fit.py`.
+WITH_VECTORS = Signs(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+KEYWORDS_ONLY = Signs(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+
+
+def signs_of(query: Query, pool: Sequence[Candidate]) -> list[Signs]:
+    most = rarity(0, query.size)
+    telling = {
+        term: rarity(count, query.size) / most * _length(term) ** 2
+        for term, count in query.frequencies.items()
+    }
+    whole = sum(telling.values()) or 1
+
+    def signs(found: Candidate, named: float) -> Signs:
+        entry = found.entry
+        words = sum([telling[term] for term in found.matches])
+        states = not found.by_agent and not entry.traits & (traits.ASKS | traits.CODE)
+        return Signs(
+            constant=1.0,
+            meaning=(found.similarity or 0.0) * (1 - _FOREIGN_DOUBT * query.foreign),
+            background=query.background,
+            words=math.log1p(words),
+            share=words / whole,
+            foreign_share=words / whole * query.foreign,
+            asked=math.log(len(telling) or 1),
+            common=math.log(min([query.frequencies[term] for term in found.matches], default=1)),
+            crowd=math.log1p(found.shelf_size / _SMALL_SHELF),
+            speaker=named,
+            of_oneself=states and any(word in found.spaced for word in _FIRST_PERSON),
+            length=math.log1p(min(entry.size, _LONG) / _BRIEF),
+            thanks=query.thanks * query.foreign,
+        )
+
+    return list(map(signs, pool, signals.speaker(query, pool)))
+
+
+def judge(query: Query, ranked: Sequence[Ranked], parts: int = 1) -> None:
+    """Set each one's odds. Each further part of a long query is one more chance of a coincidence."""
+    pool = [item.candidate for item in ranked]
+    named, dated = signals.speaker(query, pool), signals.date(query, pool)
+    for item, signs, by, then in zip(ranked, signs_of(query, pool), named, dated, strict=True):
+        weights = KEYWORDS_ONLY if item.candidate.similarity is None else WITH_VECTORS
+        item.odds = sum(map(mul, signs, weights)) - math.log(parts)
+        if query.only_period:
+            item.odds = CERTAIN if then == 1 else -math.inf
+        elif by and (query.only_speakers or then > _AROUND_THEN):
+            item.odds = max(item.odds, CERTAIN)
+
+
+def relevant(query: Query, ranked: Sequence[Ranked], bar: Bar) -> list[Ranked]:
+    """The hits that clear the bar. Someone who asked also gets what is worth a look."""
+    first = ranked[:FIRST_HITS] if bar is PROMPT else ranked
+    sure = {item.candidate for item in first if item.odds >= bar.best}
+    if bar is not PROMPT:
+        sure.update(item.candidate for item in ranked if _worth_a_look(query, item.candidate, bar))
+
+    def passes(item: Ranked) -> bool:
+        found = item.candidate
+        if found in sure or item.odds >= bar.others:
+            return True
+        if bar is not SEARCH:
+            return False
+        near = not sure.isdisjoint(map(found.neighbour, (-1, -2, 1, 2)))
+        named = any(f" {SPEAKER_MARK}{name} " in found.spaced for name in query.speakers)
+        return signals.question_before(found) in sure or (near and named)
+
+    return list(filter(passes, ranked)) if sure else []
+
+
+def _worth_a_look(query: Query, found: Candidate, bar: Bar) -> bool:
+    """It has every word asked for or, in a small stack, is closer than chance would bring it."""
+    if found.similarity is None:
+        return bool(found.matches) and (bar is SEARCH or len(found.held) == len(query.frequencies))
+    chance = _BEST_OF_A_FEW + _MORE_WITH_SIZE * math.log(max(1, query.size / _FEW))
+    if found.similarity * (1 - query.foreign) >= chance:
+        return True
+    return bool(found.held) and len(found.held) == len(query.frequencies)
+
+
+def probability(odds: float) -> float:
+    return 1 / (1 + math.exp(-odds))
+
+
+def _length(term: str) -> float:
+    """In every language, the words that say least are short."""
+    letters = len(term) * (1 if term < _FIRST_UNSPACED else 2)
+    return min(1.0, letters / _TELLING_LETTERS)

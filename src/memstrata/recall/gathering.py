@@ -1,0 +1,225 @@
+"""Gathering a query's candidates: by terms, by vector and by time, then their neighbours."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from functools import cache, partial
+from itertools import groupby
+from statistics import median
+from typing import TYPE_CHECKING
+
+from memstrata.core.context import Context
+from memstrata.domain.passage import Entry, Voice
+from memstrata.domain.strength import curve_of
+from memstrata.domain.view import Filter
+from memstrata.recall import later, ranking
+from memstrata.recall.candidates import CONTEXT_REACH, Candidate, Match, relate
+from memstrata.recall.query import Query, read_query, speakers_among, terms_of, topic_of
+from memstrata.store.index import UNEMBEDDED
+from memstrata.store.keywords import Keywords
+from memstrata.store.shelves import ROOM, Shelf
+from memstrata.text.terms import CHANGE_MARK, SPEAKER_MARK
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from memstrata.embedding.embedder import Embedder
+
+LEADERS = 16
+"""Candidates whose neighbours are read."""
+_PASSAGES_A_HIT = 3
+_LEAST_HITS = {Voice.RECORD: 5, Voice.PERSON: 10, Voice.AGENT: 5}
+"""Memories that each source gives from a shelf, for the usual ten hits."""
+_USUAL_LIMIT = 10
+_MOST_SEEDS = 20_000
+_SPEAKER_WEIGHT = 2.0
+_TOLD_WITHIN = timedelta(days=7)
+_BACKGROUND = 32
+_LATER, _LATER_TERMS = 6, 12
+_MOST_READ = 40
+"""Passages of one memory."""
+_ROUNDING = 1e-9
+
+Source = Callable[[Shelf, Filter, int], list[int]]
+
+
+class Pool:
+    """The candidates for one query: memories that are wanted, strong enough and not `skipped`."""
+
+    def __init__(
+        self,
+        ctx: Context,
+        text: str,
+        wanted: Filter,
+        embedder: "Embedder | None",
+        *,
+        limit: int,
+        least: float,
+        skipped: Callable[[Entry], bool] | None = None,
+    ) -> None:
+        self._index, self._decay = ctx.store.index, cache(ctx.decay)
+        self._wanted, self._limit, self._least, self._skipped = wanted, limit, least, skipped
+        self._embedder, self._model = embedder, embedder.tag if embedder else UNEMBEDDED
+        self._found: dict[int, Candidate] = {}
+        self._read: dict[int, Entry | None] = {}
+        self._vector: bytes | None = None
+        self._keywords = Keywords(self._index)
+        self.shelves = self._index.shelves(wanted)
+        self._sizes = {shelf.first // ROOM: shelf.size for shelf in self.shelves}
+        self._embedding: Future[bytes] | None = None
+        self.query = self._understand(ctx, text)
+
+    def gather(self) -> list[Candidate]:
+        query, wanted = self.query, self._wanted
+        names = {SPEAKER_MARK + name: _SPEAKER_WEIGHT for name in query.speakers}
+        sources: list[Source] = [partial(self._keywords.best, {**query.weights, **names})]
+        self._seed(sources, wanted)
+        if self._embedding and self._embedder:
+            self._vector = self._embedding.result()
+            sources.append(partial(self._index.nearest, self._model, self._vector))
+            self._seed(sources[1:], wanted)
+            self.query = query._replace(background=self._background())
+        if query.period:
+            start = query.period.start
+            end = query.period.end + _TOLD_WITHIN * (not query.only_period)
+            since, until = max(start, wanted.since or start), min(end, wanted.until or end)
+            then = replace(wanted, since=since, until=until)
+            self._seed([self._index.latest] if query.only_period else sources, then)
+        leaders = ranking.leaders(self.query, self.candidates(), max(LEADERS, self._limit))
+        messages = [found.entry.memory for found in leaders if found.talk]
+        answers = self._index.answers(messages)
+        self._take(self._index.around(messages, CONTEXT_REACH, answers.values()), wanted)
+        for request, answer in answers.items():
+            if answer in self._found:
+                self._found[answer].answers = self._found[request]
+        return self.candidates()
+
+    def candidates(self) -> list[Candidate]:
+        pool = list(self._found.values())
+        unscored = {
+            passage: passage.entry.vector
+            for found in pool
+            for passage in found.passages
+            if passage.entry.vector and passage.similarity is None
+        }
+        for passage, likeness in zip(unscored, self._likeness([*unscored.values()]), strict=False):
+            passage.similarity = likeness
+        relate(self.query, pool)
+        return pool
+
+    def add_later(self, hits: Iterable[Candidate]) -> list[Candidate]:
+        """Look for what may have changed these since, and return the candidates that this adds.
+
+        A later word often has none of the query's: `we're dropping Stripe` says nothing of payments.
+        """
+        known = set(self._found)
+        spoken = [shelf for shelf in self.shelves if shelf.voice != Voice.AGENT]
+        for hit in hits:
+            words = sorted(later.words_of(hit), key=lambda term: (-len(term), term))[:_LATER_TERMS]
+            for shelf in spoken if words else ():
+                seqs = self._index.holding([CHANGE_MARK], words, shelf, self._wanted, _LATER)
+                if vector := hit.entry.vector:
+                    seqs += self._index.nearest(self._model, vector, shelf, self._wanted, _LATER)
+                entries = self._entries(seqs, self._wanted)
+                self._add(entry for entry in entries if entry.memory not in known)
+            if hit.entry.key and self._wanted.view:
+                holders = self._index.first_passages(replace(self._wanted, key=hit.entry.key))
+                self._take(holders, self._wanted)
+        added = [found for seq, found in self._found.items() if seq not in known]
+        if added:
+            self.candidates()
+        return added
+
+    def read_whole(self, memories: Iterable[int]) -> dict[int, Candidate]:
+        """Those of these memories that are wanted, each with the best of all its passages."""
+        seqs = list(memories)
+        passages = self._index.passages(seqs)
+        firsts = (list(own)[:_MOST_READ] for _, own in groupby(passages, lambda one: one.memory))
+        self._take((passage.seq for own in firsts for passage in own), self._wanted)
+        self.candidates()
+        return {seq: self._found[seq] for seq in seqs if seq in self._found}
+
+    def likeness(self, hit: Candidate, others: Sequence[Candidate]) -> list[float | None]:
+        """The similarity of each one's passage to the hit's, where both have a vector."""
+        if self._embedder is None or hit.entry.vector is None:
+            return [None] * len(others)
+        vectors = [found.entry.vector for found in others if found.entry.vector]
+        values = iter(self._embedder.similarities(hit.entry.vector, vectors))
+        return [next(values) if found.entry.vector else None for found in others]
+
+    def _understand(self, ctx: Context, text: str) -> Query:
+        terms, embedder = terms_of(text), self._embedder
+        count = partial(self._keywords.frequencies, among=self.shelves)
+        speakers = speakers_among(terms, count)
+        # A query of punctuation alone would get a vector, but has no meaning.
+        self._embedding = (
+            embedder.start_query(topic_of(text, speakers)) if embedder and terms else None
+        )
+        size = sum(shelf.size for shelf in self.shelves)
+        query = read_query(text, speakers, count, size, ctx.now())
+        return query._replace(foreign=embedder.foreignness(text) if embedder else 0.0)
+
+    def _seed(self, sources: Iterable[Source], wanted: Filter) -> None:
+        """Take each source's best. Ask it for more while repeats or faded memories crowd it."""
+        messages_too = not wanted.kinds or "raw" in wanted.kinds
+        for shelf in self._index.during(wanted, self.shelves):
+            if not (messages_too or shelf.voice == Voice.RECORD or shelf.first < ROOM):
+                continue
+            hits = _LEAST_HITS[Voice(shelf.voice)]
+            hits = self._limit if self._limit > _USUAL_LIMIT else hits
+            for source in sources:
+                asked = enough = _PASSAGES_A_HIT * hits
+                while True:
+                    seqs = source(shelf, wanted, asked)
+                    entries = self._without_repeats(self._entries(seqs, wanted))
+                    crowded = len({entry.memory for entry in entries}) < hits
+                    if not crowded or len(seqs) < asked or asked >= _MOST_SEEDS:
+                        break
+                    asked *= 4
+                self._add(entries if self._limit > _USUAL_LIMIT else entries[:enough])
+
+    def _take(self, seqs: Iterable[int], wanted: Filter) -> None:
+        self._add(self._entries(list(seqs), wanted))
+
+    def _entries(self, seqs: Sequence[int], wanted: Filter) -> list[Entry]:
+        """In the order of `seqs`, those that may be candidates."""
+        if unread := [seq for seq in seqs if seq not in self._read]:
+            self._read |= dict.fromkeys(unread)
+            for entry in self._index.entries(unread, wanted, self._model):
+                faded = self._strength(entry) < self._least - _ROUNDING
+                if not faded and not (self._skipped and self._skipped(entry)):
+                    self._read[entry.seq] = entry
+        return [read for seq in seqs if (read := self._read[seq])]
+
+    def _without_repeats(self, entries: Iterable[Entry]) -> list[Entry]:
+        """Of raw entries that say the same, the first stands for all."""
+        first: dict[str | int, int] = {}
+        return [
+            entry
+            for entry in entries
+            if first.setdefault(entry.wording or entry.memory, entry.memory) == entry.memory
+        ]
+
+    def _add(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            if (found := self._found.get(entry.memory)) is None:
+                first = Match(self.query, entry)
+                size = self._sizes[entry.seq // ROOM]
+                self._found[entry.memory] = Candidate(first, self._strength(entry), size)
+            elif all(passage.entry is not entry for passage in found.passages):
+                found.passages.append(Match(self.query, entry))
+
+    def _strength(self, entry: Entry) -> float:
+        return curve_of(entry.vitals, self._decay(entry.project)).at(self.query.now.timestamp())
+
+    def _likeness(self, vectors: Sequence[bytes]) -> list[float]:
+        if self._embedder is None or self._vector is None:
+            return []
+        return self._embedder.similarities(self._vector, vectors)
+
+    def _background(self) -> float:
+        """From passages spread evenly over the shelves. Zeros stand in for a small stack's lack."""
+        step = max(1, self.query.size // _BACKGROUND)
+        spread = [seq for one in self.shelves for seq in range(one.first, one.last + 1, step)]
+        likeness = self._likeness([*self._index.vectors(spread, self._model).values()])
+        return median([*likeness, 0.0, 0.0])

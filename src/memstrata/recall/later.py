@@ -1,0 +1,121 @@
+"""Which later statements may have changed what a hit says.
+
+No rule can be sure of that, so they are given with the hit, dated, and the reader settles it.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memstrata.recall.candidates import Candidate
+from memstrata.recall.query import Query
+from memstrata.text import traits
+from memstrata.text.terms import CHANGE_MARK, SPEAKER_MARK, stop_terms
+
+# On a scale where 1 is the same statement and 0 an unrelated one.
+_SAME_SUBJECT = 0.38
+_CORRECTS = 0.5
+_RESTATES = 0.65
+_FOR_A_CHANGE = 0.12
+_FOREIGN_LIKENESS = 0.35
+_AS_GOOD = 0.15
+_RIVALS, _STANDS_OUT = 6, 0.1
+_SHARED_WORDS = 1.3
+"""Makes a share of common terms comparable with a cosine of vectors."""
+_BRIEF_TERMS = 8
+_NEARLY_ALL = 0.6
+
+
+class Later(NamedTuple):
+    found: Candidate
+    link: float
+    leads: bool
+    """Whether it so plainly takes the other's place that it goes first."""
+
+
+def may_follow(old: Candidate, new: Candidate) -> bool:
+    """Whether `new` is a later statement, by the same person or in a record."""
+    then, now = old.entry, new.entry
+    return (
+        (now.stated_at, now.memory) > (then.stated_at, then.memory)
+        # The notes of one file have one time, and their order says nothing.
+        and not (now.stated_at == then.stated_at and now.kind == "raw" and not new.talk)
+        and not new.by_agent
+        and not now.traits & traits.CODE
+        and (old.by_agent or not (old.speaker and new.speaker) or old.speaker == new.speaker)
+        and (now.wording is None or now.wording != then.wording)
+    )
+
+
+def later_words(
+    query: Query, old: Candidate, others: Sequence[Candidate], likeness: Sequence[float | None]
+) -> list[Later]:
+    """The closest of `others` and the newest that is about as close, the newest first.
+
+    `likeness` gives the similarity of each to `old`, or None where one of the two has no vector.
+    """
+    words, known = words_of(old), sorted(filter(None, likeness), reverse=True)
+    # Where much is said on one subject, a later word has to stand out from the rest.
+    least = max([_SAME_SUBJECT, *(usual + _STANDS_OUT for usual in known[_RIVALS : _RIVALS + 1])])
+    linked = [
+        later
+        for new, similarity in zip(others, likeness, strict=True)
+        if (later := _judged(query, old, words, new, similarity, least))
+    ]
+    if not linked:
+        return []
+    closest = max(linked, key=lambda later: (later.link, later.found.entry.memory))
+    near = [later for later in linked if later.link >= closest.link - _AS_GOOD or later.leads]
+    newest = max(near, key=lambda later: (later.found.entry.stated_at, later.found.entry.memory))
+    return [newest] if newest is closest else [newest, closest]
+
+
+def words_of(found: Candidate) -> set[str]:
+    """Without figures, which are what a correction most often changes."""
+    terms = found.entry.terms.partition(SPEAKER_MARK)[0].split()
+    return {term for term in terms if not term[0].isdigit()} - stop_terms() - {CHANGE_MARK}
+
+
+def nearly_same(words: set[str], others: set[str]) -> bool:
+    return len(words & others) >= max(1, _NEARLY_ALL * max(len(words), len(others)))
+
+
+def _judged(
+    query: Query,
+    old: Candidate,
+    words: set[str],
+    new: Candidate,
+    similarity: float | None,
+    least: float,
+) -> Later | None:
+    form = new.entry.traits
+    changes = bool(form & traits.REVISES)
+    if similarity is not None and similarity < least and not changes:
+        return None
+    own = words_of(new)
+    if similarity is None:
+        likeness = _SHARED_WORDS * len(words & own) / math.sqrt(len(words) * len(own) or 1)
+    else:
+        likeness = similarity - _FOREIGN_LIKENESS * query.foreign * (1 - similarity)
+    # `Actually, make it Friday` names no subject: it is about what its speaker said last.
+    at_once = changes and len(own) <= _BRIEF_TERMS and old in map(new.neighbour, (-1, -2))
+    if at_once:
+        likeness = max(likeness, _CORRECTS)
+    link = likeness + _FOR_A_CHANGE * changes
+    if (link < least and not at_once) or _only_asks(new):
+        return None
+    answers_too = new.meaning >= old.meaning - _AS_GOOD and new.matches.keys() >= old.matches.keys()
+    restates = answers_too and (link >= _RESTATES if similarity else nearly_same(words, own))
+    leads = (
+        ((changes and link >= _CORRECTS) or restates)
+        and not form & traits.ASKS
+        and not (old.by_agent and not changes)
+        # A model's word never goes above the user's record.
+        and (new.entry.trusted or not old.entry.trusted or bool(old.talk))
+    )
+    return Later(new, link + new.meaning / 2, leads)
+
+
+def _only_asks(found: Candidate) -> bool:
+    brief = found.entry.substance <= _BRIEF_TERMS
+    return brief and bool(found.entry.traits & traits.ENDS_ASKING)

@@ -1,0 +1,110 @@
+"""The one path of recall: candidates, the ranker, the gate, then what still holds.
+
+`search`, `context`, `load` with a query and the prompt hook differ only in how sure they must be,
+and in what they make of the result.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from memstrata.core import superseded
+from memstrata.core.context import Context
+from memstrata.domain.passage import Entry
+from memstrata.domain.view import Filter
+from memstrata.recall import gate, later, ranking
+from memstrata.recall.candidates import Candidate
+from memstrata.recall.gathering import Pool
+from memstrata.recall.query import parts_of
+from memstrata.recall.ranking import Ranked
+
+if TYPE_CHECKING:
+    from memstrata.embedding.embedder import Embedder
+
+_JUST = 1e-4
+_JUDGED = 4
+"""How many times the wanted number of hits are put to the gate."""
+
+
+class Ask(NamedTuple):
+    wanted: Filter
+    limit: int
+    least_strength: float
+    bar: gate.Bar = gate.SEARCH
+    followed: int = 1
+    """For how many of the best hits the whole store is searched for later words."""
+    skipped: Callable[[Entry], bool] | None = None
+
+
+class Found(NamedTuple):
+    ranked: Ranked
+    pool: Pool
+
+
+def recall(ctx: Context, text: str, ask: Ask, embedder: "Embedder | None") -> list[Found]:
+    """Best first. Call it inside a snapshot."""
+    parts = parts_of(text)
+    found: dict[int, Found] = {}
+    for part in parts:
+        pool = Pool(
+            ctx,
+            part,
+            ask.wanted,
+            embedder,
+            limit=ask.limit,
+            least=ask.least_strength,
+            skipped=ask.skipped,
+        )
+        for item in _best(pool, ask, len(parts)):
+            rival = found.get(item.candidate.entry.memory)
+            if rival is None or rival.ranked.score < item.score:
+                found[item.candidate.entry.memory] = Found(item, pool)
+    return sorted(found.values(), key=lambda one: -one.ranked.score)[: ask.limit]
+
+
+def _best(pool: Pool, ask: Ask, parts: int) -> list[Ranked]:
+    candidates = pool.gather()
+    query, weights = pool.query, ranking.weights_for(candidates)
+    ranked = ranking.rank(query, candidates, weights)
+    judged = ranked[: _JUDGED * max(ask.limit, ask.followed, 5)]
+    gate.judge(query, judged, parts)
+    best = gate.relevant(query, judged, ask.bar)[: ask.limit]
+    # A query that names a past time asks what held then, not what holds now.
+    if not best or query.only_period or (query.period and query.period.end < query.now):
+        return best
+    known = {item.candidate: item for item in ranked}
+    for added in pool.add_later([item.candidate for item in best[: ask.followed]]):
+        [known[added]] = ranking.rank(query, [added], ranking.UNFITTED)
+    return ranking.best_first(_with_later_words(pool, best, known, ask))
+
+
+def _with_later_words(
+    pool: Pool, best: list[Ranked], known: dict[Candidate, Ranked], ask: Ask
+) -> list[Ranked]:
+    """The hits, with the later words on them. One that corrects a hit goes just above it."""
+    last = best[-1].score
+    brought: dict[Ranked, None] = dict.fromkeys(best)
+    for old in best[: max(ask.followed, 3)]:
+        for new, leads in reversed(list(_later_on(pool, old, known))):
+            old.later.insert(0, new)
+            new.odds = max(new.odds, old.odds)
+            brought[new] = None
+            if leads:
+                old.corrected_by = new
+                new.lift_to(max([old.score, *(one.score for one in old.later[1:])]) + _JUST)
+            elif ask.bar is gate.SEARCH and old is best[0]:
+                new.lift_to(min(last + _JUST, old.score - _JUST))
+    return list(brought)
+
+
+def _later_on(
+    pool: Pool, old: Ranked, known: dict[Candidate, Ranked]
+) -> Iterator[tuple[Ranked, bool]]:
+    hit = old.candidate
+    candidates: Sequence[Ranked] = list(known.values())
+    for item in candidates:
+        if superseded.overrides(item.candidate.entry, hit.entry):
+            yield item, True
+            return
+    others = [item.candidate for item in candidates if later.may_follow(hit, item.candidate)]
+    for one in later.later_words(pool.query, hit, others, pool.likeness(hit, others)):
+        yield known[one.found], one.leads

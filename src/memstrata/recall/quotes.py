@@ -1,0 +1,136 @@
+"""What an agent is shown for a hit: its passage, its turn, and the later word on it."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from memstrata.core import superseded
+from memstrata.core.context import Context
+from memstrata.domain.memory import Memory
+from memstrata.domain.note import Group, Quote
+from memstrata.domain.passage import Entry
+from memstrata.domain.strength import WEAK
+from memstrata.domain.view import Filter
+from memstrata.recall import later, vectors
+from memstrata.recall.candidates import Candidate
+from memstrata.recall.gate import Bar
+from memstrata.recall.pipeline import Ask, Found, recall
+from memstrata.recall.ranking import SCALE
+from memstrata.recall.threads import thread_end
+from memstrata.text import traits
+
+_MOST_HITS = 10
+_FOLLOWED = 4
+"""Hits that come with their turn and the end of their thread."""
+_NEAR_THE_BEST = 5.0 / SCALE
+"""Beside a clear match, a far weaker one is only in the way."""
+_EMBEDDED_FIRST = 64
+"""Passages: a fraction of a second's work."""
+_RELATED = 0.2
+_SAYS_SOMETHING = 4
+"""Terms, in an answer."""
+_HITS_BEFORE_A_TURN = 2.5
+"""The rest of a hit's turn is added only after this many more hits."""
+
+
+def quotes_for(
+    ctx: Context, text: str, bar: Bar, skipped: Callable[[Entry], bool] | None = None
+) -> list[Group]:
+    """What bears on `text` and clears the bar, in the order in which to spend a budget."""
+    ask = Ask(Filter(view=ctx.view()), _MOST_HITS, WEAK, bar, _FOLLOWED, skipped)
+    embedder = vectors.ready_for_search(ctx, _EMBEDDED_FIRST)
+    with ctx.store.snapshot():
+        found = recall(ctx, text, ask, embedder)
+        groups: list[tuple[float, Group]] = []
+        for place, hit in enumerate(_strongest(found)):
+            own, rest = _Quoter(ctx, hit).quotes(followed=place < _FOLLOWED)
+            groups.append((place, Group(place, own)))
+            groups.append((place + _HITS_BEFORE_A_TURN, Group(place, own + rest)))
+    return [group for _, group in sorted(groups, key=lambda pair: pair[0]) if group.quotes]
+
+
+def _strongest(found: list[Found]) -> Iterator[Found]:
+    """The best record stays however many messages outscore it: it was written to last."""
+    best: dict[object, float] = {}
+    has_record = False
+    for hit in found:
+        first_record = not has_record and not hit.ranked.candidate.talk
+        has_record |= first_record
+        if (
+            first_record
+            or hit.ranked.score >= best.setdefault(hit.pool, hit.ranked.score) - _NEAR_THE_BEST
+        ):
+            yield hit
+
+
+class _Turn(NamedTuple):
+    request: Candidate | None
+    answer: Candidate | None
+
+
+class _Quoter:
+    def __init__(self, ctx: Context, hit: Found) -> None:
+        self._ctx, self._pool, self._hit = ctx, hit.pool, hit.ranked
+
+    def quotes(self, *, followed: bool) -> tuple[list[Quote], list[Quote]]:
+        """What must be given together, and the rest of its turn, which may be left out."""
+        found = self._hit.candidate
+        hit = self._quote(found)
+        if superseded.is_withdrawn(self._ctx, hit.memory):
+            return [], []
+        after = [self._quote(new.candidate, hit) for new in self._hit.later]
+        after += [
+            Quote(new, after=hit.memory.short_id)
+            for new in superseded.replacements(self._ctx, hit.memory, hit.text)
+        ]
+        if self._is_replaced(found):
+            return after, []
+        if not found.talk:
+            return [*after, hit], []
+        if not followed:
+            # An agent's answer may be a first attempt, and the thread's end is not looked up.
+            return [] if found.by_agent or found.repeats(self._pool.query) else [*after, hit], []
+        request, answer = self._turn(found)
+        end = self._thread_end(hit)
+        if found.by_agent:
+            turn = [self._quote(one) for one in (request, answer) if one and one is not found]
+            return [*after, (answer and self._quote(answer)) or hit, *end], turn
+        answered = [self._quote(answer)] if answer and self._is_worth_giving(found, answer) else []
+        if found.repeats(self._pool.query):
+            return [*after, hit, *answered, *end] if answered else [], []
+        return [*after, hit], [*answered, *end]
+
+    def _is_replaced(self, found: Candidate) -> bool:
+        """By a project's own key, or by a later record that says nearly the same as a message."""
+        new = self._hit.corrected_by and self._hit.corrected_by.candidate
+        if not new or new.talk:
+            return False
+        restated = later.nearly_same(later.words_of(found), later.words_of(new))
+        recorded = found.entry.kind == "raw" and new.entry.trusted >= found.entry.trusted
+        return superseded.overrides(new.entry, found.entry) or (recorded and restated)
+
+    def _turn(self, found: Candidate) -> _Turn:
+        index, own = self._ctx.store.index, found.entry.memory
+        request = index.requests([own]).get(own) if found.by_agent else own
+        answer = request and index.answers([request]).get(request)
+        read = self._pool.read_whole(filter(None, (request, answer)))
+        return _Turn(read.get(request or 0), read.get(answer or 0))
+
+    def _is_worth_giving(self, request: Candidate, answer: Candidate) -> bool:
+        """`Understood.` is not, nor is `Done.` after a request that is only being repeated."""
+        asked = bool(request.entry.traits & traits.ASKS)
+        if answer.entry.substance < _SAYS_SOMETHING and not (
+            asked and answer.entry.traits & traits.SPECIFIC
+        ):
+            return False
+        return asked or bool(answer.held) or (answer.similarity or 0.0) >= _RELATED
+
+    def _thread_end(self, hit: Quote) -> list[Quote]:
+        end = thread_end(self._ctx, hit.memory)
+        seqs = self._ctx.store.memories.seqs(memory.id for memory in end)
+        read = self._pool.read_whole(seqs[memory.id] for memory in end)
+        return [self._quote(found, hit) for found in read.values()]
+
+    def _quote(self, found: Candidate, earlier: Quote | None = None) -> Quote:
+        entry = found.entry
+        memory: Memory = self._ctx.store.memories.by_seq([entry.memory])[entry.memory]
+        return Quote(memory, entry.start, entry.stop, earlier and earlier.memory.short_id)

@@ -1,0 +1,160 @@
+"""A shortlist of the vectors nearest to another, from their signs alone.
+
+A vector's code is one bit a dimension, an eighth of its size. Codes are stored in blocks, where a
+passage's number gives its place, so a process reads a whole shelf in a few rows.
+"""
+
+import threading
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memstrata.store.database import Database
+from memstrata.store.shelves import ROOM, Shelf
+
+BLOCK = 1024
+_WORD = 8
+"""Bytes. Bits are compared a word at a time."""
+_RUN = 32_768
+"""Codes compared at once: few enough to stay in the processor's cache."""
+_SAMPLE_STEP = 16
+_ROUGH = 12
+"""How many times the shortlist's length is taken by counting the bits that differ."""
+
+
+def coded(vectors: Sequence[bytes]) -> NDArray[np.uint8]:
+    """A row of whole words for each vector."""
+    rows = np.frombuffer(b"".join(vectors), np.int8).reshape(len(vectors), -1)
+    codes = np.packbits(rows > 0, axis=1)
+    return np.pad(codes, ((0, 0), (0, -codes.shape[1] % _WORD)))
+
+
+def save(db: Database, model: int, vectors: Mapping[int, bytes]) -> None:
+    """Inside the write that stores the vectors."""
+    blocks: defaultdict[int, dict[int, bytes]] = defaultdict(dict)
+    for seq, code in zip(vectors, coded(list(vectors.values())), strict=True):
+        blocks[seq // BLOCK][seq % BLOCK] = code.tobytes()
+    for block, codes in blocks.items():
+        sql = "SELECT codes FROM search_codes WHERE model = ? AND block = ?"
+        data = bytearray(db.value(sql, (model, block)) or b"")
+        for place, bits in codes.items():
+            start = place * len(bits)
+            data.extend(bytes(max(0, start - len(data))))
+            data[start : start + len(bits)] = bits
+        db.execute(
+            "REPLACE INTO search_codes (model, block, codes) VALUES (?, ?, ?)", (model, block, data)
+        )
+
+
+def closest_first(vector: bytes, others: Mapping[int, bytes]) -> list[int]:
+    """The keys of `others`, by the exact angle of their vectors to `vector`."""
+    seqs = sorted(others, reverse=True)
+    data = b"".join([others[seq] for seq in seqs])
+    rows = np.frombuffer(data, np.int8).reshape(len(seqs), len(vector)).astype(np.float32)
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(min=1)
+    query = np.frombuffer(vector, np.int8).astype(np.float32)
+    closeness = np.einsum("ij,j->i", rows, query) / lengths
+    return [seqs[at] for at in np.argsort(-closeness, kind="stable").tolist()]
+
+
+@dataclass(slots=True)
+class _Held:
+    planes: NDArray[np.uint64]
+    """A row for each word of a code, and a column for each place on the shelf."""
+    last_id: int = 0
+
+
+class Codes:
+    """The codes of the shelves that this process has searched. Safe across threads.
+
+    The code of a removed passage stays until `compact`. It can only lengthen a shortlist.
+    """
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._lock = threading.Lock()
+        self._source: tuple[int, int] | None = None
+        self._held: dict[int, _Held] = {}
+
+    def shortlist(
+        self,
+        model: int,
+        vector: bytes,
+        shelf: Shelf,
+        count: int,
+        among: Sequence[int] | None = None,
+    ) -> list[int]:
+        """About the `count` nearest passages of the shelf, or of those `among` it."""
+        [code] = coded([vector]).view(np.uint64)
+        base = shelf.first - shelf.first % ROOM
+        with self._lock:
+            planes = self._catch_up(model, base, shelf.last, len(code))
+        if among is None:
+            first = shelf.first - base
+            places = first + _fewest(
+                _differing(planes[:, first : shelf.last - base + 1], code), _ROUGH * count
+            )
+        else:
+            places = np.array(among, np.int64) - base
+            places = places[_fewest(_differing(planes[:, places], code), _ROUGH * count)]
+        # The query's own sizes, against the others' signs, order them far better than signs alone.
+        codes = np.ascontiguousarray(planes[:, places].T).view(np.uint8)
+        sums = _sums_by_byte(vector, codes.shape[1])
+        scores = sums.ravel().take(codes + 256 * np.arange(codes.shape[1], dtype=np.int32)).sum(1)
+        return (base + places[_fewest(-scores, count)]).tolist()  # type: ignore[no-any-return]
+
+    def _catch_up(self, model: int, base: int, last: int, words: int) -> NDArray[np.uint64]:
+        token = self._db.value("SELECT token FROM search_generation")
+        if self._source != (token, model):
+            self._source, self._held = (token, model), {}
+        held = self._held.setdefault(base, _Held(np.zeros((words, 0), np.uint64)))
+        # Past `last` too, so that `last_id` never passes over a block.
+        blocks = (model, base // BLOCK, (base + ROOM) // BLOCK - 1)
+        rows = self._db.rows(
+            "SELECT id, block, codes FROM search_codes INDEXED BY search_codes_by_block"
+            " WHERE model = ? AND block BETWEEN ? AND ? AND id > ?",
+            (*blocks, held.last_id),
+        )
+        needed = max([last // BLOCK, *(block for _, block, _ in rows)]) * BLOCK + BLOCK - base
+        if needed > held.planes.shape[1]:
+            grown = np.zeros((words, needed + needed // 8), np.uint64)
+            grown[:, : held.planes.shape[1]] = held.planes
+            held.planes = grown
+        for row_id, block, data in rows:
+            codes = np.frombuffer(data, np.uint64).reshape(-1, words)
+            held.planes[:, block * BLOCK - base :][:, : len(codes)] = codes.T
+            held.last_id = max(held.last_id, row_id)
+        return held.planes
+
+
+def _differing(planes: NDArray[np.uint64], code: NDArray[np.uint64]) -> NDArray[np.uint16]:
+    counts = np.zeros(planes.shape[1], np.uint16)
+    for start in range(0, len(counts), _RUN):
+        run = counts[start : start + _RUN]
+        for plane, word in zip(planes[:, start : start + _RUN], code, strict=True):
+            run += np.bitwise_count(plane ^ word)
+    return counts
+
+
+def _fewest(values: NDArray[np.integer], count: int) -> NDArray[np.intp]:
+    """The places of the `count` least values, in no order."""
+    if len(values) <= count:
+        return np.arange(len(values))
+    # The least of a sample bound the least of all, and spare a selection over every value.
+    sample = values[::_SAMPLE_STEP]
+    bound = np.partition(sample, count)[count] if len(sample) > count else values.max()
+    places = np.flatnonzero(values <= bound)
+    return places[np.argpartition(values[places], count - 1)[:count]]
+
+
+def _sums_by_byte(vector: bytes, width: int) -> NDArray[np.int32]:
+    """For each byte of a code and each of its values, the query's sum over the bits that are set."""
+    query = np.zeros(8 * width, np.float32)
+    query[: len(vector)] = np.frombuffer(vector, np.int8)
+    return (query.reshape(width, 8) @ _BITS).astype(np.int32)
+
+
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0).astype(np.float32)
