@@ -73,7 +73,7 @@ def recall(kind, cases, weights):
 
 
 def ranking_examples(kind, cases, signals):
-    """Each question's candidates as rows of signals, with the share of the evidence that each is."""
+    """Each question's candidates as rows of signals, and each one's share of the evidence."""
     asked = [case for case in cases if case.wanted]
     return [
         (

@@ -58,7 +58,8 @@ def test_a_client_process_sees_a_small_schema_and_writes_to_its_project(
     assert len(listed) <= 12
     assert len(json.dumps(schema)) <= 6000
     assert {tool.name for tool in listed if tool.annotations.read_only_hint} == {
-        *("memory_load", "memory_recall", "memory_search", "memory_reflect")
+        *("memory_load", "memory_recall", "memory_search", "memory_reflect"),
+        *("memory_context", "memory_around"),
     }
     [memory] = open_stack(workspace=project).list()
     assert (memory.content, memory.author, memory.scope) == ("Use uv", "model", "project")

@@ -41,6 +41,8 @@ class _Tool(NamedTuple):
 _TOOLS = (
     _Tool(tools.memory_load, writes=False),
     _Tool(tools.memory_recall, writes=False),
+    _Tool(tools.memory_context, writes=False),
+    _Tool(tools.memory_around, writes=False),
     _Tool(tools.memory_search, writes=False),
     _Tool(tools.memory_add, writes=True),
     _Tool(tools.memory_edit, writes=True),

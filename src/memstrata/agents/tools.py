@@ -7,7 +7,7 @@ and is never captured again.
 
 from typing import Any, Literal
 
-from memstrata.core import checkpoints, writing
+from memstrata.core import checkpoints, reading, writing
 from memstrata.core.context import Context
 from memstrata.core.lookup import resolve
 from memstrata.domain import validation
@@ -18,6 +18,7 @@ from memstrata.domain.suggestion import Suggestion
 from memstrata.formats.record_lines import for_model, head
 from memstrata.learning import suggestions as inbox
 from memstrata.learning.promote import promote
+from memstrata.recall.context import CONTEXT_BUDGET, context
 from memstrata.recall.load import load_text
 from memstrata.recall.search import search
 from memstrata.records import beliefs, contradictions, forgetting, records
@@ -26,6 +27,7 @@ Reach = Literal["project", "global", "all"]
 
 MOST_RESULTS = 50
 _PREVIEW_CHARS = 1000
+_NOTHING = "No memory bears on that."
 _LOW_TRUST_NOTE = (
     f"Entries marked {LOW_TRUST} come from a model or a repository's file, unconfirmed."
     " Where they disagree with the user's own records, trust the user's."
@@ -57,9 +59,22 @@ def memory_recall(
     # Models often send an empty string for an argument that they mean to leave out.
     kind, since, until = kind or None, since or None, until or None
     hits = search(ctx, query, limit=limit, scope=scope, kinds=kind, since=since, until=until)
-    found = [hit.memory for hit in hits]
+    lines = [prompt_line(hit.memory, hit.excerpt(_PREVIEW_CHARS)) for hit in hits]
+    return _results([hit.memory for hit in hits], lines, cut=True) if hits else _NOTHING
+
+
+def memory_context(ctx: Context, query: str, budget: int = CONTEXT_BUDGET) -> str:
+    """Get only what bears on a task, with any later word on it, within `budget` tokens."""
+    return str(context(ctx, query, budget)) or _NOTHING
+
+
+def memory_around(ctx: Context, id: str, before: int = 2, after: int = 2) -> str:
+    """Read a past message with those before and after it."""
+    for name, count in (("before", before), ("after", after)):
+        validation.count(count, name, low=0, high=MOST_RESULTS // 2)
+    found = reading.around(ctx, id, before, after)
     lines = [prompt_line(memory, shorten(memory.text, _PREVIEW_CHARS)) for memory in found]
-    return _results(found, lines, cut=True) if found else "No memory bears on that."
+    return _results(found, lines, cut=True)
 
 
 def memory_search(

@@ -22,6 +22,7 @@ from memstrata.cli.support import (
 from memstrata.core import provenance, reading
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import Memory
+from memstrata.domain.quoting import one_line
 from memstrata.domain.strength import tier_of
 from memstrata.domain.times import local_minute
 
@@ -46,14 +47,28 @@ def list_memories(all: bool, as_json: bool, **options: Any) -> None:
 
 @click.command()
 @click.argument("memory_id", metavar="ID")
+@click.option("--around", type=int, metavar="N", help="Print it with N messages on each side.")
 @json_option
-def show(memory_id: str, as_json: bool) -> None:
+def show(memory_id: str, around: int | None, as_json: bool) -> None:
     """Print one memory in full. Any unique start of its id will do."""
+    if around is not None:
+        _print_messages(reading.around(context(), memory_id, around, around), as_json)
+        return
     memory = reading.show(context(), memory_id)
     if as_json:
         out_json(memory)
     else:
         out(f"{memory.content}\n\n{_table(_facts(memory))}")
+
+
+def _print_messages(messages: list[Memory], as_json: bool) -> None:
+    if as_json:
+        out_json(messages)
+        return
+    for message in messages:
+        who = one_line(message.speaker or message.kind)
+        out(f"{message.short_id}  {local_minute(message.occurred_at)}  {who}")
+        out(textwrap.indent(message.text, "    ") + "\n")
 
 
 @click.command()

@@ -17,6 +17,7 @@ COMMANDS = {
     "Every day": {
         "remember": ("write", "Keep a fact, decision, preference or lesson."),
         "search": ("search", "Find what bears on a question."),
+        "context": ("search", "Print what bears on a question, ready for a prompt."),
         "load": ("load", "Print what an agent should start from, within a token budget."),
         "ingest": ("ingest", "Read conversations, exports and notes."),
         "setup": ("setup", "Connect a coding agent or chat app."),

@@ -1,15 +1,17 @@
-"""`search` and `reindex`."""
+"""`search`, `context` and `reindex`."""
 
 from typing import Any
 
 import click
 
 from memstrata.cli import support
+from memstrata.recall import context as recalling
 from memstrata.recall import reindex as reindexing
 from memstrata.recall import search as searching
 from memstrata.recall.ranking import Hit
+from memstrata.text.passages import PROSE_SIZE
 
-_WIDTH = 200
+_WIDTH = 440
 
 
 @click.command()
@@ -36,12 +38,38 @@ def search(query: tuple[str, ...], explain: bool, as_json: bool, **options: Any)
     if not hits:
         support.say("Nothing found.")
     for hit in hits:
-        support.out(support.summary(hit.memory, _WIDTH))
+        support.out(support.summary(hit.memory, _WIDTH, hit.excerpt(PROSE_SIZE)))
         if explain:
             shares = sorted(hit.shares.items(), key=lambda share: -share[1])
             parts = " + ".join(f"{name} {share:.3f}" for name, share in shares)
             support.out(f"    score {hit.score:.3f} = {parts}")
             support.out(f"    matched: {', '.join(hit.evidence.matched) or 'no words'}")
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option(
+    "--budget",
+    "-b",
+    type=int,
+    default=recalling.CONTEXT_BUDGET,
+    show_default=True,
+    help="The most tokens.",
+)
+@support.json_option
+def context(query: tuple[str, ...], budget: int, as_json: bool) -> None:
+    """Print what bears on QUERY as a block for a prompt, with any later word on it.
+
+    It prints nothing if nothing does. `-` reads QUERY from standard input.
+    """
+    recalled = recalling.context(support.context(), support.text_from(query), budget)
+    support.note_missing_stack()
+    if as_json:
+        support.out_json(recalled)
+    elif recalled:
+        support.out(recalled.text)
+    else:
+        support.say("Nothing found.")
 
 
 def _explanation(hit: Hit) -> dict[str, object]:

@@ -228,8 +228,8 @@ def _plain(value: object) -> object:
     return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-def summary(memory: Memory, width: int = 100) -> str:
-    """A memory on one line."""
+def summary(memory: Memory, width: int = 100, text: str | None = None) -> str:
+    """A memory on one line; `text` stands in for its own."""
     notes: list[str] = [memory.scope] if memory.scope == "global" else []
     if memory.author == "file":
         notes.append(f"from {one_line(file_name(memory.file or 'a file'))}")
@@ -238,7 +238,8 @@ def summary(memory: Memory, width: int = 100) -> str:
     notes += [status] if status != "active" else []
     notes += [memory.state] if memory.state != "active" else []
     notes += [replacement_note(memory)] if memory.superseded_by else []
-    said = f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
+    text = text or memory.text
+    said = f"{memory.speaker}: {text}" if memory.speaker else text
     tail = f"  ({', '.join(notes)})" if notes else ""
     date = local_day(memory.occurred_at)
     return f"{memory.short_id}  {date}  {memory.kind}  {one_line(said, width)}{tail}"

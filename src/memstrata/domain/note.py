@@ -36,6 +36,10 @@ class Quote(NamedTuple):
     def line(self, text: str) -> str:
         return prompt_line(self.memory, text, *([f"later than {self.after}"] if self.after else []))
 
+    def line_within(self, room: int) -> str | None:
+        text = cut_to_fit(self.text, room, lambda text: cost(self.line(text)), _LEAST_USEFUL_CHARS)
+        return None if text is None else self.line(text)
+
 
 class Group(NamedTuple):
     """Quotes that are given together or not at all, so that none is left without its correction."""
@@ -70,22 +74,19 @@ class Note:
         """All of the quotes, whole if they fit. Those that open a section may be cut to fit."""
         if self.add(heading, [one.line(one.text) for one in quotes], place):
             return True
-        if heading in self._sections and heading == RELATED:
+        if heading == RELATED and heading in self._sections:
             return False
         room, cut = self._room - self._price_of(heading), {}
         for done, at in enumerate(sorted(range(len(quotes)), key=lambda at: len(quotes[at].text))):
-            line, share = quotes[at].line, room // (len(quotes) - done) - 1
-            text = cut_to_fit(
-                quotes[at].text, share, lambda text: cost(line(text)), _LEAST_USEFUL_CHARS
-            )
-            if text is None:
+            line = quotes[at].line_within(room // (len(quotes) - done) - 1)
+            if line is None:
                 return False
-            cut[at] = line(text)
-            room -= cost(cut[at]) + 1
+            cut[at] = line
+            room -= cost(line) + 1
         return self.add(heading, [cut[at] for at in sorted(cut)], place)
 
     def fill(self, groups: Iterable[Group], is_held: Callable[[Quote], bool]) -> list[Quote]:
-        """Add the groups that fit, without what the reader holds already, and return their quotes."""
+        """Add the groups that fit, less what the reader holds, and return their quotes."""
         given: list[Quote] = []
         for place, quotes in groups:
             new: list[Quote] = []

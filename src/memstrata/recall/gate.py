@@ -107,7 +107,7 @@ def signs_of(query: Query, pool: Sequence[Candidate]) -> list[Signs]:
 
 
 def judge(query: Query, ranked: Sequence[Ranked], parts: int = 1) -> None:
-    """Set each one's odds. Each further part of a long query is one more chance of a coincidence."""
+    """Set each one's odds. Each part of a long query is one more chance of a coincidence."""
     pool = [item.candidate for item in ranked]
     named, dated = signals.speaker(query, pool), signals.date(query, pool)
     for item, signs, by, then in zip(ranked, signs_of(query, pool), named, dated, strict=True):

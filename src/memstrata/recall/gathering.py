@@ -110,7 +110,7 @@ class Pool:
     def add_later(self, hits: Iterable[Candidate]) -> list[Candidate]:
         """Look for what may have changed these since, and return the candidates that this adds.
 
-        A later word often has none of the query's: `we're dropping Stripe` says nothing of payments.
+        A later word often has none of the query's: `we're dropping Stripe` has no `payment`.
         """
         known = set(self._found)
         spoken = [shelf for shelf in self.shelves if shelf.voice != Voice.AGENT]

@@ -105,6 +105,14 @@ class Hit:
     """What each signal added to the score."""
     evidence: Evidence = field(repr=False)
 
+    def excerpt(self, most: int) -> str:
+        """The memory's text if it has at most `most` characters, and else its passage."""
+        text = self.memory.text
+        if len(text) <= most:
+            return text
+        before, after = not text.startswith(self.passage), not text.endswith(self.passage)
+        return f"{'...' * before}{self.passage}{'...' * after}"
+
     def to_dict(self) -> dict[str, Any]:
         own = {"score": self.score, "passage": self.passage, "probability": self.probability}
         return self.memory.to_dict() | own

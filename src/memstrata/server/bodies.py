@@ -9,6 +9,7 @@ from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS, MIN_BUDGET
 from memstrata.domain.kinds import KINDS, RECORD_KINDS
 from memstrata.domain.memory import Actor, Scope
 from memstrata.domain.view import Reach
+from memstrata.recall.context import CONTEXT_BUDGET
 
 T = TypeVar("T")
 
@@ -111,6 +112,13 @@ class Search(LongTermSearch):
     until: When | None = None
     track_access: bool = True
     """Whether being found strengthens a memory. With a read-only key it never does."""
+
+
+class Context(Body):
+    query: str
+    budget: int = Field(CONTEXT_BUDGET, ge=MIN_BUDGET)
+    """In tokens."""
+    track_access: bool = True
 
 
 class Load(Body):

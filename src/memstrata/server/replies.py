@@ -90,9 +90,21 @@ class Reason(Reply):
 class Hit(Memory):
     score: float
     """The sum of the reasons' shares. Scores compare within one search only."""
+    passage: str
+    """The part of its text that bears most on the query."""
+    probability: float
+    """From 0 to 1, how likely it is to bear on the query at all."""
     reasons: list[Reason]
     matched: list[str]
     """The stems of the query's words that it holds."""
+
+
+class Recalled(Reply):
+    text: str
+    """Ready for a prompt; empty if nothing bears on the query."""
+    sources: list[str]
+    """The ids of the memories that it quotes."""
+    tokens: int
 
 
 class Link(Reply):

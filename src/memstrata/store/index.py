@@ -138,7 +138,8 @@ class SearchIndex(ABC):
         """Index a memory, inside the transaction that writes it."""
         numbered = list(enumerate(profiles_of(memory), shelves.next_place(self._db, memory)))
         self._db.execute_many(
-            "INSERT INTO search_passages (seq, memory, start, stop, wording) VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO search_passages (seq, memory, start, stop, wording)"
+            " VALUES (?, ?, ?, ?, ?)",
             [(number, seq, *profile[:3]) for number, profile in numbered],
         )
         self._db.execute_many(

@@ -63,7 +63,8 @@ class PostgresIndex(SearchIndex):
         condition, params = where(wanted)
         rows = self._db.rows(
             "SELECT e.seq FROM (SELECT e.seq FROM search_entries e WHERE e.words @> ?::text[]"
-            " AND e.words && ?::text[] AND e.seq BETWEEN ? AND ? ORDER BY e.seq + 0 DESC OFFSET 0) e,"
+            " AND e.words && ?::text[] AND e.seq BETWEEN ? AND ?"
+            " ORDER BY e.seq + 0 DESC OFFSET 0) e,"
             # OFFSET 0 fixes the plan: memories are looked up in order, and only until enough.
             " LATERAL (SELECT FROM search_passages p, memories m WHERE p.seq = e.seq"
             f" AND m.seq = p.memory AND {condition} OFFSET 0) m LIMIT ?",

@@ -41,8 +41,8 @@ def next_place(db: Database, memory: Memory) -> int:
     voice = voice_of(memory)
     shared = memory.project is not None and voice == Voice.RECORD
     name = (_SHARED if shared else memory.owner, memory.project or _GLOBAL, int(voice))
-    sql = f"SELECT s.id, ({_LAST}) FROM search_shelves s WHERE owner = ? AND project = ? AND voice = ?"
-    if found := db.row(sql, name):
+    named = "owner = ? AND project = ? AND voice = ?"
+    if found := db.row(f"SELECT s.id, ({_LAST}) FROM search_shelves s WHERE {named}", name):
         return int(found[1] or found[0] * ROOM) + 1
     shelf = db.value(
         "INSERT INTO search_shelves (id, owner, project, voice)"

@@ -151,7 +151,7 @@ def _fewest(values: NDArray[np.integer], count: int) -> NDArray[np.intp]:
 
 
 def _sums_by_byte(vector: bytes, width: int) -> NDArray[np.int32]:
-    """For each byte of a code and each of its values, the query's sum over the bits that are set."""
+    """For each byte of a code and each of its values, the query's sum over its set bits."""
     query = np.zeros(8 * width, np.float32)
     query[: len(vector)] = np.frombuffer(vector, np.int8)
     return (query.reshape(width, 8) @ _BITS).astype(np.int32)

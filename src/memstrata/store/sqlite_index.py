@@ -81,9 +81,9 @@ class SqliteIndex(SearchIndex):
         query = " AND ".join(map(_any_of, filter(None, [*([term] for term in every), some])))
         condition, params = where(wanted)
         rows = self._db.rows(
-            "SELECT f.rowid FROM search_text(?) f CROSS JOIN search_passages p CROSS JOIN memories m"
-            " WHERE f.rowid BETWEEN ? AND ? AND p.seq = f.rowid AND m.seq = p.memory"
-            f" AND {condition} ORDER BY f.rowid DESC LIMIT ?",
+            "SELECT f.rowid FROM search_text(?) f CROSS JOIN search_passages p"
+            " CROSS JOIN memories m WHERE f.rowid BETWEEN ? AND ? AND p.seq = f.rowid"
+            f" AND m.seq = p.memory AND {condition} ORDER BY f.rowid DESC LIMIT ?",
             [query, shelf.first, shelf.last, *params, limit],
         )
         return [seq for (seq,) in rows]

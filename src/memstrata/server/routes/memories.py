@@ -90,6 +90,12 @@ def get_memory(ctx: Reader, id: str) -> object:
     return reading.show(ctx, id).to_dict()
 
 
+@router.get("/memories/{id}/around", response_model=list[replies.Memory])
+def get_around(ctx: Reader, id: str, before: int = 2, after: int = 2) -> object:
+    """A message with those just before and after it, in the order in which they were said."""
+    return [memory.to_dict() for memory in reading.around(ctx, id, before, after)]
+
+
 @router.get("/memories/{id}/history", response_model=list[replies.Memory])
 def get_history(ctx: Reader, id: str) -> object:
     """Every revision, oldest first."""

@@ -7,6 +7,7 @@ from memstrata.core import checkpoints
 from memstrata.domain.budget import QUARTERS, tokens
 from memstrata.domain.layouts import TextLayout
 from memstrata.domain.quoting import prompt_line
+from memstrata.recall import context as recalling
 from memstrata.recall import load as loading
 from memstrata.recall import search as searching
 from memstrata.server import bodies, replies
@@ -19,6 +20,12 @@ router = APIRouter(tags=["recall"])
 def search(ctx: Reader, body: bodies.Search) -> object:
     """The memories and messages that bear on a query, best first, each with its reasons."""
     return [replies.hit(found) for found in searching.search(ctx, **body.given())]
+
+
+@router.post("/context", response_model=replies.Recalled)
+def context(ctx: Reader, body: bodies.Context) -> object:
+    """What bears on a query as a block for a prompt, with any later word on it."""
+    return recalling.context(ctx, **body.given()).to_dict()
 
 
 @router.post("/load", response_model=replies.Loaded, response_model_exclude_unset=True)
