@@ -71,8 +71,36 @@ class Signs(NamedTuple):
 
 
 # From `benchmarks/fit.py`.
-WITH_VECTORS = Signs(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
-KEYWORDS_ONLY = Signs(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+WITH_VECTORS = Signs(
+    constant=-6.56,
+    meaning=15.17,
+    background=-0.97,
+    words=4.02,
+    share=0.63,
+    foreign_share=5.44,
+    asked=0.33,
+    common=-0.31,
+    crowd=-0.4,
+    speaker=4.26,
+    of_oneself=1.97,
+    length=0.2,
+    thanks=-10.1,
+)
+KEYWORDS_ONLY = Signs(
+    constant=-4.18,
+    meaning=0.0,
+    background=0.0,
+    words=4.14,
+    share=3.46,
+    foreign_share=0.0,
+    asked=0.83,
+    common=-0.08,
+    crowd=-0.26,
+    speaker=4.97,
+    of_oneself=1.38,
+    length=-0.53,
+    thanks=0.0,
+)
 
 
 def signs_of(query: Query, pool: Sequence[Candidate]) -> list[Signs]:
