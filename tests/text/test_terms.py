@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memstrata.domain.memory import Draft
-from memstrata.text.terms import MOST_REPEATS, memory_terms, query_terms, text_terms
+from memstrata.text.terms import query_terms, text_terms
 
 
 @pytest.mark.parametrize(
@@ -47,11 +46,6 @@ def test_vowel_signs_do_not_split_a_word():
 def test_stop_words_are_looked_up_only_when_there_is_nothing_else():
     assert query_terms("What is the port?") == ["port"]
     assert query_terms("The Who") == ["the", "who"]
-
-
-def test_a_memory_is_indexed_by_text_key_tags_and_speaker_with_bounded_repeats():
-    draft = Draft(content="spam " * 100, key="menu", tags=("lunch",), speaker="Ana")
-    assert memory_terms(draft) == ["spam"] * MOST_REPEATS + ["menu", "lunch", "@ana"]
 
 
 @given(st.text() | st.text("ab_.-'+#\"* 9é周"))

@@ -5,7 +5,7 @@ from memstrata.recall.reasons import reasons_for
 
 SIGNALS = {
     signal.__name__
-    for signal in {**ranking.WITH_VECTORS, **ranking.KEYWORDS_ONLY, **ranking.NUDGES}
+    for signal in {**ranking.WITH_VECTORS, **ranking.KEYWORDS_ONLY, **ranking.UNFITTED}
 }
 
 
@@ -13,7 +13,7 @@ def test_every_signal_has_a_plain_reason_and_only_messages_have_context(m):
     m.remember("Use uv")
     m.ingest([{"conversation": "c", "text": "We use uv"}])
     for memory in m.list():
-        hit = ranking.Hit(memory, len(SIGNALS), dict.fromkeys(SIGNALS, 1.0), None)
+        hit = ranking.Hit(memory, len(SIGNALS), memory.text, 1.0, dict.fromkeys(SIGNALS, 1.0), None)
         reasons = {reason.name: reason for reason in reasons_for(hit)}
         assert [name for name, reason in reasons.items() if reason.meaning == name] == []
         assert sum(reason.share for reason in reasons.values()) == pytest.approx(hit.score)
