@@ -158,3 +158,8 @@ def test_an_answer_that_is_no_stream_is_an_error(connect, model_server, body):
     model_server.script(Say(body=body))
     with pytest.raises(ModelError, match="check the address"):
         connect().chat(HELLO, on_text=len)
+
+
+def test_a_secret_that_was_stored_long_ago_is_not_sent(connect, model_server):
+    connect().chat([Message("user", '- [1] raw: "mysql -u root -pZq7heron44 shop"')])
+    assert model_server.requests[0].text == '- [1] raw: "mysql -u root -p[REDACTED] shop"'

@@ -35,6 +35,7 @@ def set_model(provider: str, name: str, size: int | None, as_json: bool, **optio
     In the default stack this binds the model for every stack that has none of its own.
     """
     _print(binding.set_model(context(), provider, name, context=size, **options), as_json)
+    say("From now on memories are sent to this model, also by upkeep in the background.")
 
 
 @model.command()

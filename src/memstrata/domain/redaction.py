@@ -14,7 +14,7 @@ from typing import NamedTuple
 from memstrata.domain.secrets import names, places, shapes
 from memstrata.domain.secrets.values import MARKER, Span
 
-__all__ = ["MARKER", "redact", "removals", "telling"]
+__all__ = ["MARKER", "UNCLOSED_NOTICE", "redact", "removals", "telling", "without_secrets"]
 
 SECRET_NOTICE = f"What looks like a secret was replaced with {MARKER}."
 PRIVATE_NOTICE = "The private part was left out."
@@ -47,6 +47,11 @@ def redact(text: str) -> str:
     if notices and (heard := _heard.get()) is not None:
         heard.update(dict.fromkeys(notices))
     return text
+
+
+def without_secrets(text: str) -> str:
+    """For a request to a model, which may quote what was stored before a rule knew its secret."""
+    return MARKER.join(_outside(text, _secrets(text, _lowered(text))))
 
 
 def removals(text: str) -> tuple[str, ...]:
@@ -82,12 +87,15 @@ def _redacted(text: str) -> _Redacted:
         if "<private>" in lowered and (public := _without_private(text)).notices:
             text, lowered = public.text, _lowered(public.text)
             notices |= dict.fromkeys(public.notices)
-        found = [*shapes.spans(text), *places.spans(text, lowered), *names.spans(text, lowered)]
-        if not found:
+        if not (found := _secrets(text, lowered)):
             break
         text = MARKER.join(_outside(text, found))
         notices[SECRET_NOTICE] = None
     return _Redacted(text, tuple(notices))
+
+
+def _secrets(text: str, lowered: str) -> list[Span]:
+    return [*shapes.spans(text), *places.spans(text, lowered), *names.spans(text, lowered)]
 
 
 def _lowered(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from memstrata.domain.budget import tokens
 from memstrata.domain.errors import ModelError
 from memstrata.domain.quoting import one_line
-from memstrata.domain.redaction import redact
+from memstrata.domain.redaction import redact, without_secrets
 from memstrata.models.dialogue import (
     Answer,
     Backend,
@@ -81,7 +81,8 @@ class LanguageModel:
         return self._send(request, on_text)
 
     def _send(self, request: Request, on_text: Callable[[str], object] | None = None) -> Reply:
-        with closing(self._backend(request)) as answer:
+        clean = [one._replace(content=without_secrets(one.content)) for one in request.messages]
+        with closing(self._backend(request._replace(messages=clean))) as answer:
             while isinstance(reply := next(answer), str):
                 if on_text:
                     on_text(reply)
