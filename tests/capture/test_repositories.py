@@ -77,3 +77,10 @@ def test_format_1_notes_from_a_repository_are_marked(m, home, file, author):
             [json.dumps({"file": file})],
         ).fetchone()
     assert m.show(note).author == author
+
+
+def test_a_tracked_table_is_imported_as_the_files(m, git, workspace):
+    (git(workspace, "init") / "rows.csv").write_text(f"content\n{RULE}\n")
+    git(workspace, "add", "rows.csv")
+    m.import_file(workspace / "rows.csv")
+    assert [(one.author, one.file) for one in m.list()] == [("file", "rows.csv")]

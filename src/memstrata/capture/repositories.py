@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from memstrata.domain import validation
+from memstrata.domain.memory import Draft
 from memstrata.formats.sources.entry import Entry
 
 _CONTROL_FOLDERS = (".git", ".hg", ".jj", ".svn")
@@ -23,11 +25,20 @@ def messages(path: Path | None, entries: Iterator[Entry]) -> Iterator[Entry]:
 
     One that is not tracked was saved there by the user, or by the user's client.
     """
+    file = tracked_name(path)
+    return (replace(_not_the_users(entry), file=file) for entry in entries) if file else entries
+
+
+def tracked_name(path: Path | None) -> str | None:
+    """The file's name in the repository that tracks it, if one does."""
     root = path and _working_copy(path)
-    if not (path and root and _is_tracked(root, path)):
-        return entries
-    file = path.relative_to(root).as_posix()
-    return (replace(_not_the_users(entry), file=file) for entry in entries)
+    return path.relative_to(root).as_posix() if path and root and _is_tracked(root, path) else None
+
+
+def of_file(row: Draft, file: str) -> Draft:
+    """A raw entry from a table or a dump that a repository tracks."""
+    author = "file" if row.author == "user" else row.author
+    return validation.checked(replace(row, author=author, details={**row.details, "file": file}))
 
 
 def _not_the_users(entry: Entry) -> Entry:

@@ -40,6 +40,7 @@ def import_file(
     `review(item)` gives the text to import for each item, or None to leave it out.
     `drop_missing_sources` takes a Kernle export whose links lead to records that it lacks.
     """
+    from memstrata.capture import repositories
     from memstrata.formats import importable, kernle
     from memstrata.transfer import seeding
 
@@ -61,8 +62,9 @@ def import_file(
             ctx.notice(sentence)
         report = ImportReport(seeding.format_name(found), dry_run)
         _check_request(ctx, report.format, merge, scope)
+        tracked_as = repositories.tracked_name(source.path)
         apply = seeding.prepare(
-            ctx, found, seeding.Request(report, review, scope, prefer, resources)
+            ctx, found, seeding.Request(report, review, scope, prefer, resources, tracked_as)
         )
         if dry_run and not merge and _has_content(ctx):
             ctx.notice("This stack has content: without --dry-run, use --merge or `ingest`.")

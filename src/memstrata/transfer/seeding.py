@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import NamedTuple
 
+from memstrata.capture import repositories
 from memstrata.capture.ingest_notes import drafted_notes, store_notes
 from memstrata.capture.intake import Intake, batched
 from memstrata.core.context import Context
@@ -37,6 +38,8 @@ class Request(NamedTuple):
     scope: str | None
     prefer: str | None
     resources: ExitStack
+    tracked_as: str | None = None
+    """The file's name in the repository that tracks it."""
 
 
 def format_name(found: Importable) -> str:
@@ -159,6 +162,8 @@ def _notes(ctx: Context, found: Notes, request: Request) -> Apply:
 
 
 def _raw(drafts: list[Draft], request: Request) -> Apply:
+    if file := request.tracked_as:
+        drafts = [repositories.of_file(draft, file) for draft in drafts]
     kept = [
         draft if text == draft.content else validation.checked(replace(draft, content=text))
         for draft in drafts
