@@ -162,3 +162,9 @@ def test_text_outside_any_entry_is_never_dropped_silently(ctx, caplog):
         import_markdown(ctx, "# Notes\n\n- a bullet\n")
     import_markdown(ctx, "# Notes\n\nstray\n\n## fact\nkept")
     assert "Line 3" in caplog.text
+
+
+def test_an_edit_keeps_the_characters_that_the_export_escapes(m):
+    record = m.records.add("Red is \x1b[31m, soft\u00adly, and \\u0041 is A.")
+    m.records.import_markdown(m.records.export().replace("Red", "Crimson"))
+    assert m.show(record.id).content == record.content.replace("Red", "Crimson")

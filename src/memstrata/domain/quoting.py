@@ -19,7 +19,7 @@ _INVISIBLE = (
     r"\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\U0001bca0-\U0001bca3"
     r"\U0001d173-\U0001d17a\U000e0000-\U000e0fff]+"
 )
-_JOINERS = ("\u200c", "\u200d", "\ufe0e", "\ufe0f", "\ufe0f\u200d")
+_JOINERS = (*"\u200b\u200c\u200d\u200e\u200f", "\ufe0e", "\ufe0f", "\ufe0f\u200d")
 """Emoji and several scripts are written with one of these after a character."""
 
 # Clients' tags cannot be listed. They close, or have a compound name, or name a role.

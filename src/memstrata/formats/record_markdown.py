@@ -53,6 +53,15 @@ class Document(NamedTuple):
     """Where text stands above the first entry, and so belongs to none."""
 
 
+def unspelled(text: str, original: str) -> str:
+    """An edit of `original`, with the characters that the export wrote as escapes put back."""
+    escapes = {printable(character): character for character in set(original)}
+    for escape, character in escapes.items():
+        if escape != character and escape not in original:
+            text = text.replace(escape, character)
+    return text
+
+
 def spelled(text: str) -> str:
     """`text` as it comes back from a file, after an editor that trims lines has saved it."""
     return "\n".join(line.rstrip() for line in printable(text).split("\n")).strip()

@@ -12,7 +12,7 @@ from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import Draft, Memory, Scope, digest
 from memstrata.domain.view import Filter
 from memstrata.formats import record_markdown
-from memstrata.formats.record_markdown import Entry, spelled
+from memstrata.formats.record_markdown import Entry, spelled, unspelled
 from memstrata.records import records
 
 _SCOPES: tuple[Scope, ...] = ("project", "global")
@@ -126,7 +126,7 @@ def _revise(ctx: Context, entry: Entry, memory: Memory, report: Imported) -> Non
         changes["key"] = entry.key
     # A secret in the file was redacted when that same file was imported before.
     if spelled(memory.content) not in (spelled(entry.text), spelled(validation.text(entry.text))):
-        changes["content"] = entry.text
+        changes["content"] = unspelled(entry.text, memory.content)
     if not changes:
         report.unchanged.append(memory.id)
         return
