@@ -321,3 +321,30 @@ def test_a_renamed_heading_does_not_undo_the_users_edit(m, ctx, workspace):
     notes.write_text("# Tools\n- Use pdm for every install\n- Lint with ruff\n")
     m.ingest(notes)
     assert texts(ctx)[0] == "Tools: Use pdm for every install"
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+def test_a_moved_file_keeps_its_memories_and_its_edits_still_reach_them(m, git, workspace, in_git):
+    if in_git:
+        git(workspace, "init")
+    (old := workspace / "old.md").write_text("- Use uv.\n- Use ruff.\n- The API is on port 80.\n")
+    m.ingest(old)
+    ids = {one.id for one in m.list()}
+    new = old.rename(workspace / "new.md")
+    new.write_text(new.read_text().replace("80", "90"))
+    report = m.ingest(new)
+    assert (report.added, report.revised, report.unchanged) == (0, 1, 2)
+    assert {(one.id, one.file[-6:]) for one in m.list()} == {(one, "new.md") for one in ids}
+    old.write_text(new.read_text())
+    assert m.ingest(old).added == 3  # A copy is no move.
+
+
+def test_a_tag_that_is_never_closed_archives_no_note(m, workspace):
+    (notes := workspace / "notes.md").write_text("- Use uv.\n")
+    m.ingest(notes)
+    notes.write_text("- Salary: <private>not yet\n- Use uv.\n- Unread.\n")
+    report = m.ingest(notes)
+    assert "never closed" in report.omissions[0].text
+    assert {one.content for one in m.list()} == {"Use uv.", "Salary:"}
+    notes.write_text("- Use pip.\n")
+    assert m.ingest(notes).archived == 2

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from memstrata.capture import repositories
+from memstrata.capture import moved_notes, repositories
 from memstrata.capture.intake import BATCH_ENTRIES, Intake, batched
 from memstrata.core import markers, writing
 from memstrata.core.context import Context
@@ -31,6 +31,7 @@ class DraftedNotes(NamedTuple):
     file: str | None
     folder: str | None
     by_ref: dict[str, Draft]
+    is_cut: bool
 
 
 def drafted_notes(intake: Intake, path: Path | None, notes: NotesFile) -> DraftedNotes:
@@ -39,7 +40,7 @@ def drafted_notes(intake: Intake, path: Path | None, notes: NotesFile) -> Drafte
     written = repositories.notes(path, notes.entries)
     entries = (replace(e, ref=f"{file or 'stdin'}#{e.ref}", file=file) for e in written)
     drafts = {draft.ref or "": draft for entry in entries for draft in intake.drafts(entry)}
-    return DraftedNotes(file, notes.folder, drafts)
+    return DraftedNotes(file, notes.folder, drafts, notes.is_cut)
 
 
 def take_notes(intake: Intake, path: Path | None, notes: NotesFile) -> None:
@@ -48,15 +49,23 @@ def take_notes(intake: Intake, path: Path | None, notes: NotesFile) -> None:
 
 
 def store_notes(intake: Intake, notes: DraftedNotes) -> None:
-    ctx, (file, folder, drafts) = intake.ctx, notes
+    ctx, (file, folder, drafts, is_cut) = intake.ctx, notes
     with ctx.store.write():
         project = intake.project(folder)
-    key = digest(f"{project or ctx.owner}\0{file!a}")
-    before: dict[str, str] = (file and ctx.store.state.get(_TOPIC, key)) or {}
+
+    def key(name: str) -> str:
+        return digest(f"{project or ctx.owner}\0{name!a}")
+
+    view = intake.view(project, folder)
+    before: dict[str, str] = (file and ctx.store.state.get(_TOPIC, key(file))) or {}
+    if file and not before:
+        before = moved_notes.adopt(intake, file, drafts, view, key)
     now = {ref: digest(draft.content) for ref, draft in drafts.items()}
+    if is_cut:
+        # The notes that were not read may well be in the file still.
+        now = before | now
     settled: set[str | None] = set()
     if file and before != now:
-        view = intake.view(project, folder)
         changed = [draft for ref, draft in drafts.items() if before.get(ref) != now[ref]]
         gone = [Draft(content="", ref=ref) for ref in before if ref not in now]
         kept = _reworded_by_the_user(intake, changed, before, view)
@@ -71,7 +80,7 @@ def store_notes(intake: Intake, notes: DraftedNotes) -> None:
     if file and before != now:
         with ctx.store.write():
             held = notes_state.of_stored_notes(ctx.store.db.connection, now)
-            ctx.store.state.set(_TOPIC, key, held, ctx.now())
+            ctx.store.state.set(_TOPIC, key(file), held, ctx.now())
 
 
 def _name_of(ctx: Context, path: Path, in_project: bool) -> str:

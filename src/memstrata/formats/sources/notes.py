@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from memstrata.domain import limits
 from memstrata.domain.memory import Author, digest
+from memstrata.domain.redaction import UNCLOSED_NOTICE
 from memstrata.formats import markdown, placeholders
 from memstrata.formats.front_matter import COMMENTS, split_front_matter
 from memstrata.formats.markdown import Note, Unwanted
@@ -38,12 +39,20 @@ class NotesFile(NamedTuple):
     entries: list[Entry]
     """Their refs are unique within the file only."""
     folder: str | None
+    is_cut: bool = False
+    """Whether a <private> that is never closed took the rest of the file."""
 
 
 def read_notes(found: Input, unwanted: Unwanted = lambda _: None) -> NotesFile:
-    pieces = markdown.public_text(found.text(), found.leave)
+    told: set[str] = set()
+
+    def leave(reason: str, text: str, line: int | None) -> None:
+        told.add(text)
+        found.leave(reason, text, line)
+
+    pieces = markdown.public_text(found.text(), leave)
     with named(found.name):
-        return _read(found, pieces, unwanted)
+        return _read(found, pieces, unwanted)._replace(is_cut=UNCLOSED_NOTICE in told)
 
 
 def _read(found: Input, pieces: Iterator[str], unwanted: Unwanted) -> NotesFile:
