@@ -342,9 +342,9 @@ def test_a_moved_file_keeps_its_memories_and_its_edits_still_reach_them(m, git, 
 def test_a_tag_that_is_never_closed_archives_no_note(m, workspace):
     (notes := workspace / "notes.md").write_text("- Use uv.\n")
     m.ingest(notes)
-    notes.write_text("- Salary: <private>not yet\n- Use uv.\n- Unread.\n")
+    notes.write_text("- Pay is monthly. <private>not yet\n- Use uv.\n- Unread.\n")
     report = m.ingest(notes)
     assert "never closed" in report.omissions[0].text
-    assert {one.content for one in m.list()} == {"Use uv.", "Salary:"}
+    assert {one.content for one in m.list()} == {"Use uv.", "Pay is monthly."}
     notes.write_text("- Use pip.\n")
     assert m.ingest(notes).archived == 2
