@@ -107,7 +107,7 @@ def _do(
 ) -> None:
     if job.transcript is None:
         if _store_said(ctx, job):
-            _checkpoint(ctx, job.conversation, job.conversation)
+            save_checkpoint(ctx, job.conversation, job.conversation)
         path.unlink(missing_ok=True)
         return
     if (size := backlog.size(job)) < 0:
@@ -118,7 +118,7 @@ def _do(
     skip = backlog.passed_over(ctx, job.transcript)
     capture = capture_transcript(ctx, job.transcript, seconds=max(seconds, 0.05), skip=skip)
     if capture.added:
-        _checkpoint(ctx, job.conversation, capture.conversation, answer)
+        save_checkpoint(ctx, job.conversation, capture.conversation, answer)
     # Watched even after its end: a client may write its last lines after its last hook.
     if capture.finished:
         backlog.save(ctx, path, job._replace(read=size))
@@ -148,7 +148,9 @@ def _holds(ctx: Context, conversation: str, text: str) -> bool:
     return bool(ctx.store.memories.count(wanted))
 
 
-def _checkpoint(ctx: Context, conversation: str, stored_as: str, answer: str | None = None) -> None:
+def save_checkpoint(
+    ctx: Context, conversation: str, stored_as: str, answer: str | None = None
+) -> None:
     """The last request and what came of it, from the stored messages, so none that was erased.
 
     `answer` stands in where the transcript lags behind the client's event.

@@ -1,7 +1,7 @@
 """Ingesting files, folders and pipes."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
@@ -45,6 +45,12 @@ def take_files(
                 done += source.input.size
                 progress(step, done, total)
     return Counter(source.format for source in sources)
+
+
+def take_transcript(intake: Intake, said: Iterable[Entry]) -> Iterator[None]:
+    """Store what a hook has not, and would have been allowed to. It pauses after each batch."""
+    admitted = filter(Admission(intake, live=False).admits, said)
+    return intake.take(repeats.continued(intake, repeats.not_captured(intake, admitted)))
 
 
 def _sources(
@@ -98,8 +104,9 @@ def _store(intake: Intake, source: Source) -> Iterator[None]:
         take_notes(intake, source.input.path, NotesFile([], None))
     said = repositories.messages(source.input.path, _or_named(source))
     if source.format in TRANSCRIPTS:
-        said = repeats.not_captured(intake, filter(admits, said))
-    yield from intake.take(repeats.continued(intake, said))
+        yield from take_transcript(intake, said)
+    else:
+        yield from intake.take(repeats.continued(intake, said))
 
 
 def _or_named(source: Source) -> Iterator[Entry]:

@@ -1,8 +1,6 @@
 """`memstrata ingest`."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 
 import click
 
@@ -35,7 +33,7 @@ def ingest(paths: tuple[str, ...], no_embed: bool, scope: str | None, as_json: b
     if not paths and sys.stdin.isatty():
         raise UsageError("name a file or a folder, or pipe text in: memstrata ingest PATH...")
     places = [sys.stdin.buffer if path == "-" else path for path in paths or ("-",)]
-    with _bars() as progress:
+    with support.progress_bars() as progress:
         report = service.ingest(
             support.context(), places, embed=not no_embed, scope=scope, progress=progress
         )
@@ -48,18 +46,3 @@ def ingest(paths: tuple[str, ...], no_embed: bool, scope: str | None, as_json: b
     read = f"Read {files:,} file{'' if files == 1 else 's'}"
     formats = f" ({', '.join(report.files)})" if files else ""
     support.out(f"{read}{formats}: {', '.join([f'{report.added:,} added', *outcomes])}.")
-
-
-@contextmanager
-def _bars() -> Iterator[service.Progress]:
-    """A progress bar for each step in turn."""
-    with ExitStack() as shown:
-        bars = {}
-
-        def progress(step: str, done: int, total: int | None) -> None:
-            if step not in bars:
-                shown.close()
-                bars[step] = shown.enter_context(support.progress_bar(step.capitalize()))
-            bars[step](done, total)
-
-        yield progress

@@ -1,15 +1,27 @@
 """`setup`."""
 
+import sys
+import time
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
 import click
 
 from memstrata.agents.clients import CLIENTS
 from memstrata.agents.setup import installing
-from memstrata.capture.switch import set_capturing
+from memstrata.agents.setup.installing import Plan
+from memstrata.capture.switch import is_capturing, set_capturing
 from memstrata.cli import support
+from memstrata.core import identity
+from memstrata.core.context import Context
+
+_PATIENCE_SECONDS = 30
 
 
 @click.command()
-@click.argument("client", type=click.Choice(list(CLIENTS), case_sensitive=False))
+@click.argument("client", required=False, type=click.Choice(list(CLIENTS), case_sensitive=False))
 @support.scope_flag("--project", "project", "For this project; the default inside one.")
 @support.scope_flag("--user", "user", "For every project of yours.")
 @click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
@@ -20,50 +32,126 @@ from memstrata.cli import support
     default=None,
     help="Turn the capture of this project's conversations on or off, for every client.",
 )
+@click.option("--history/--no-history", default=None, help="Read past conversations, or do not.")
+@click.option("--yes", "-y", is_flag=True, help="With no client named, do not ask.")
 @support.json_option
 def setup(
-    client: str,
-    scope: str | None,
+    client: str | None,
     dry_run: bool,
-    remove: bool,
-    portable: bool,
     capture: bool | None,
+    history: bool | None,
+    yes: bool,
     as_json: bool,
+    **how: Any,
 ) -> None:
     """Connect a coding agent or chat app: its hooks, the MCP server and a short instruction.
 
-    Everything else in the client's files is kept, and running it again changes nothing.
+    With no client named, it finds those that are installed, and asks before it writes their files
+    and before it reads their past conversations. Everything else in a client's files is kept, and
+    running it again changes nothing.
     """
-    ctx = support.context()
-    plan = installing.plan(ctx, client, scope=scope, remove=remove, portable=portable)
+    ctx, remove = support.context(), how["remove"]
+    plans = [installing.plan(ctx, client, **how)] if client else installing.plan_all(ctx, **how)
+    asks = not (client or dry_run or yes) and any(plan.changed for plan in plans)
+    if (dry_run or asks) and not as_json:
+        for plan in plans:
+            _show_files(plan, remove=remove, planned=True, diffs=dry_run)
+    if asks:
+        support.confirm("Make these changes?", given=False)
     if not dry_run:
         # First, so that a hook never runs before it is told not to capture.
         if capture is not None:
             support.say(
                 f"Capture is {'on' if capture else 'off'} for {set_capturing(ctx, capture)}."
             )
-        installing.apply(ctx, plan)
+        for plan in plans:
+            # Anew: two clients may share a file, and a running one may have changed its own.
+            installing.apply(ctx, installing.plan(ctx, plan.client, **how))
     if as_json:
-        support.out_json(plan.to_dict() | {"dry_run": dry_run})
-        return
-    changed = [change for change in plan.changes if change.action != "unchanged"]
-    where = f"in {plan.root}" if plan.root else "for your user"
-    if remove and not changed:
-        other = " (for your user's settings, add --user)" if plan.root else ""
-        support.out(f"{client} is not set up {where}{other}.")
-        return
-    for change in changed if remove else plan.changes:
-        inside = plan.root and change.path.is_relative_to(plan.root)
-        path = change.path.relative_to(plan.root) if plan.root and inside else change.path
-        action = f"would be {change.action}" if dry_run else change.action
-        support.out(f"{path}: {action} ({', '.join(change.holds)})")
-        if dry_run and change in changed:
-            support.out(change.diff() + "\n")
-    if dry_run:
+        reports = [plan.to_dict() | {"dry_run": dry_run} for plan in plans]
+        support.out_json(reports[0] if client else reports)
+    elif dry_run:
         support.say("Nothing was written.")
-    elif remove:
-        support.out(f"\n{client} is no longer set up {where}. Your memories are kept.")
     else:
-        support.out(f"\n{client} is set up {where}. Next:")
-        for number, step in enumerate([*plan.steps, "To check it all: memstrata doctor"], 1):
-            support.out(f"  {number}. {step}")
+        for plan in plans:
+            _show_outcome(plan, remove=remove, with_files=not asks)
+    if dry_run or remove:
+        return
+    if any(plan.root for plan in plans) and not ctx.place.in_git:
+        # Or a conversation in a subfolder would start a project of its own.
+        with ctx.store.write():
+            identity.project_for_write(ctx, "project")
+    if history or (history is None and is_capturing(ctx)):
+        _offer_history(ctx, plans, agreed=history or (yes and not client), asks=not client)
+    support.say("\nTo check it all: memstrata doctor")
+
+
+def _where(plan: Plan) -> str:
+    return f"in {plan.root}" if plan.root else "for your user"
+
+
+def _show_files(plan: Plan, *, remove: bool, planned: bool = False, diffs: bool = False) -> None:
+    if planned:
+        support.out(f"{plan.client}, {_where(plan)}:")
+    for change in plan.changed if remove else plan.changes:
+        differs = change in plan.changed
+        action = f"would be {change.action}" if planned and differs else change.action
+        support.out(f"  {_short(change.path, plan.root)}: {action} ({', '.join(change.holds)})")
+        if diffs and differs:
+            support.out(change.diff() + "\n")
+
+
+def _short(path: Path, root: Path | None) -> Path:
+    if root and path.is_relative_to(root):
+        return path.relative_to(root)
+    return "~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path
+
+
+def _show_outcome(plan: Plan, *, remove: bool, with_files: bool) -> None:
+    if remove and not plan.changed:
+        other = " (for your user's settings, add --user)" if plan.root else ""
+        support.out(f"{plan.client} is not set up {_where(plan)}{other}.")
+    else:
+        state = "no longer set up" if remove else "set up"
+        support.out(f"{plan.client} is {state} {_where(plan)}.{' Memories are kept.' * remove}")
+    if with_files:
+        _show_files(plan, remove=remove)
+    for step in plan.steps:
+        support.out(f"  Next: {step}")
+
+
+def _offer_history(ctx: Context, plans: Sequence[Plan], *, agreed: bool, asks: bool) -> None:
+    from memstrata.agents.setup import history
+
+    found = [
+        conversation
+        for plan in plans
+        for conversation in history.find(ctx, CLIENTS[plan.client], everywhere=not plan.root)
+    ]
+    whose = "this project" if any(plan.root for plan in plans) else "all your projects"
+    if not found:
+        if agreed:
+            support.say(f"\nThere are no past conversations of {whose} to read.")
+        return
+    counts = Counter(conversation.client for conversation in found)
+    listed = ", ".join(f"{count:,} in {name}" for name, count in counts.items())
+    support.say(f"\nPast conversations of {whose}: {listed}.")
+    question = "Read them, so that your next one starts from what was said?"
+    if not (agreed or (asks and sys.stdin.isatty() and click.confirm(question, True, err=True))):
+        support.say("To read them, run this command again with --history.")
+        return
+    tell_at = time.monotonic() + _PATIENCE_SECONDS
+    with support.progress_bars() as draw:
+
+        def progress(step: str, done: int, total: int | None) -> None:
+            nonlocal tell_at
+            draw(step, done, total)
+            if time.monotonic() > tell_at:
+                tell_at = float("inf")
+                support.say(
+                    "The newest are read, so you can start work. If you stop this, --history goes"
+                    " on from here."
+                )
+
+        added = history.read(ctx, found, progress)
+    support.say(f"Read {added:,} new messages. To see what an agent starts with: `memstrata load`")

@@ -5,7 +5,7 @@ import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 import click
@@ -285,3 +285,18 @@ def progress_bar(description: str) -> Iterator[Callable[[int, int | None], None]
     with Progress(console=Console(stderr=True), transient=True) as drawn:
         task = drawn.add_task(description, total=None)
         yield lambda done, total: drawn.update(task, completed=done, total=total)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str, int, int | None], None]]:
+    """Yield `progress(step, done, total)`, which draws a bar for each step in turn."""
+    with ExitStack() as shown:
+        bars = {}
+
+        def progress(step: str, done: int, total: int | None) -> None:
+            if step not in bars:
+                shown.close()
+                bars[step] = shown.enter_context(progress_bar(step.capitalize()))
+            bars[step](done, total)
+
+        yield progress

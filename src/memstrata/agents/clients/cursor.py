@@ -38,5 +38,10 @@ CLIENT = Client(
     folder=_folder,
     user=lambda: _parts(_folder()),
     project=lambda root: [*_parts(root / ".cursor", root), _rule(root)],
+    history=lambda: [
+        path
+        for path in _folder().glob("projects/*/agent-transcripts/**/*.jsonl")
+        if path.parent.name != "subagents"
+    ],
     steps=("Restart Cursor, and turn on the memstrata server in its MCP settings.",),
 )

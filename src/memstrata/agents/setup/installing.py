@@ -57,6 +57,10 @@ class Plan:
         """Without the files that are not there and will not be."""
         return [change for change in self.files.values() if change.old or change.new]
 
+    @property
+    def changed(self) -> list[Change]:
+        return [change for change in self.changes if change.action != "unchanged"]
+
     def add(self, parts: Iterable[Part], launch: Launch | None, root: Path | None = None) -> None:
         """Put the parts in or, with no `launch`, take them out. `root` is their repository."""
         for part in parts:
@@ -86,9 +90,7 @@ def plan(
 ) -> Plan:
     """Nothing is written yet, so one file that cannot be parsed leaves all of them as they are."""
     known = CLIENTS[validation.choice(client, "client", CLIENTS)]
-    root = None
-    if scope != "user" and known.project and isinstance(ctx.workspace, Path):
-        root = project_root(ctx.workspace)
+    root = _root(ctx, scope) if known.project else None
     if scope == "project" and root is None:
         cause = "there is no project here" if known.project else f"{client} has no project settings"
         raise UsageError(f"{cause}; use --user")
@@ -116,15 +118,40 @@ def plan(
     return planned
 
 
+def plan_all(
+    ctx: Context, *, scope: str | None = None, remove: bool = False, portable: bool = False
+) -> list[Plan]:
+    """For each installed client that can be set up so. Inside a project, that is for it alone."""
+    root = _root(ctx, scope)
+    plans, found = [], [client for client in CLIENTS.values() if remove or client.is_installed]
+    for client in found:
+        if client.project or not root:
+            try:
+                plans.append(plan(ctx, client.name, scope=scope, remove=remove, portable=portable))
+            except UsageError as error:
+                ctx.warn(f"Left out {client.name}: {error}")
+        elif not remove:
+            ctx.warn(f"Left out {client.name}, which has no project settings; name it to add it.")
+    if remove and not any(planned.changed for planned in plans):
+        ctx.warn(f"No client is set up {'in this project' if root else 'for your user'}.")
+    elif not plans:
+        cause = "no client can be set up here" if found else "no client was found on this machine"
+        raise UsageError(f"{cause}; name one of {', '.join(CLIENTS)}")
+    return [planned for planned in plans if planned.changed or not remove]
+
+
 def apply(ctx: Context, planned: Plan) -> None:
     ctx.require_user("change a client's settings")
-    for change in planned.changes:
-        if change.action == "unchanged":
-            continue
+    for change in planned.changed:
         if change.new or change.path.is_symlink():
             _write(change)
         else:
             _delete(change.path, (planned.root, CLIENTS[planned.client].folder(), Path.home()))
+
+
+def _root(ctx: Context, scope: str | None) -> Path | None:
+    folder = ctx.workspace
+    return project_root(folder) if scope != "user" and isinstance(folder, Path) else None
 
 
 def _plan_relay(planned: Plan, client: Client, launch: Launch | None) -> None:
