@@ -18,7 +18,8 @@ def repoint(workspace, program):
 
 
 @pytest.mark.parametrize("client", ["claude-code", "gemini"])
-def test_installed_hooks_are_called_and_leave_the_stack_alone(cli, ctx, client):
+def test_installed_hooks_are_called_and_leave_the_stack_alone(cli, ctx, git, workspace, client):
+    git(workspace, "init")
     cli("setup", client)
     found = checks(cli)
     assert {check["status"] for check in found.values()} == {"ok"}
