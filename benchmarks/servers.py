@@ -144,7 +144,16 @@ class Client:
 
 @contextmanager
 def serving(folder: str) -> Iterator[int]:
-    command = [sys.executable, "-m", "memstrata", "serve", "--port", "0", "--all-stacks"]
+    command = [
+        sys.executable,
+        "-m",
+        "memstrata",
+        "serve",
+        "--port",
+        "0",
+        "--all-stacks",
+        "--rate=0",
+    ]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield int(server.stdout.readline().rpartition(":")[2])

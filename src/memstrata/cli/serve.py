@@ -16,6 +16,7 @@ import click
 from memstrata.cli.support import context, out, say
 from memstrata.core import keys
 from memstrata.core.context import Context
+from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
 
 if TYPE_CHECKING:
@@ -32,13 +33,22 @@ _WAIT_FOR_WRITERS = 60.0
 @click.option("--host", default=LOOPBACK, show_default=True, help="The address to listen on.")
 @click.option("--port", type=_PORT, default=8420, show_default=True, help="0 takes a free one.")
 @click.option("--all-stacks", is_flag=True, help="Serve each stack to the holders of its keys.")
-def serve(host: str, port: int, all_stacks: bool) -> None:
+@click.option(
+    "--rate",
+    type=click.IntRange(0),
+    default=limits.REQUESTS_A_MINUTE,
+    show_default=True,
+    metavar="N",
+    help="Requests a minute for each key, and ten times that for a service key. 0 is no limit.",
+)
+def serve(host: str, port: int, all_stacks: bool, rate: int) -> None:
     """Serve the REST API under /v1, and MCP at /mcp, to the holders of this stack's keys."""
     _require_extra()
     from memstrata.learning.maintenance import in_background
     from memstrata.server import running
     from memstrata.server.app import service_app
     from memstrata.server.keyring import Keyring
+    from memstrata.server.rates import Rates
 
     ctx = context(wait=_WAIT_FOR_WRITERS)
     ctx.require_user("serve a stack")
@@ -52,7 +62,7 @@ def serve(host: str, port: int, all_stacks: bool) -> None:
             say(f"No key opens this stack yet. Make one with: memstrata -s {ctx.stack} key create")
         if not running.is_loopback(listening):
             say("This is plain HTTP, so keys cross the network in the clear. Put TLS in front.")
-        app = service_app(Keyring(ctx, adopt if all_stacks else None))
+        app = service_app(Keyring(ctx, adopt if all_stacks else None, Rates(rate)))
         upkeep.enter_context(in_background(ctx))
         served = "every stack" if all_stacks else f"stack {ctx.stack}"
         out(f"Serving {served} at {running.url_of(listening)}")

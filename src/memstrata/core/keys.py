@@ -30,6 +30,8 @@ class Key:
     note: str | None
     created_at: str | None
     revoked_at: str | None = None
+    service: bool = False
+    """Whether it may act for any end user."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -10,7 +10,7 @@ from memstrata.domain import limits, validation
 from memstrata.domain.kinds import kind_name
 from memstrata.domain.memory import Memory
 from memstrata.domain.times import When, parse_time
-from memstrata.domain.view import Filter
+from memstrata.domain.view import Bookmark, Filter
 from memstrata.store import conversations
 
 
@@ -56,6 +56,7 @@ def list_memories(
     processed: bool | None = None,
     limit: int | None = 50,
     offset: int = 0,
+    after: Bookmark | None = None,
 ) -> list[Memory]:
     """Memories of any kind, newest first."""
     states: list[Any] = [
@@ -70,6 +71,7 @@ def list_memories(
         since=parse_time(since, now=ctx.now()) if since else None,
         until=parse_time(until, now=ctx.now(), end_of_day=True) if until else None,
         processed=processed,
+        after=after,
     )
     found = ctx.store.memories.find(
         wanted,

@@ -20,6 +20,8 @@ RECORD_VALUES = 3_000_000
 LABEL_BYTES = KIB
 LIST_ITEMS = 1000
 NESTING = 100
+REQUESTS_A_MINUTE = 3000
+"""For each key, unless `serve --rate` says otherwise."""
 
 
 def describe(size: int) -> str:

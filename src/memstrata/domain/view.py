@@ -40,6 +40,14 @@ class View(NamedTuple):
         return self.reach != "global" and memory.project == self.project
 
 
+class Bookmark(NamedTuple):
+    """Where a page of a list ended: its last item, and the time and rank that place it."""
+
+    time: datetime
+    rank: tuple[int, ...]
+    id: str
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Filter:
     """Conditions on memories, all of which must hold. An empty one holds for any memory."""
@@ -52,6 +60,8 @@ class Filter:
     since: datetime | None = None
     until: datetime | None = None
     """`since` and `until` bound when it happened, and include both ends."""
+    after: Bookmark | None = None
+    """Keeps what follows this memory in a list that has the newest first."""
     author: Author | None = None
     key: str | None = None
     digest: str | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import Any, Literal
 
 from memstrata.core import access, identity, writing
@@ -11,7 +12,8 @@ from memstrata.domain import limits, matching, strength, validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import RECORD_KINDS, kind_name
 from memstrata.domain.memory import Draft, Memory, State
-from memstrata.domain.view import Filter
+from memstrata.domain.times import to_micros
+from memstrata.domain.view import Bookmark, Filter
 from memstrata.records.entries import reported
 from memstrata.store import texts
 
@@ -40,15 +42,14 @@ def search(
     limit: int | None = None,
     archived: bool = False,
     track_access: bool = False,
+    after: Bookmark | None = None,
 ) -> list[Memory]:
     """Records with every word of `query` in their content or key, in any case.
 
-    They are ordered by scope, trust, match, recency and id.
+    They are ordered by scope, trust, match, recency and id. With `after`, those that
+    followed that one at its time are given, in the order of that time.
     """
-    given = validation.storable(query, "the query", limits.QUERY_BYTES)
-    words = list(dict.fromkeys(matching.fold(given).split()))
-    if not words:
-        raise UsageError("the query is empty; give the words to look for")
+    words = _words(query)
     most = None if limit is None else validation.count(limit, "the limit")
     wanted = _records(ctx, scope, archived)
     with ctx.store.snapshot():
@@ -58,10 +59,23 @@ def search(
             if (quality := matching.match(words, text.content, text.key)) is not None
         }
         found = ctx.store.memories.by_id(matches).values()
-    best = sorted(found, key=lambda memory: _order(memory, matches[memory.id]))[:most]
+    if after:
+        marked = sorted((bookmark(ctx, memory, query, after.time), memory) for memory in found)
+        best = [memory for mark, memory in marked if mark > after][:most]
+    else:
+        best = sorted(found, key=lambda memory: _order(memory, matches[memory.id]))[:most]
     if track_access:
         return access.record_access(ctx, best)
     return [ctx.with_strength(memory) for memory in best]
+
+
+def bookmark(ctx: Context, memory: Memory, query: str, time: datetime) -> Bookmark:
+    """Where a record stood in a `search` at `time`, whatever was done to it since."""
+    if memory.updated_at > time:
+        earlier = reversed(ctx.store.revisions.of(memory.id))
+        memory = next((old for old in earlier if old.updated_at <= time), memory)
+    match = matching.match(_words(query), memory.content, memory.key) or 0
+    return Bookmark(time, _order(memory, match)[:-1], memory.id)
 
 
 def show(ctx: Context, memory_id: str, *, scope: str | None = None) -> Memory:
@@ -167,6 +181,13 @@ def _records(ctx: Context, scope: str | None, archived: bool) -> Filter:
     return Filter(view=ctx.view(scope), kinds=RECORD_KINDS, states=states)
 
 
-def _order(memory: Memory, match: int = 0) -> tuple[bool, bool, int, float, str]:
-    recency = memory.updated_at.timestamp()
-    return memory.project is None, not memory.trusted, -match, -recency, memory.id
+def _words(query: str) -> list[str]:
+    given = validation.storable(query, "the query", limits.QUERY_BYTES)
+    if words := list(dict.fromkeys(matching.fold(given).split())):
+        return words
+    raise UsageError("the query is empty; give the words to look for")
+
+
+def _order(memory: Memory, match: int = 0) -> tuple[int, int, int, int, str]:
+    recency = to_micros(memory.updated_at)
+    return int(memory.project is None), int(not memory.trusted), -match, -recency, memory.id

@@ -30,6 +30,10 @@ _MEANINGS = {
     409: ("conflict", "The revision is stale, the key is taken or the state does not allow it."),
     413: ("too_large", "The input is past a limit."),
     422: ("invalid", "The input is not valid."),
+    429: (
+        "too_many_requests",
+        "The key is over its rate; `Retry-After` gives the seconds to wait.",
+    ),
     503: ("unavailable", "The database or a model cannot be used just now."),
 }
 

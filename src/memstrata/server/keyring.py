@@ -10,6 +10,7 @@ from memstrata.core import keys
 from memstrata.core.context import Context
 from memstrata.domain.project import Place
 from memstrata.server.callers import Caller
+from memstrata.server.rates import Rates
 
 _NO_PROJECT = Place("global", "remote")
 
@@ -20,7 +21,13 @@ class Keyring:
     `adopt` is handed each further stack once, and sees to its upkeep and its closing.
     """
 
-    def __init__(self, ctx: Context, adopt: Callable[[Context], None] | None = None) -> None:
+    def __init__(
+        self,
+        ctx: Context,
+        adopt: Callable[[Context], None] | None = None,
+        rates: Rates | None = None,
+    ) -> None:
+        self._rates = rates or Rates()
         self._home = ctx
         self._adopt = adopt
         self._stacks = {ctx.stack: ctx}
@@ -34,6 +41,7 @@ class Keyring:
             raise HTTPException(401, "the key is not known here; see `memstrata key create`")
         if key.revoked_at:
             raise HTTPException(401, "the key was revoked; ask for a new one")
+        self._rates.spend(key)
         theirs = replace(
             ctx, owner=key.owner, workspace=_NO_PROJECT, counts_access=not key.read_only
         )

@@ -67,8 +67,10 @@ class Suggestion(Said):
 
 
 class Page(Reply):
+    next_cursor: str | None
+    """The `cursor` of the next page; null on the last."""
     next_offset: int | None
-    """The `offset` of the next page; null on the last."""
+    """Its `offset`, which a write may shift; null on the last page, and after a `cursor`."""
 
 
 class MemoryPage(Page):

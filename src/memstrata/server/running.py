@@ -9,6 +9,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from memstrata.domain.errors import MemstrataError
+from memstrata.server.stalls import WatchedProtocol
 
 _SECONDS_TO_FINISH = 10
 
@@ -46,6 +47,7 @@ def server_for(app: FastAPI) -> uvicorn.Server:
         log_level=logging.WARNING,
         access_log=False,
         server_header=False,
+        http=WatchedProtocol,
         ws="none",
         timeout_graceful_shutdown=_SECONDS_TO_FINISH,
     )

@@ -48,6 +48,12 @@ def where(wanted: Filter) -> Condition:
         ),
     }
     parts += [(sql, [value]) for sql, value in optional.items() if value is not None]
+    if wanted.after:
+        # If the bookmark's memory is gone, those of the same moment are all kept.
+        tie = "m.seq < coalesce((SELECT b.seq FROM memories b WHERE b.id = ?), m.seq + 1)"
+        time = to_micros(wanted.after.time)
+        follows = f"m.occurred_at <= ? AND (m.occurred_at < ? OR {tie})"
+        parts.append((follows, [time, time, wanted.after.id]))
     if tags := sorted({tag.casefold() for tag in wanted.tags}):
         held = f"SELECT count(*) FROM tags t WHERE t.memory_id = m.id AND t.tag IN ({marks(tags)})"
         parts.append((f"({held}) = ?", [*tags, len(tags)]))

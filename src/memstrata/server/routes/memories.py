@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query, Response
 
 from memstrata.core import provenance, reading, writing
 from memstrata.domain.kinds import RECORD_KINDS
-from memstrata.domain.memory import Draft
+from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.times import parse_time
-from memstrata.domain.view import Reach
+from memstrata.domain.view import Bookmark, Reach
 from memstrata.records import outlook, records
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
@@ -17,6 +17,10 @@ from memstrata.server.paging import Paging
 router = APIRouter(tags=["memories"])
 
 State = Literal["active", "archived"]
+
+
+def _by_time(memory: Memory) -> Bookmark:
+    return Bookmark(memory.occurred_at, (), memory.id)
 
 
 @router.get("/memories", response_model=replies.MemoryPage)
@@ -41,8 +45,9 @@ def list_memories(
         until=until,
         limit=paging.limit + 1,
         offset=paging.offset,
+        after=paging.after,
     )
-    return paging.page(found)
+    return paging.page(found, _by_time)
 
 
 @router.post("/memories", status_code=201, response_model=replies.Memory, responses=replies.ADDED)
@@ -68,14 +73,17 @@ def list_records(
     """Preferences, decisions, facts and lessons: newest first, or with `words` best first."""
     most, offset = paging.limit + 1, paging.offset
     if words:
-        found = records.search(ctx, words, scope=scope, archived=archived, limit=offset + most)
-        return paging.page(found[offset:])
-    states = ("active", "archived") if archived else ("active",)
-    return paging.page(
-        reading.list_memories(
-            ctx, RECORD_KINDS, scope=scope, state=states, limit=most, offset=offset
+        # An edit changes a record's rank, so every page ranks them as the first did.
+        began = paging.after.time if paging.after else ctx.now()
+        found = records.search(
+            ctx, words, scope=scope, archived=archived, limit=offset + most, after=paging.after
         )
+        return paging.page(found[offset:], lambda last: records.bookmark(ctx, last, words, began))
+    states = ("active", "archived") if archived else ("active",)
+    found = reading.list_memories(
+        ctx, RECORD_KINDS, scope=scope, state=states, limit=most, offset=offset, after=paging.after
     )
+    return paging.page(found, _by_time)
 
 
 @router.post("/records", status_code=201, response_model=replies.Memory, responses=replies.ADDED)

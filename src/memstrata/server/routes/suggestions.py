@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import APIRouter
 
 from memstrata.domain.suggestion import Status
-from memstrata.domain.view import Reach
+from memstrata.domain.view import Bookmark, Reach
 from memstrata.learning import suggestions
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
@@ -24,7 +24,15 @@ def list_suggestions(
 ) -> object:
     """The caller's suggestions, oldest first."""
     found = suggestions.list_suggestions(ctx, status, kind=kind, scope=scope)
-    return paging.page(found[paging.offset :])
+    if after := paging.after:
+        # The one that the page ended on may have been settled or erased since.
+        ids = [one.id for one in suggestions.list_suggestions(ctx, "all", scope=scope)]
+        if after.id in ids:
+            later = set(ids[ids.index(after.id) + 1 :])
+            found = [one for one in found if one.id in later]
+        else:
+            found = [one for one in found if one.created_at >= after.time]
+    return paging.page(found[paging.offset :], lambda last: Bookmark(last.created_at, (), last.id))
 
 
 @router.get("/{id}", response_model=replies.Suggestion)
