@@ -205,7 +205,7 @@ def main() -> None:
         os.environ["MEMSTRATA_EMBEDDER"] = "none"
     multiprocessing.set_start_method("forkserver")
     multiprocessing.set_forkserver_preload(
-        ["memstrata.client", *(f"memstrata.{name}" for name in PRELOADED)]
+        ["memstrata.api.calls", *(f"memstrata.{name}" for name in PRELOADED)]
     )
     with TemporaryDirectory() as folder:
         problems = measure(Path(folder).resolve(), options)

@@ -5,58 +5,145 @@ from typing import TYPE_CHECKING
 
 from memstrata.domain.errors import (
     ConflictError,
+    ForbiddenError,
     InferenceRequiredError,
     LimitError,
     MemstrataError,
     ModelError,
     NotFoundError,
     StoreError,
+    TimedOutError,
     UsageError,
 )
 
 if TYPE_CHECKING:
-    from memstrata.client import Memstrata
+    from memstrata.api.async_everyday import AsyncEveryday
+    from memstrata.api.asynchronous import AsyncClient, AsyncMemstrata, AsyncUser
+    from memstrata.api.client import Client, User
+    from memstrata.api.everyday import Everyday
+    from memstrata.api.stack import Memstrata
+    from memstrata.capture.ingest import IngestReport
+    from memstrata.core.binding import Binding
+    from memstrata.core.provenance import Link
+    from memstrata.domain.anxiety import Anxiety
+    from memstrata.domain.audit import AuditEntry
     from memstrata.domain.checkpoint import Checkpoint
+    from memstrata.domain.epoch import Epoch
+    from memstrata.domain.learning.consolidated import Consolidation
+    from memstrata.domain.learning.process_report import ProcessReport
+    from memstrata.domain.learning.significance import Significance
     from memstrata.domain.memory import Memory
+    from memstrata.domain.moving.import_report import ImportReport, Item
     from memstrata.domain.suggestion import Suggestion
+    from memstrata.learning.maintenance import Maintenance
+    from memstrata.learning.pipeline import ProcessStatus
     from memstrata.recall.context import Recalled
     from memstrata.recall.injection import Injector
     from memstrata.recall.ranking import Hit
+    from memstrata.recall.reindex import Reindexed
+    from memstrata.records.contradictions import Bearing, Contradiction
+    from memstrata.records.curating import Outcome
+    from memstrata.records.erasure import Containing
+    from memstrata.records.outlook import Outlook
+    from memstrata.records.projects import Merged, ProjectInfo, Workspace
+    from memstrata.records.record_files import Imported
+    from memstrata.records.related import Related
+    from memstrata.transfer.stacks import Stack
 
 __all__ = [
+    "Anxiety",
+    "AsyncClient",
+    "AsyncEveryday",
+    "AsyncMemstrata",
+    "AsyncUser",
+    "AuditEntry",
+    "Bearing",
+    "Binding",
     "Checkpoint",
+    "Client",
     "ConflictError",
+    "Consolidation",
+    "Containing",
+    "Contradiction",
+    "Epoch",
+    "Everyday",
+    "ForbiddenError",
     "Hit",
+    "ImportReport",
+    "Imported",
     "InferenceRequiredError",
+    "IngestReport",
     "Injector",
+    "Item",
     "LimitError",
+    "Link",
+    "Maintenance",
     "Memory",
     "Memstrata",
     "MemstrataError",
+    "Merged",
     "ModelError",
     "NotFoundError",
+    "Outcome",
+    "Outlook",
+    "ProcessReport",
+    "ProcessStatus",
+    "ProjectInfo",
     "Recalled",
+    "Reindexed",
+    "Related",
+    "Significance",
+    "Stack",
     "StoreError",
     "Suggestion",
+    "TimedOutError",
     "UsageError",
+    "User",
+    "Workspace",
 ]
 
 # Imported on first use: a hook or a command pays only for the modules that it needs.
 _LAZY = {
-    "Checkpoint": "domain.checkpoint",
-    "Hit": "recall.ranking",
-    "Injector": "recall.injection",
-    "Memory": "domain.memory",
-    "Memstrata": "client",
-    "Recalled": "recall.context",
-    "Suggestion": "domain.suggestion",
+    "api.stack": "Memstrata",
+    "api.client": "Client User",
+    "api.everyday": "Everyday",
+    "api.async_everyday": "AsyncEveryday",
+    "api.asynchronous": "AsyncClient AsyncMemstrata AsyncUser",
+    "capture.ingest": "IngestReport",
+    "core.binding": "Binding",
+    "core.provenance": "Link",
+    "domain.anxiety": "Anxiety",
+    "domain.audit": "AuditEntry",
+    "domain.checkpoint": "Checkpoint",
+    "domain.epoch": "Epoch",
+    "domain.learning.consolidated": "Consolidation",
+    "domain.learning.process_report": "ProcessReport",
+    "domain.learning.significance": "Significance",
+    "domain.memory": "Memory",
+    "domain.moving.import_report": "ImportReport Item",
+    "domain.suggestion": "Suggestion",
+    "learning.maintenance": "Maintenance",
+    "learning.pipeline": "ProcessStatus",
+    "recall.context": "Recalled",
+    "recall.injection": "Injector",
+    "recall.ranking": "Hit",
+    "recall.reindex": "Reindexed",
+    "records.contradictions": "Bearing Contradiction",
+    "records.curating": "Outcome",
+    "records.erasure": "Containing",
+    "records.outlook": "Outlook",
+    "records.projects": "Merged ProjectInfo Workspace",
+    "records.record_files": "Imported",
+    "records.related": "Related",
+    "transfer.stacks": "Stack",
 }
 
 
 def __getattr__(name: str) -> object:
-    if name not in _LAZY:
-        raise AttributeError(f"module 'memstrata' has no attribute {name!r}")
-    return getattr(import_module(f"memstrata.{_LAZY[name]}"), name)
+    for module, names in _LAZY.items():
+        if name in names.split():
+            return getattr(import_module(f"memstrata.{module}"), name)
+    raise AttributeError(f"module 'memstrata' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -113,7 +113,6 @@ def test_secrets_never_reach_the_store(m):
         ("x", {"importance": math.nan}, "importance"),
         ("x", {"confidence": 1.5}, "confidence"),
         ("x", {"occurred_at": "2026-02-30"}, "not a date"),
-        ("x", {"colour": "red"}, "unknown option"),
     ],
 )
 def test_bad_input_is_refused_and_nothing_is_written(m, ctx, text, options, message):

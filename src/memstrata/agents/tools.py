@@ -11,6 +11,7 @@ from memstrata.core import checkpoints, reading, writing
 from memstrata.core.context import Context
 from memstrata.core.lookup import resolve
 from memstrata.domain import validation
+from memstrata.domain.budget import CONTEXT_BUDGET
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.quoting import LOW_TRUST, block, prompt_line, quoted, shorten
@@ -18,7 +19,7 @@ from memstrata.domain.suggestion import Suggestion
 from memstrata.formats.record_lines import for_model, head
 from memstrata.learning import suggestions as inbox
 from memstrata.learning.promote import promote
-from memstrata.recall.context import CONTEXT_BUDGET, context
+from memstrata.recall.context import context
 from memstrata.recall.load import load_text
 from memstrata.recall.search import search
 from memstrata.records import beliefs, contradictions, forgetting, records

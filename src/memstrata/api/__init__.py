@@ -1,1 +1,1 @@
-"""The calls that span several features."""
+"""The Python library: `Memstrata` and its groups, the user view, and the async face."""

@@ -4,7 +4,7 @@ import io
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
@@ -14,11 +14,12 @@ from memstrata.capture.intake import Intake
 from memstrata.core.context import Context
 from memstrata.domain.errors import UsageError
 from memstrata.formats.sources.entry import Entry
-from memstrata.formats.sources.messages import Messages
+from memstrata.formats.sources.messages import Messages, metadata_of
 from memstrata.formats.sources.omissions import Omission, Omissions
+from memstrata.formats.sources.sdk_messages import is_one_message, plain_messages
 
 File = str | os.PathLike[str] | IO[bytes]
-IngestSource = Iterable[Mapping[str, Any]] | File | Iterable[File]
+IngestSource = Iterable[object] | File
 Progress = Callable[[str, int, int | None], None]
 """Hears the step (`checking`, `storing` or `embedding`), how much is done, and of how much."""
 
@@ -61,7 +62,7 @@ def ingest(
     """Store messages given as dicts, or what is in files, folders and binary streams."""
     intake = Intake(ctx, "ingest", scope)
     tell = progress or (lambda step, done, total: None)
-    given: Any = [source] if isinstance(source, (*_FILE_TYPES, Mapping)) else source
+    given: Any = [source] if isinstance(source, _FILE_TYPES) or is_one_message(source) else source
     if not isinstance(given, Iterable) or isinstance(given, bytes | io.TextIOBase):
         raise UsageError("give ingest a list of messages, a path, or a file opened in binary mode")
     rest = iter(given)
@@ -103,7 +104,8 @@ def _entries(records: Iterable[object]) -> Iterator[Entry]:
     messages = Messages()
     for number, record in enumerate(records, 1):
         try:
-            yield messages.read(record)
+            for plain in plain_messages(record):
+                yield replace(messages.read(plain), metadata=metadata_of(plain))
         except UsageError as error:
             raise type(error)(f"message {number}: {error}") from None
 

@@ -10,10 +10,10 @@ from memstrata.core import markers, writing
 from memstrata.core.context import Context
 from memstrata.core.identity import note_worktree, project_for_write, writes_to_project
 from memstrata.domain import limits, validation
-from memstrata.domain.memory import UNNAMED, Draft, Memory, digest
+from memstrata.domain.memory import UNNAMED, Draft, Memory
 from memstrata.domain.redaction import redact
 from memstrata.domain.view import Filter, View
-from memstrata.formats.sources.entry import Entry, clean
+from memstrata.formats.sources.entry import LONGEST_NAME, Entry, clean, stored_name
 from memstrata.formats.sources.messages import ref_of_variant
 from memstrata.formats.sources.noise import without_our_block
 from memstrata.formats.workspace import local_path
@@ -22,9 +22,6 @@ from memstrata.store.database import batches
 BATCH_ENTRIES = 200
 BATCH_CHARACTERS = limits.MIB
 """A batch is one transaction, so these bound how long another writer has to wait."""
-
-_LONGEST_NAME = 200
-"""Characters that fit a label in any script."""
 
 Placed = tuple[str | None, Draft]
 """A draft with the folder that decides its project."""
@@ -48,7 +45,12 @@ class Intake:
             self.counts["skipped"] += 1
             return []
         work = [str(step) for step in entry.work]
-        details = {"role": _label(entry.role), "file": _label(entry.file), "work": work}
+        details: dict[str, object] = {
+            "role": _label(entry.role),
+            "file": _label(entry.file),
+            "work": work,
+        }
+        details["metadata"] = entry.metadata
         whole = Draft(
             content=text,
             kind="raw",
@@ -74,10 +76,12 @@ class Intake:
                 self.store(batch)
             yield
 
-    def store(self, batch: Sequence[Placed]) -> None:
-        """Inside the caller's write."""
+    def store(self, batch: Sequence[Placed]) -> list[str]:
+        """Inside the caller's write. It returns the ids of those that are stored, new or not."""
+        ids = []
         for folder, placed in groupby(batch, key=lambda pair: pair[0]):
-            self._store([draft for _, draft in placed], folder)
+            ids += self._store([draft for _, draft in placed], folder)
+        return ids
 
     def project(self, folder: str | None) -> str | None:
         """Where entries from `folder` go, inside the caller's write. A stated scope wins."""
@@ -128,7 +132,7 @@ class Intake:
         )
         self.counts["revised" if written.outcome == "revised" else "unchanged"] += 1
 
-    def _store(self, drafts: list[Draft], folder: str | None) -> None:
+    def _store(self, drafts: list[Draft], folder: str | None) -> list[str]:
         project = self.project(folder)
         view = self.view(project, folder)
         stored = self.stored(drafts, view)
@@ -152,6 +156,7 @@ class Intake:
                 new = writing.new_memory(self.ctx, self._in_turn(draft, positions), project)
                 stored[draft.origin] = writing.insert(self.ctx, new)
                 self.counts["added"] += 1
+        return [stored[draft.origin].id for draft in drafts if draft.origin in stored]
 
     def _without_copies(
         self, drafts: list[Draft], stored: Container[str | None], view: View
@@ -201,16 +206,7 @@ def batched(placed: Iterable[Placed]) -> Iterator[list[Placed]]:
 
 
 def _label(text: str | None) -> str | None:
-    return (redact(clean(text))[-_LONGEST_NAME:].strip() or None) if text else None
-
-
-def stored_name(text: str) -> str:
-    """An id that can be stored, and that differs wherever `text` does."""
-    name = redact(clean(text))
-    # Room is left for the number of a part.
-    if name == text and len(name.encode()) <= limits.LABEL_BYTES - 24:
-        return name
-    return f"{name[:_LONGEST_NAME]}~{digest(ascii(text))}"
+    return (redact(clean(text))[-LONGEST_NAME:].strip() or None) if text else None
 
 
 def _parts(text: str) -> Iterator[str]:

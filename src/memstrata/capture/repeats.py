@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from memstrata.capture.intake import BATCH_CHARACTERS, BATCH_ENTRIES, Intake, stored_name
+from memstrata.capture.intake import BATCH_CHARACTERS, BATCH_ENTRIES, Intake
 from memstrata.core import markers
 from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.redaction import redact
 from memstrata.domain.view import Filter
-from memstrata.formats.sources.entry import Entry
+from memstrata.formats.sources.entry import Entry, stored_name
 
 _TOPIC = "replays"
 """For a conversation that is being given again a message at a time: its length, and how far."""

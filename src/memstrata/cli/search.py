@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from memstrata.cli import support
+from memstrata.domain.budget import CONTEXT_BUDGET
 from memstrata.recall import context as recalling
 from memstrata.recall import reindex as reindexing
 from memstrata.recall import search as searching
@@ -52,7 +53,7 @@ def search(query: tuple[str, ...], explain: bool, as_json: bool, **options: Any)
     "--budget",
     "-b",
     type=int,
-    default=recalling.CONTEXT_BUDGET,
+    default=CONTEXT_BUDGET,
     show_default=True,
     help="The most tokens.",
 )

@@ -31,13 +31,14 @@ def save(
         if conversation is None and ctx.author == "model" and _has_the_users(in_effect(ctx)):
             ctx.notice("The user's checkpoint stays; this one is kept beside it.")
             conversation = _BESIDE_THE_USERS
+        in_project = ctx.place.keys and not ctx.end_user
         checkpoint = Checkpoint(
             task=task,
             pending=steps,
             context=context,
             author=ctx.author,
             owner=ctx.owner,
-            project=identity.project_for_write(ctx, "project") if ctx.place.keys else None,
+            project=identity.project_for_write(ctx, "project") if in_project else None,
             worktree=identity.worktree(ctx),
             conversation=conversation and validation.label(conversation, "the conversation"),
             saved_at=ctx.now(),

@@ -62,6 +62,8 @@ class Context:
     """False in a folder that the caller is not in. A hint costs a look at every project."""
     attended: bool = True
     """False in a hook, which has no time to download a model and nobody to give advice to."""
+    end_user: str | None = None
+    """The id of the app's user who is asking. All that they write is private to them."""
     listener: Listener = log
     _shared: _Shared = field(default_factory=_Shared)
 
@@ -80,6 +82,8 @@ class Context:
 
     def view(self, scope: str | None = None) -> View:
         reach = reach_of(scope)
+        if self.end_user and reach == "everywhere":
+            reach = "all"
         return View(self.owner, self.project() if reach in ("project", "all") else None, reach)
 
     def acting_as(self, author: str | None) -> "Context":
@@ -97,6 +101,10 @@ class Context:
     def require_user(self, action: str) -> None:
         if self.author != "user":
             raise ForbiddenError(f"a model cannot {action}; ask the user to do it")
+
+    def require_own(self, memory: Memory) -> None:
+        if self.end_user and memory.owner != self.owner:
+            raise ForbiddenError(f"{memory.short_id} is shared, so an end user cannot change it")
 
     def project_names(self, project_id: str | None) -> tuple[str, ...]:
         """The names under which `config.toml` may hold overrides for a project."""

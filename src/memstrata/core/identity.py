@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memstrata.domain import validation
-from memstrata.domain.errors import MemstrataError, StoreError
+from memstrata.domain.errors import ForbiddenError, MemstrataError, StoreError
 from memstrata.domain.memory import digest, new_id
 from memstrata.domain.project import Place, Project, ProjectKey
 from memstrata.formats.workspace import folder_of, inode, locate
@@ -134,6 +134,10 @@ def project_for_write(ctx: "Context", scope: str | None) -> str | None:
 
 def writes_to_project(ctx: "Context", scope: str | None) -> bool:
     """Whether a new memory goes to the place's project, and is not global."""
+    if ctx.end_user:
+        if validation.choice(scope or "global", "scope", ("project", "global")) == "project":
+            raise ForbiddenError("all that an end user writes is private; give no scope")
+        return False
     # A remote caller who names a project means it, whatever the stack.
     named = isinstance(ctx.workspace, Place)
     default = "project" if (ctx.place.keys if named else ctx.stack == DEFAULT_STACK) else "global"

@@ -1,16 +1,17 @@
 """Reading memories as they are: one, a list, or one's earlier revisions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from memstrata.core.context import Context
 from memstrata.core.lookup import resolve
-from memstrata.domain import limits, validation
+from memstrata.domain import limits, metadata, validation
 from memstrata.domain.kinds import kind_name
 from memstrata.domain.memory import Memory
 from memstrata.domain.times import When, parse_time
 from memstrata.domain.view import Bookmark, Filter
+from memstrata.formats.sources.entry import conversation_name
 from memstrata.store import conversations
 
 
@@ -53,6 +54,8 @@ def list_memories(
     tags: Iterable[str] = (),
     since: When | None = None,
     until: When | None = None,
+    where: Mapping[str, Any] | None = None,
+    conversation: str | None = None,
     processed: bool | None = None,
     limit: int | None = 50,
     offset: int = 0,
@@ -74,12 +77,18 @@ def list_memories(
         after=after,
     )
     found = ctx.store.memories.find(
-        wanted,
+        narrowed(wanted, where, conversation),
         order="newest",
         limit=None if limit is None else validation.count(limit, "the limit"),
         offset=validation.count(offset, "the offset", low=0),
     )
     return [ctx.with_strength(memory) for memory in found]
+
+
+def narrowed(wanted: Filter, where: Mapping[str, Any] | None, conversation: str | None) -> Filter:
+    """`wanted`, for only the memories with this metadata and in this conversation."""
+    name = None if conversation is None else conversation_name(conversation)
+    return replace(wanted, labels=metadata.conditions(where), conversation=name)
 
 
 def list_raw(

@@ -18,6 +18,7 @@ from memstrata.domain.times import in_utc
 from memstrata.domain.view import Filter, View
 
 Outcome = Literal["created", "reinforced", "revised", "unchanged", "suggested"]
+TakenKey = Literal["revise", "revise_text", "conflict"]
 
 _DRAFT_FIELDS = tuple(field.name for field in fields(Draft))
 _DEFAULTS = Draft(content="")
@@ -51,7 +52,7 @@ def add(
     draft: Draft,
     *,
     scope: str | None = None,
-    taken_key: Literal["revise", "revise_text", "conflict"] = "revise",
+    taken_key: TakenKey = "revise",
     operation: str | None = None,
 ) -> Written:
     """Write a memory as `ctx.author`. A repeat reinforces, and a taken key follows `taken_key`.
@@ -65,7 +66,7 @@ def add(
     if sources:
         draft = replace(draft, derived_from=tuple(dict.fromkeys(source.id for source in sources)))
     with ctx.store.write():
-        if sources and scope is None:
+        if sources and scope is None and not ctx.end_user:
             project = next((source.project for source in sources if source.project), None)
         else:
             project = project_for_write(ctx, scope)
@@ -148,6 +149,7 @@ def revise(
 
     It does not ask who is writing. `logged` adds to the audit row's details.
     """
+    ctx.require_own(memory)
     if "content" in changes and memory.key and memory.key == natural_key(memory):
         # What is renamed goes by its new name.
         changes.setdefault("key", natural_key(replace(memory, **changes)))

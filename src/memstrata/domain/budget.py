@@ -15,6 +15,7 @@ from memstrata.domain.quoting import shorten
 T = TypeVar("T")
 
 DEFAULT_BUDGET = 8_000
+CONTEXT_BUDGET = 800
 MIN_BUDGET = 100
 MAX_BUDGET = 50_000
 MAX_ITEM_CHARS = 500

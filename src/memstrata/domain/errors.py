@@ -41,5 +41,9 @@ class StoreBusyError(StoreError):
     """Another writer held the database for longer than the caller would wait."""
 
 
+class TimedOutError(MemstrataError, TimeoutError):
+    """A call took longer than its timeout. A write may still have been made."""
+
+
 class ModelError(MemstrataError):
     """The embedder or the language model failed."""

@@ -11,7 +11,7 @@ Family = Literal["evidence", "record", "experience", "identity", "distilled"]
 class Detail(NamedTuple):
     """One typed field of a kind. A detail with a `label` is part of the memory's text."""
 
-    type: Literal["text", "texts", "number", "count"]
+    type: Literal["text", "texts", "number", "count", "metadata"]
     label: str = ""
     choices: tuple[str, ...] = ()
     low: float = 0.0
@@ -115,7 +115,7 @@ KINDS: Mapping[str, Kind] = {
     "narrative": Kind("distilled", 0.50),
 }
 
-COMMON_DETAILS: Mapping[str, Detail] = {"superseded_by": _TEXT}
+COMMON_DETAILS: Mapping[str, Detail] = {"metadata": Detail("metadata"), "superseded_by": _TEXT}
 """Details that a memory of any kind may have."""
 
 RECORD_KINDS = tuple(name for name, kind in KINDS.items() if kind.family == "record")

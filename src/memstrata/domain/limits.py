@@ -17,7 +17,9 @@ RECORD_BYTES = 64 * MIB
 """One line of JSON, or one conversation of an export."""
 RECORD_VALUES = 3_000_000
 """In one piece of JSON that is parsed whole. A value of two bytes can take two hundred."""
+METADATA_BYTES = 16 * KIB
 LABEL_BYTES = KIB
+ADDED_MESSAGES = 10_000
 LIST_ITEMS = 1000
 NESTING = 100
 REQUESTS_A_MINUTE = 3000

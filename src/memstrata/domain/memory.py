@@ -28,10 +28,12 @@ def new_id() -> str:
 
 
 def strings_in(values: Iterable[object]) -> Iterator[str]:
-    """The text among values such as a memory's details, some of which are lists."""
+    """The text among values such as a memory's details, some of which are lists or mappings."""
     for value in values:
-        items = value if isinstance(value, list | tuple) else [value]
-        yield from (item for item in items if isinstance(item, str))
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, list | tuple | dict):
+            yield from strings_in(value.values() if isinstance(value, dict) else value)
 
 
 def digest(text: str) -> str:
@@ -87,6 +89,11 @@ class Draft:
     def file(self) -> str | None:
         """The file of notes, or the repository's file, that it was read from."""
         return self.details.get("file")
+
+    @property
+    def metadata(self) -> Mapping[str, Any]:
+        """What the app attached to it, to find it by."""
+        return self.details.get("metadata") or {}
 
     @property
     def origin(self) -> str | None:

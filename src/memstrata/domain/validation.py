@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar, get_args
 
-from memstrata.domain import limits
+from memstrata.domain import limits, metadata
 from memstrata.domain.errors import LimitError, UsageError
 from memstrata.domain.kinds import COMMON_DETAILS, KINDS, Detail, kind_name
 from memstrata.domain.memory import Author, Draft
@@ -130,7 +130,7 @@ def _details(kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: _detail(given[name], name, detail)
         for name, detail in known.items()
-        if given.get(name) not in (None, [], ())
+        if given.get(name) not in (None, [], (), {})
     }
 
 
@@ -140,6 +140,8 @@ def _detail(value: object, name: str, detail: Detail) -> object:
             return number(value, name, detail.low, detail.high)
         case "count":
             return count(value, name, int(detail.low), int(detail.high))
+        case "metadata":
+            return metadata.checked(value)
         case "texts":
             return [text(item, f"an item of {name}") for item in several(value, name)]
         case "text":

@@ -57,6 +57,8 @@ class Filter:
     kinds: tuple[str, ...] = ()
     states: tuple[State, ...] = ("active",)
     tags: tuple[str, ...] = ()
+    labels: tuple[tuple[str, ...], ...] = ()
+    """From `metadata.conditions`: a memory must have one label of each group."""
     since: datetime | None = None
     until: datetime | None = None
     """`since` and `until` bound when it happened, and include both ends."""

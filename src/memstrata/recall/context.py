@@ -5,14 +5,12 @@ from typing import Any
 
 from memstrata.core.access import record_access
 from memstrata.core.context import Context
-from memstrata.domain.budget import checked_budget, tokens
+from memstrata.domain.budget import CONTEXT_BUDGET, checked_budget, tokens
 from memstrata.domain.note import Note
 from memstrata.recall import gate
 from memstrata.recall.quotes import quotes_for
 from memstrata.recall.search import checked_query
 from memstrata.text.small_talk import has_subject
-
-CONTEXT_BUDGET = 800
 
 
 @dataclass(frozen=True, slots=True)

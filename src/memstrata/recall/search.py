@@ -1,9 +1,11 @@
 """Search: the memories that bear on a query, each with its best passage."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from memstrata.core.access import record_access
 from memstrata.core.context import Context
+from memstrata.core.reading import narrowed
 from memstrata.domain import limits, validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import kind_name
@@ -25,6 +27,8 @@ def search(
     tags: Iterable[str] | str | None = (),
     since: When | None = None,
     until: When | None = None,
+    where: Mapping[str, Any] | None = None,
+    conversation: str | None = None,
     min_strength: float | None = None,
     track_access: bool = True,
     semantic: bool = True,
@@ -36,7 +40,8 @@ def search(
     text = checked_query(query)
     validation.count(limit, "the limit")
     least = WEAK if min_strength is None else validation.number(min_strength, "the least strength")
-    ask = Ask(_filter(ctx, kinds, scope, tags, since, until), limit, least)
+    wanted = narrowed(_filter(ctx, kinds, scope, tags, since, until), where, conversation)
+    ask = Ask(wanted, limit, least)
     embedder = vectors.ready_for_search(ctx, vectors.SMALL_BACKLOG, scope) if semantic else None
     with ctx.store.snapshot():
         ranked = [found.ranked for found in recall(ctx, text, ask, embedder)]

@@ -1,11 +1,12 @@
 """Tidying memories from a list: each action at a known revision, on one memory or on many."""
 
-from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, get_args
 
 from memstrata.core import writing
 from memstrata.core.context import Context
 from memstrata.core.lookup import expect_revision, resolve
+from memstrata.domain import validation
 from memstrata.domain.errors import ConflictError, MemstrataError, NotFoundError, UsageError
 from memstrata.domain.memory import Memory
 from memstrata.records import erasure, forgetting, records
@@ -23,7 +24,7 @@ class Outcome(NamedTuple):
 def edit(
     ctx: Context,
     memory_id: str,
-    revision: int,
+    revision: int | None,
     *,
     content: str | None = None,
     tags: Iterable[str] | None = None,
@@ -36,7 +37,7 @@ def edit(
             memory,
             "memory.revised",
             content=memory.content if content is None else content,
-            tags=memory.tags if tags is None else tuple(tags),
+            tags=memory.tags if tags is None else validation.several(tags, "tags"),
         )
 
 
@@ -58,13 +59,18 @@ def forget(ctx: Context, memory_id: str, revision: int | None = None) -> None:
 
 
 def act_on_each(
-    ctx: Context, action: Action | Literal["forget"], targets: Sequence[tuple[str, int | None]]
+    ctx: Context,
+    action: Action | Literal["forget"],
+    targets: Iterable[str | tuple[str, int | None]],
 ) -> list[Outcome]:
     """Act on pairs of id and revision in one write. One that is refused does not stop the rest."""
+    action = validation.choice(action, "action", (*get_args(Action), "forget"))
+    given = validation.several(targets, "the targets")
+    pairs = [(target, None) if isinstance(target, str) else target for target in given]
     outcomes = []
     doomed: dict[str, Memory] = {}
     with ctx.store.write():
-        for memory_id, revision in targets:
+        for memory_id, revision in pairs:
             memory = None
             try:
                 memory = resolve(ctx, memory_id)

@@ -6,7 +6,6 @@ from typing import Any, TypedDict, Unpack
 from memstrata.core import writing
 from memstrata.core.context import Context
 from memstrata.domain import validation
-from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.times import When, parse_time
 from memstrata.records import contradictions
@@ -25,6 +24,7 @@ class Options(TypedDict, total=False):
     derived_from: Iterable[str]
     occurred_at: When | None
     source: str | None
+    metadata: Mapping[str, Any] | None
 
 
 def remember(
@@ -139,19 +139,19 @@ def write(
     details: Mapping[str, object],
     options: Mapping[str, Any],
     key: str | None = None,
+    taken_key: writing.TakenKey = "revise",
 ) -> Memory:
     """Write a memory, and tell the caller if that did anything other than create one."""
-    if unknown := options.keys() - Options.__annotations__.keys():
-        raise UsageError(f"unknown option {min(unknown)!r}")
     given = {name: option for name, option in options.items() if option is not None}
     ctx = ctx.acting_as(given.pop("author", None))
     scope = given.pop("scope", None)
+    details = {**details, "metadata": given.pop("metadata", None)}
     if "occurred_at" in given:
         given["occurred_at"] = parse_time(given["occurred_at"], now=ctx.now())
     draft = Draft(
         content=content, kind="fact" if kind is None else kind, key=key, details=details, **given
     )
-    taken_key: Any = "revise_text" if kind is None else "revise"
+    taken_key = "revise_text" if kind is None else taken_key
     memory = reported(ctx, writing.add(ctx, draft, scope=scope, taken_key=taken_key))
     for suspicion in contradictions.suspicions_about(ctx, memory):
         ctx.listener(suspicion, True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Unpack
 
 from memstrata.core import access, identity, writing
 from memstrata.core.context import Context
@@ -11,10 +11,10 @@ from memstrata.core.lookup import expect_revision, resolve, unprotected
 from memstrata.domain import limits, matching, strength, validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import RECORD_KINDS, kind_name
-from memstrata.domain.memory import Draft, Memory, State
+from memstrata.domain.memory import Memory, State
 from memstrata.domain.times import to_micros
 from memstrata.domain.view import Bookmark, Filter
-from memstrata.records.entries import reported
+from memstrata.records import entries
 from memstrata.store import texts
 
 Action = Literal["edit", "archive", "restore", "confirm"]
@@ -94,14 +94,12 @@ def add(
     text: str,
     kind: str = "fact",
     key: str | None = None,
-    *,
-    scope: str | None = None,
-    author: str | None = None,
+    **options: Unpack[entries.Options],
 ) -> Memory:
     """Add a record, to the project unless `scope` is `global`. A taken key is a conflict."""
-    ctx = ctx.acting_as(author)
-    draft = Draft(content=text, kind=kind_name(kind, RECORD_KINDS), key=key)
-    return reported(ctx, writing.add(ctx, draft, scope=scope or "project", taken_key="conflict"))
+    options["scope"] = options.get("scope") or "project"
+    kind = kind_name(kind, RECORD_KINDS)
+    return entries.write(ctx, kind, text, {}, options, key, taken_key="conflict")
 
 
 def edit(
@@ -151,7 +149,7 @@ def _told(ctx: Context, written: writing.Written) -> Memory:
     """The caller asked for a revision, so only another outcome is news."""
     if written.outcome == "unchanged":
         ctx.notice(f"{written.memory.short_id} is like that already; nothing was changed.")
-    return written.memory if written.outcome == "revised" else reported(ctx, written)
+    return written.memory if written.outcome == "revised" else entries.reported(ctx, written)
 
 
 def _changes(ctx: Context, action: Action, memory: Memory, text: str | None) -> dict[str, Any]:

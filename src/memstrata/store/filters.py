@@ -57,6 +57,9 @@ def where(wanted: Filter) -> Condition:
     if tags := sorted({tag.casefold() for tag in wanted.tags}):
         held = f"SELECT count(*) FROM tags t WHERE t.memory_id = m.id AND t.tag IN ({marks(tags)})"
         parts.append((f"({held}) = ?", [*tags, len(tags)]))
+    for group in wanted.labels:
+        held = f"SELECT 1 FROM tags t WHERE t.memory_id = m.id AND t.tag IN ({marks(group)})"
+        parts.append((f"EXISTS ({held})", list(group)))
     for column, present in (("conversation", wanted.messages), ("origin", wanted.ingested)):
         if present is not None:
             parts.append((f"m.{column} IS {'NOT NULL' if present else 'NULL'}", []))

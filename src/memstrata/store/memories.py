@@ -6,6 +6,7 @@ from datetime import datetime
 from os.path import commonprefix
 from typing import Literal
 
+from memstrata.domain import metadata
 from memstrata.domain.memory import SHORT_ID, Memory
 from memstrata.domain.passage import voice_of
 from memstrata.domain.strength import Standing, Vitals
@@ -52,7 +53,7 @@ class Memories:
     def update(self, old: Memory, new: Memory) -> None:
         """Replace the stored `old` with `new`, inside the caller's write."""
         seq = self._db.value(_UPDATE, (*to_row(new)[2:], old.id))
-        if (old.tags, old.derived_from) != (new.tags, new.derived_from):
+        if (_tags(old), old.derived_from) != (_tags(new), new.derived_from):
             self._db.execute("DELETE FROM tags WHERE memory_id = ?", (old.id,))
             self._db.execute("DELETE FROM links WHERE memory_id = ?", (old.id,))
             self._add_lists(new)
@@ -190,10 +191,10 @@ class Memories:
                 yield row[0], from_row(row[1:])
 
     def _add_lists(self, memory: Memory) -> None:
-        if memory.tags:
+        if tags := _tags(memory):
             self._db.execute_many(
                 "INSERT INTO tags (memory_id, tag) VALUES (?, ?) ON CONFLICT DO NOTHING",
-                [(memory.id, tag.casefold()) for tag in memory.tags],
+                [(memory.id, tag) for tag in tags],
             )
         if memory.derived_from:
             self._db.execute_many(
@@ -222,6 +223,10 @@ class Memories:
                     (needed, other, needed),
                 )
         return length
+
+
+def _tags(memory: Memory) -> list[str]:
+    return [*map(str.casefold, memory.tags), *metadata.labels(memory.metadata)]
 
 
 def _indexed(memory: Memory) -> tuple[object, ...]:

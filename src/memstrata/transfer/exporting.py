@@ -10,10 +10,11 @@ from memstrata.core.context import Context
 from memstrata.domain import validation
 from memstrata.domain.errors import MemstrataError, NotFoundError, UsageError
 from memstrata.domain.moving.portable import LOCAL_OPERATIONS, Dossier, Part, StateValue
-from memstrata.domain.view import View
+from memstrata.domain.view import Filter, Reach, View
 from memstrata.settings import StrPath
 from memstrata.store import notes_state
 from memstrata.store.contents import Contents
+from memstrata.store.database import batches
 from memstrata.store.sqlite_stacks import SqliteStacks
 
 
@@ -75,6 +76,25 @@ def _write(ctx: Context, stream: IO[str], owner: str | None) -> dict[str, int]:
         return write_export(stream, owner, sections)
 
 
+def write_private(ctx: Context, stream: IO[str]) -> None:
+    """An export of the caller's global memories and all else that is theirs, and nothing shared."""
+    from memstrata.formats.export_json import write_export
+
+    store, contents, owner = ctx.store, Contents(ctx.store), ctx.owner
+    with store.snapshot():
+        own = store.memories.each(Filter(view=View(owner, None, "global"), states=()))
+        dossiers = (one for batch in batches(own) for one in contents.dossiers_of(batch))
+        sections: dict[str, Iterable[Part]] = {
+            "projects": [],
+            "memories": _visible(ctx, dossiers, owner, "global"),
+            "suggestions": store.suggestions.find(View(owner, None, "everywhere")),
+            "checkpoints": (one for one in store.checkpoints.all() if one.owner == owner),
+            "state": (one for one in contents.state() if one.owner == owner),
+            "audit": store.audit.each(owner=owner),
+        }
+        write_export(stream, owner, sections)
+
+
 def _state(ctx: Context, values: list[StateValue], owner: str | None) -> Iterator[StateValue]:
     view = None if owner is None else View(owner, None, "everywhere")
     for one in values:
@@ -85,12 +105,14 @@ def _state(ctx: Context, values: list[StateValue], owner: str | None) -> Iterato
             yield one._replace(value=seen)
 
 
-def _visible(ctx: Context, dossiers: Iterator[Dossier], owner: str | None) -> Iterator[Dossier]:
+def _visible(
+    ctx: Context, dossiers: Iterator[Dossier], owner: str | None, reach: Reach = "everywhere"
+) -> Iterator[Dossier]:
     memories = ctx.store.memories
     if owner is None:
         yield from dossiers
         return
-    view = View(owner, None, "everywhere")
+    view = View(owner, None, reach)
     for dossier in dossiers:
         memory = dossier.memory
         if not view.sees(memory):

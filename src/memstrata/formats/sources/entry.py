@@ -2,20 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Author, digest
+from memstrata.domain.redaction import redact
 from memstrata.domain.work import Step
 from memstrata.formats.dates import read_date
 
 Record = dict[str, Any]
 
 AGENT_ROLES = frozenset({"assistant", "agent", "model", "ai", "bot", "gemini"})
+LONGEST_NAME = 200
+"""Characters that fit a label in any script."""
 _TEXT_BLOCKS = ("text", "input_text", "output_text", "audio_transcription")
 
 
@@ -34,6 +38,7 @@ class Entry:
     """Where it was said, which decides its project."""
     file: str | None = None
     tags: tuple[str, ...] = ()
+    metadata: Mapping[str, Any] | None = None
     by_words: bool = False
     """Whether it has no id or time, in a conversation of which only a part may be given."""
     work: tuple[Step, ...] = ()
@@ -96,6 +101,22 @@ def clean(text: str) -> str:
     """A log may hold NULs and halves of emoji, and its owner cannot be asked to mend it."""
     text = text.replace("\0", "")
     return text if text.isascii() else re.sub(r"[\ud800-\udfff]", "\ufffd", text)
+
+
+def stored_name(text: str) -> str:
+    """An id that can be stored, and that differs wherever `text` does."""
+    name = redact(clean(text))
+    # Room is left for the number of a part.
+    if name == text and len(name.encode()) <= limits.LABEL_BYTES - 24:
+        return name
+    return f"{name[:LONGEST_NAME]}~{digest(ascii(text))}"
+
+
+def conversation_name(given: object) -> str:
+    """What a conversation that a caller names is stored as."""
+    if isinstance(given, bool) or not isinstance(given, str | int) or not str(given).strip():
+        raise UsageError(f"a conversation's name must be text and not blank, not {given!r}")
+    return stored_name(str(given).strip())
 
 
 def mapping(value: object) -> dict[str, Any]:

@@ -1,0 +1,71 @@
+"""The everyday calls by name. Every face, local, async or remote, ends in one of these."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from memstrata.api import end_users, services
+from memstrata.core import checkpoints, reading
+from memstrata.core.context import Context
+from memstrata.core.lookup import resolve
+from memstrata.domain import validation
+from memstrata.domain.errors import UsageError
+from memstrata.domain.memory import Memory
+from memstrata.recall import context, load, search, vectors
+from memstrata.records import entries
+
+
+def add(
+    ctx: Context,
+    messages: list[dict[str, Any]],
+    conversation: str | None = None,
+    metadata: Mapping[str, Any] | None = None,
+) -> list[str]:
+    ids = services.appending.append(ctx, messages, conversation, metadata)
+    if ids:
+        vectors.ready_for_search(ctx, vectors.SMALL_BACKLOG)
+    return ids
+
+
+def edit(
+    ctx: Context,
+    memory_id: str,
+    text: str | None = None,
+    tags: Iterable[str] | None = None,
+    revision: int | None = None,
+) -> Memory:
+    if text is None and tags is None:
+        raise UsageError("say what to change: the text, the tags or both")
+    written = services.curating.edit(ctx, memory_id, revision, content=text, tags=tags)
+    return written.memory if written.outcome == "revised" else entries.reported(ctx, written)
+
+
+def delete(ctx: Context, ids: str | Iterable[str]) -> int:
+    found = [resolve(ctx, given) for given in validation.several(ids, "ids")]
+    for memory in found:
+        ctx.require_own(memory)
+    return len(services.erasing.forget(ctx, [memory.id for memory in found])) if found else 0
+
+
+def status(ctx: Context) -> dict[str, Any]:
+    return services.status.status(ctx)
+
+
+CALLS: dict[str, Callable[..., Any]] = {
+    "add": add,
+    "remember": entries.remember,
+    "search": search.search,
+    "context": context.context,
+    "load_text": load.load_text,
+    "show": reading.show,
+    "around": reading.around,
+    "list": reading.list_memories,
+    "history": reading.history,
+    "edit": edit,
+    "delete": delete,
+    "checkpoint": checkpoints.save,
+    "checkpoint_load": checkpoints.current,
+    "export_user": end_users.export_user,
+    "erase_user": end_users.erase_user,
+    "users": end_users.users,
+    "status": status,
+}

@@ -1,0 +1,54 @@
+"""The features' modules, each imported on first use, so that a command pays only for its own."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+_MODULES = {
+    "api": "erasing status",
+    "capture": "appending ingest",
+    "core": "binding checkpoints provenance reading",
+    "learning": "consolidation epochs extraction maintenance pipeline promote suggestions",
+    "recall": "injection load reindex",
+    "records": "anxiety beliefs contradictions curating entries erasure forgetting long_term"
+    " outlook profile projects record_files records related",
+    "transfer": "audit_trail exporting importing stacks",
+}
+
+if TYPE_CHECKING:
+    from memstrata.api import erasing, status
+    from memstrata.capture import appending, ingest
+    from memstrata.core import binding, checkpoints, provenance, reading
+    from memstrata.learning import (
+        consolidation,
+        epochs,
+        extraction,
+        maintenance,
+        pipeline,
+        promote,
+        suggestions,
+    )
+    from memstrata.recall import injection, load, reindex
+    from memstrata.records import (
+        anxiety,
+        beliefs,
+        contradictions,
+        curating,
+        entries,
+        erasure,
+        forgetting,
+        long_term,
+        outlook,
+        profile,
+        projects,
+        record_files,
+        records,
+        related,
+    )
+    from memstrata.transfer import audit_trail, exporting, importing, stacks
+else:
+
+    def __getattr__(name):
+        for package, names in _MODULES.items():
+            if name in names.split():
+                return import_module(f"memstrata.{package}.{name}")
+        raise AttributeError(name)

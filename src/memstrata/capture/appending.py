@@ -1,0 +1,86 @@
+"""An app's messages, appended to their conversation as it goes on."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from memstrata.capture.intake import Intake
+from memstrata.core import end_users, markers
+from memstrata.core.context import Context
+from memstrata.domain import metadata as metadatas
+from memstrata.domain.memory import Draft, digest, new_id
+from memstrata.domain.view import Filter, View
+from memstrata.formats.sources.entry import conversation_name
+from memstrata.formats.sources.messages import Messages, spoken
+
+_NO_ID = "said-"
+"""Starts the ref of a message that has neither id nor time. Its words' digest and chance follow."""
+
+
+def append(
+    ctx: Context,
+    messages: Iterable[Mapping[str, Any]],
+    conversation: str | None = None,
+    metadata: Mapping[str, Any] | None = None,
+) -> list[str]:
+    """Store what was said, all or none, and return the id of each message that is in the store."""
+    common = metadatas.checked({} if metadata is None else metadata)
+    named = {} if conversation is None else {"conversation": conversation_name(conversation)}
+    intake, reader = Intake(ctx, "app"), Messages()
+    drafts: list[Draft] = []
+    for message in spoken(messages):
+        entry = reader.read({**message, **named})
+        if not (message.get("id") or entry.time):
+            entry = replace(entry, ref=f"{_NO_ID}{digest(entry.author + entry.text)}.{new_id()}")
+        drafts += intake.drafts(replace(entry, metadata={**common, **message.get("metadata", {})}))
+    ids: list[str] = []
+    if drafts:
+        with ctx.store.write():
+            view = intake.view(intake.project(None), None)
+            for _, same in groupby(drafts, lambda draft: draft.conversation):
+                lined_up = _lined_up(intake, view, list(same))
+                ids += intake.store([(None, draft) for draft in _not_erased(ctx, lined_up)])
+    return ids
+
+
+def _lined_up(intake: Intake, view: View, given: list[Draft]) -> Sequence[Draft]:
+    """`given`, where the history is being sent again with the refs that it already has.
+
+    It is sent again if it holds a stored id, or if it is the whole conversation and more. Any other
+    message with no id is new, so a second `yes` is a second message.
+    """
+    if len(given) == 1 or not any(_words(draft.ref) != draft.ref for draft in given):
+        return given
+    memories, name = intake.ctx.store.memories, given[0].conversation or ""
+    known = intake.stored(given, view)
+    anchors = (
+        held.position - at
+        for at, draft in enumerate(given)
+        if (held := known.get(draft.origin)) and held.position is not None
+    )
+    start, length = next(anchors, None), memories.next_position(view.owner, name)
+    if start is None and not 0 < length < len(given):
+        return given
+    start = start or 0
+    wanted = Filter(view=view, states=(), conversation=name)
+    refs = {memory.position: memory.ref for memory in memories.each(wanted)}
+    pairs = [(draft, refs.get(at)) for at, draft in enumerate(given, start) if 0 <= at < length]
+    if not any(ref for _, ref in pairs):
+        return given
+    if any(ref and _words(ref) != _words(draft.ref) for draft, ref in pairs):
+        return given
+    # Where a place has no message, that one was erased.
+    again = [replace(draft, ref=ref) for draft, ref in pairs if ref]
+    return [*given[: max(0, -start)], *again, *given[length - start :]]
+
+
+def _words(ref: str | None) -> str | None:
+    return ref.partition(".")[0] if ref and ref.startswith(_NO_ID) else ref
+
+
+def _not_erased(ctx: Context, drafts: Sequence[Draft]) -> list[Draft]:
+    """The markers of a user who was erased whole are no longer under their name."""
+    former = View(end_users.pseudonym(ctx.owner), None, "global")
+    erased = markers.kept_out(ctx, drafts, former) if ctx.end_user else set()
+    return [draft for draft in drafts if draft.origin not in erased]

@@ -1,0 +1,70 @@
+"""Messages as the SDKs and agent frameworks hold them, turned into plain dicts.
+
+No SDK is imported: a message is known by its shape.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+from memstrata.formats.sources.entry import string
+
+_PLACEHOLDER_ID = "__fake_id__"
+"""What OpenAI Agents gives every message of a Chat Completions model."""
+_PYDANTIC_AI_ROLES = {"request": "user", "response": "assistant"}
+_TOOL_PARTS = ("tool-return", "retry-prompt")
+
+
+def is_one_message(given: object) -> bool:
+    """A pydantic model can be iterated too, but is no list of messages."""
+    return isinstance(given, Mapping) or is_dataclass(given) or hasattr(given, "model_dump")
+
+
+def plain_messages(message: object) -> Iterator[object]:
+    """Mostly one dict. What is not a message of any SDK comes back as it is."""
+    match message:
+        case (str(role), str() | [*_] as content):
+            # LangChain's short form.
+            yield {"role": role, "content": content}
+            return
+    record = _plain(message)
+    if not isinstance(record, Mapping):
+        yield record
+    elif string(record.get("kind")) in _PYDANTIC_AI_ROLES and "parts" in record:
+        yield from _pydantic_ai(record)
+    else:
+        plain = dict(record) | ({"id": None} if record.get("id") == _PLACEHOLDER_ID else {})
+        if isinstance(plain.get("content"), list | tuple):
+            plain["content"] = [*map(_plain, plain["content"])]
+        yield plain
+
+
+def _plain(value: object) -> Any:
+    """One level of an object's fields. Images and tool results below it are never copied."""
+    if is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    return dict(value) if hasattr(value, "model_dump") else value  # type: ignore[call-overload]
+
+
+def _pydantic_ai(message: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    role = _PYDANTIC_AI_ROLES[message["kind"]]
+    parts = [part for part in map(_plain, message["parts"] or ()) if isinstance(part, Mapping)]
+    if role == "assistant":
+        texts = [part.get("content") for part in parts if part.get("part_kind") == "text"]
+        yield {"role": role, "content": texts, "time": message.get("timestamp")}
+    # A tool's extra content is sent as a user's prompt, beside its result.
+    elif not any(part.get("part_kind") in _TOOL_PARTS for part in parts):
+        for part in parts:
+            if part.get("part_kind") == "user-prompt":
+                texts = [*map(_prompt_text, _items(part.get("content")))]
+                yield {"role": role, "content": texts, "time": part.get("timestamp")}
+
+
+def _items(content: object) -> list[object]:
+    return list(content) if isinstance(content, list | tuple) else [content]
+
+
+def _prompt_text(item: object) -> str:
+    plain = _plain(item)
+    is_text = isinstance(plain, Mapping) and plain.get("kind") == "text-content"
+    return string(plain.get("content") if is_text else item)

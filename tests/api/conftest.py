@@ -1,0 +1,34 @@
+"""One suite for every face of the library. Each is driven as if it were the local one."""
+
+import asyncio
+import inspect
+
+import pytest
+
+from memstrata import AsyncEveryday, AsyncMemstrata
+
+
+class Awaiting:
+    """An async face, with each call run to its end."""
+
+    def __init__(self, face):
+        self._face = face
+
+    def __getattr__(self, name):
+        found = getattr(self._face, name)
+        if inspect.iscoroutinefunction(found):
+            return lambda *args, **options: asyncio.run(found(*args, **options))
+        if callable(found):
+            return lambda *args: Awaiting(found(*args))
+        return Awaiting(found) if isinstance(found, AsyncEveryday) else found
+
+
+@pytest.fixture(params=["local", "async"])
+def face(request, m, clock):
+    """The same stack as `m`."""
+    if request.param == "local":
+        yield m
+        return
+    opened = Awaiting(AsyncMemstrata(clock=clock))
+    yield opened
+    opened.close()
