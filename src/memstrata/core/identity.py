@@ -13,7 +13,7 @@ from memstrata.domain import validation
 from memstrata.domain.errors import ForbiddenError, MemstrataError, StoreError
 from memstrata.domain.memory import digest, new_id
 from memstrata.domain.project import Place, Project, ProjectKey
-from memstrata.formats.workspace import folder_of, inode, locate
+from memstrata.formats.workspace import folder_of, inode, locate, package_of
 from memstrata.settings import DEFAULT_STACK, Folders
 
 if TYPE_CHECKING:
@@ -87,6 +87,13 @@ def current_project(ctx: "Context") -> str | None:
     if found is None:
         give_hints(ctx, None)
     return found
+
+
+def package(ctx: "Context") -> str:
+    """The package of a repository that the workspace is in, as `apps/shop/`. Empty at the top."""
+    if isinstance(ctx.workspace, Place) or not ctx.place.in_git:
+        return ""
+    return package_of(ctx.workspace, Path(ctx.place.worktree.split(":", 2)[-1]))
 
 
 def known_project(ctx: "Context") -> str | None:

@@ -82,6 +82,8 @@ class Entry(NamedTuple):
     substance: int
     terms: str
     vector: bytes | None
+    note: str | None
+    """For a note from a file, its ref, which starts with the file's path."""
     project: str | None
     key: str | None
     conversation: str | None

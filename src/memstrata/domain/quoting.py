@@ -82,8 +82,12 @@ def replacement_note(memory: Memory) -> str:
 
 
 def file_name(path: str) -> str:
-    """Enough of a path to tell a reader where some words are from."""
-    return "/".join(re.split(r"[/\\]", path)[-_PATH_PARTS:])
+    """Enough of a path to tell where some words are from. In a repository, that has its package."""
+    parts = re.split(r"[/\\]", path)
+    if not parts[0] or ":" in parts[0]:
+        return "/".join(parts[-_PATH_PARTS:])
+    start, end = parts[:_PATH_PARTS], parts[_PATH_PARTS:]
+    return "/".join([*start, *(["...", *end[-2:]] if end[_PATH_PARTS:] else end)])
 
 
 def prompt_line(memory: Memory, text: str | None = None, *notes: str) -> str:

@@ -16,6 +16,11 @@ _SHELF = (
     r"(/projects|/repos|/github)?"
 )
 _SYSTEM = r"(/private)?(/var)?/te?mp|/home|/mnt(/[a-z])?|/opt|/srv|/workspaces|(/?[a-z]:)?(/users)?"
+_PACKAGE_FILES = (
+    *("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml"),
+    *("build.gradle", "build.gradle.kts", "Gemfile", "composer.json", "mix.exs", "pubspec.yaml"),
+    *("Package.swift", "AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursor"),
+)
 
 
 def locate(folder: Path, machine: str) -> Place:
@@ -59,6 +64,14 @@ def enclosing_tops(folder: Path) -> list[Path]:
         return _plain_tops(folder)
     parent = _superproject(found[0])
     return [found[0], main_worktree(found[0]), *(enclosing_tops(parent) if parent else ())]
+
+
+def package_of(folder: Path, top: Path) -> str:
+    """The nearest package at or above `folder`, or else `folder`, as paths in `top` start."""
+    folder = Path(os.path.realpath(folder))
+    below = [one for one in (folder, *folder.parents) if top in one.parents]
+    marked = (one for one in below if any(os.path.lexists(one / name) for name in _PACKAGE_FILES))
+    return f"{next(marked, folder).relative_to(top).as_posix()}/" if below else ""
 
 
 def local_path(written: str) -> Path:

@@ -8,6 +8,7 @@ from itertools import groupby
 from statistics import median
 from typing import TYPE_CHECKING
 
+from memstrata.core import identity
 from memstrata.core.context import Context
 from memstrata.domain.passage import Entry, Voice
 from memstrata.domain.strength import curve_of
@@ -157,7 +158,8 @@ class Pool:
         )
         size = sum(shelf.size for shelf in self.shelves)
         query = read_query(text, speakers, count, size, ctx.now())
-        return query._replace(foreign=embedder.foreignness(text) if embedder else 0.0)
+        foreign = embedder.foreignness(text) if embedder else 0.0
+        return query._replace(foreign=foreign, package=identity.package(ctx))
 
     def _seed(self, sources: Iterable[Source], wanted: Filter) -> None:
         """Take each source's best. Ask it for more while repeats or faded memories crowd it."""

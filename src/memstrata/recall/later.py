@@ -4,6 +4,7 @@ No rule can be sure of that, so they are given with the hit, dated, and the read
 """
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ _SHARED_WORDS = 1.3
 """Makes a share of common terms comparable with a cosine of vectors."""
 _BRIEF_TERMS = 8
 _NEARLY_ALL = 0.6
+_RULES_OF_A_FOLDER = r"(.*/|)(?:(?:AGENTS|CLAUDE|GEMINI|README)\.md#|\.cursor/)"
 
 
 class Later(NamedTuple):
@@ -88,6 +90,8 @@ def _judged(
     similarity: float | None,
     least: float,
 ) -> Later | None:
+    if _of_two_packages(query, old.entry.note, new.entry.note):
+        return None
     form = new.entry.traits
     changes = bool(form & traits.REVISES)
     if similarity is not None and similarity < least and not changes:
@@ -114,6 +118,15 @@ def _judged(
         and (new.entry.trusted or not old.entry.trusted or bool(old.talk))
     )
     return Later(new, link + new.meaning / 2, leads)
+
+
+def _of_two_packages(query: Query, old: str | None, new: str | None) -> bool:
+    """Each package has its own rules, and the time of their files says nothing about that."""
+    if not (old and new):
+        return False
+    files = [re.match(_RULES_OF_A_FOLDER, note) for note in (old, new)]
+    folders = {file[1] for file in files if file}
+    return len(folders) == 2 or query.is_from_here(old) != query.is_from_here(new)
 
 
 def _only_asks(found: Candidate) -> bool:

@@ -53,6 +53,11 @@ class Query(NamedTuple):
     """From 0 to 1, how far it is in a language that the embedding model does not know."""
     background: float = 0.0
     """Its similarity to a typical passage that the caller can see."""
+    package: str = ""
+    """In a monorepo, how the paths start in the package where it is asked."""
+
+    def is_from_here(self, note: str | None) -> bool:
+        return bool(note and self.package and note.startswith(self.package))
 
 
 def rarity(frequency: int, size: int) -> float:

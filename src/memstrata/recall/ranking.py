@@ -57,6 +57,7 @@ KEYWORDS_ONLY: Weights = {
 UNFITTED: Weights = {
     signals.conclusion: 2.0,
     signals.news: 6.0,
+    signals.other_package: -8.0,
     signals.strength: 0.8,
     signals.trust: 0.3,
     signals.recency: 0.2,

@@ -18,6 +18,7 @@ _REASONS = {
         "It states something specific",
         ("substance", "specifics", "statement", "brevity", "conclusion", "news"),
     ),
+    "package": ("It is from another package than the one at hand", ("other_package",)),
     "standing": ("Its strength, trust and recency", ("strength", "trust", "recency")),
 }
 _OF_SIGNAL = {signal: name for name, (_, signals) in _REASONS.items() for signal in signals}

@@ -13,7 +13,7 @@ from memstrata.recall.candidates import Candidate, bm25
 from memstrata.recall.query import Query
 from memstrata.text import traits
 from memstrata.text.passages import PROSE_SIZE
-from memstrata.text.terms import SPEAKER_MARK
+from memstrata.text.terms import SPEAKER_MARK, text_terms
 
 Pool = Sequence[Candidate]
 Signal = Callable[[Query, Pool], list[float]]
@@ -24,6 +24,9 @@ _LONG = 10
 _LATER_NAME = 0.7
 _LEAD_DAYS, _LAG_DAYS = 2, 7
 _RECENT_DAYS = 90
+_NEARLY_AS_GOOD = 0.7
+_FROM_ABOVE = 0.5
+"""A note from a folder that holds the package applies there too, but the nearer one goes first."""
 
 
 def keywords(query: Query, pool: Pool) -> list[float]:
@@ -178,6 +181,24 @@ def statement(query: Query, pool: Pool) -> list[float]:
     ]
 
 
+def other_package(query: Query, pool: Pool) -> list[float]:
+    """It is a note from elsewhere in a monorepo, and the package at hand has one on its subject."""
+    own = [found for found in pool if query.is_from_here(found.entry.note)]
+
+    def value(found: Candidate) -> float:
+        note = found.entry.note
+        if not note or query.is_from_here(note) or not any(_rivals(one, found) for one in own):
+            return 0.0
+        folder = note.rpartition("#")[0].rpartition("/")[0]
+        if not folder or query.package.startswith(f"{folder}/"):
+            return _FROM_ABOVE
+        others = [name for name in folder.split("/") if name not in query.package.split("/")]
+        is_named = any(term in query.frequencies for term in text_terms(" ".join(others[:2])))
+        return 0.0 if is_named else 1.0
+
+    return list(map(value, pool)) if own else [0.0] * len(pool)
+
+
 def strength(query: Query, pool: Pool) -> list[float]:
     """It has not faded."""
     return [found.strength for found in pool]
@@ -200,6 +221,12 @@ def question_before(found: Candidate) -> Candidate | None:
         return found.answers or found
     before = found.neighbour(-1)
     return before if before and before.entry.traits & traits.ASKS else None
+
+
+def _rivals(one: Candidate, other: Candidate) -> bool:
+    """Whether one matches nearly as well as the other: in meaning, or by half of its words."""
+    by_words = len(one.held & other.held) >= max(2, len(other.held) / 2)
+    return by_words or one.meaning >= _NEARLY_AS_GOOD * other.meaning
 
 
 def _beside(found: Candidate, said: str) -> bool:

@@ -31,6 +31,7 @@ _ENTRIES = """
 SELECT p.seq, p.memory, p.start, coalesce(p.stop, m.size), m.size,
     CASE WHEN m.kind = 'raw' THEN coalesce(p.wording, m.digest) END, e.traits, e.substance, e.terms,
     (SELECT v.vector FROM search_vectors v WHERE v.seq = p.seq AND v.model = ?),
+    CASE WHEN m.source = 'ingest' AND m.conversation IS NULL THEN m.ref END,
     m.project, m.key, m.conversation, coalesce(m.position, 0), m.author = 'model',
     m.author = 'model' AND EXISTS (
         SELECT 1 FROM memories n WHERE n.conversation = m.conversation
