@@ -40,6 +40,17 @@ ConvertTo-SecureString "«plumheron»" -AsPlainText -Force
 aws configure set aws_secret_access_key «wJq7/Zt4Lm9Xw2Bv8Kd3Hs6q7Zt4Lm9Xw2Bv8K»
 java -Dspring.datasource.password=«plumheron» -jar app.jar
 kubectl create secret generic db --from-literal=password=«plumheron» -n shop
+vault login «Zq7heron44»
+security unlock-keychain -p «plumheron» login.keychain
+xfreerdp /u:ana /p:«plumheron» /v:box
+snmpwalk -v2c -c «plumheron» switch
+enable secret 0 «Zq7heron44»
+snmp-server community «plumheron» RO
+AUTH «Zq7heron44»
+Use «Zq7heron44» as the password.
+"«Zq7heron44»" is my wifi password for now
+my pw is «Zq7heron44»
+Lösenordet är «Zq7heron44»
 CREATE USER ana IDENTIFIED BY '«plumheron»';
 ALTER ROLE ana WITH ENCRYPTED PASSWORD '«plumheron»';
 Cookie: theme=dark; sessionid=«Zq7curlew88aa99bb00cc»
@@ -145,6 +156,11 @@ bind_password: Annotated[str | None, Field()]
 Enter your username and password: whichever you chose
 docker run -u app -p 8080:80/tcp image
 REFRESH_TOKEN = "refresh_token"
+Use argon2id as the password hash, and Keycloak24 is the password store.
+Pass user.password1 as the password, or DB_PASS2 as the password.
+vault login -method=oidc role=dev2 && snmpwalk -v2c -c public switch
+The second pass is stage2b, and pwd is /srv/app2
+Put <private key here> in the file, beside <private scope="a"> and the rest
 My PIN is 4821 and the key is under the mat.
 Das Passwort ist falsch. La contraseña es incorrecta. 密码是必填项。"""
 
@@ -262,6 +278,7 @@ def test_ordinary_prose_and_code_are_left_alone(text):
         ("note<private> never\n\nclosed", "note"),
         ("PKey<Private> a <private>b</private> c", "PKey<Private> a c"),
         ("```\nA=1 <private>B=2</private>\n```", "```\nA=1 \n```"),
+        ('a <private reason="pay">b</private > c', "a c"),
         ("a </private> b", "a </private> b"),
     ],
 )

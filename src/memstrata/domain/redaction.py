@@ -12,9 +12,8 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 from memstrata.domain.secrets import names, places, shapes
-from memstrata.domain.secrets.values import MARKER, Span
-
-__all__ = ["MARKER", "UNCLOSED_NOTICE", "redact", "removals", "telling", "without_secrets"]
+from memstrata.domain.secrets.values import MARKER as MARKER
+from memstrata.domain.secrets.values import Span
 
 SECRET_NOTICE = f"What looks like a secret was replaced with {MARKER}."
 PRIVATE_NOTICE = "The private part was left out."
@@ -24,10 +23,12 @@ UNCLOSED_NOTICE = (
 )
 
 _SHORTEST_TOKEN = 20
-_TAG = r"(?ai)(?<!`)<(/?)private>|<(/?)private>(?!`)"
+PRIVATE_TAG = r"""<(/?)private(?: [\w-]{1,40}=(?:"[^"\n]{0,200}"|'[^'\n]{0,200}')){0,9} ?>"""
+_TAG = rf"(?ai)(?<!`){PRIVATE_TAG}|{PRIVATE_TAG}(?!`)"
 _CODE = r"```(?:[^`]++|`(?!``))*+```|`[^`\n]++`"
 _MENTION = (
     r"(?a)(?<=[\w<(])<Private>"  # a type's parameter
+    r"|(?i:<private [\w-]+=)"  # an element of someone's XML
     r"|(?i:<private>(?:[,.;:)\]>\"']|/|\s(?:tag|element|block|marker|span|section)s?\b))"
     r"|(?:(?<=\ba )|(?<=\bthe )|(?<=\bThe ))<private> [a-z]"
 )
@@ -84,7 +85,7 @@ def _redacted(text: str) -> _Redacted:
         if len(text) < _SHORTEST_TOKEN and text.isascii() and text.isalnum():
             break
         lowered = _lowered(text)
-        if "<private>" in lowered and (public := _without_private(text)).notices:
+        if "<private" in lowered and (public := _without_private(text)).notices:
             text, lowered = public.text, _lowered(public.text)
             notices |= dict.fromkeys(public.notices)
         if not (found := _secrets(text, lowered)):

@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 
 from memstrata.domain import limits
 from memstrata.domain.errors import LimitError
-from memstrata.domain.redaction import redact, removals
+from memstrata.domain.redaction import PRIVATE_TAG, redact, removals
 from memstrata.formats import placeholders
 from memstrata.formats.markdown_blocks import Block, blocks
 from memstrata.formats.sources.noise import without_our_block
@@ -78,7 +78,7 @@ def public_text(text: IO[str], leave: Leave) -> Iterator[str]:
 
 def _is_open(piece: str) -> bool:
     depth = 0
-    for tag in re.finditer("(?ai)<(/?)private>", piece):
+    for tag in re.finditer(PRIVATE_TAG, piece, re.ASCII | re.IGNORECASE):
         depth = max(0, depth + (-1 if tag[1] else 1))
     end = piece[-limits.QUERY_BYTES :]
     return depth > 0 or end.rfind("-----BEGIN") > end.rfind("-----END") or not end.endswith("\n")

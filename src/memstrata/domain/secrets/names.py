@@ -18,6 +18,7 @@ from memstrata.domain.secrets.values import (
 )
 
 _FOREIGN_PASSWORDS = (
+    *("lösenordet", "passordet", "adgangskoden", "salasanani", "şifrem", "şifresi", "heslem"),
     *("passwort", "kennwort", "wachtwoord", "lösenord", "passord", "adgangskode", "salasana"),
     *("mot de passe", "mdp", "contraseña", "contrasena", "senha", "parola", "hasło", "haslo"),
     *("heslo", "jelszó", "şifre", "lozinka", "kata sandi", "mật khẩu", "пароль", "парола"),
@@ -84,6 +85,10 @@ _LOGIN = (
     r"(?i)[^({]*\b(?:user(?:name)?|login|логин|usuario|benutzer)[:= ] ?"
     r"(?!and |or )[^\s({]+ [^({]{0,4}"
 )
+_VALUE_FIRST = (
+    r"(?i)(?<!\S)[\"'`]?([^\s\"'`]{6,64}+)[\"'`]? (?:is|as) (?:the|my|our|your|its)"
+    r"(?: [\w-]{1,20}){0,2}? pass(?:word|phrase|code)(?=[.,;!]?(?:\n|$)|[.,;!] | (?:for|of|on|to) )"
+)
 _DESCRIBES = (
     r"(?i)(?:\w+(?:ed|ing|ble|al|ive|ory|ent|ant|ect|ous|ly|id|less|tion)|strong|secure|insecure"
     r"|unique|unknown|public|private|random|simple|complex|stronger|weaker|longer|shorter|enough"
@@ -122,6 +127,15 @@ class _Named(NamedTuple):
 
 
 def spans(text: str, lowered: str) -> Iterator[Span]:
+    yield from _after_names(text, lowered)
+    for found in re.finditer(_VALUE_FIRST, text) if " pass" in lowered else ():
+        value = found[1]
+        is_code = is_stand_in(value) or re.match(_REFERENCE, value) or "_" in value
+        if is_mixed(value) and not (is_term(value) or is_code):
+            yield found.span(1)
+
+
+def _after_names(text: str, lowered: str) -> Iterator[Span]:
     done = 0
     for at, (name_end, kind) in sorted(_names_in(lowered).items()):
         if at < done or not (found := _between().match(text, name_end)):
@@ -269,7 +283,8 @@ def _is_mentioned_secret(named: _Named) -> bool:
     if _is_flag(named) and found["beside"] and not found["suffix"] and is_mixed(value):
         return True
     if not _is_full_name(named):
-        return False
+        is_told = named.name.lower() != "pass" and bool(found["said"])
+        return is_told and is_mixed(value) and not is_term(value)
     if is_random(value) or (is_mixed(value) and not is_term(value) and not found["suffix"]):
         return True
     if found["suffix"] or len(value) < 4 or " " in value or re.match(_DESCRIBES, value):

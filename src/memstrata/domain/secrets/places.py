@@ -39,6 +39,10 @@ _COMMANDS = {
     "rabbitmqctl": rf"\s(?:add_user|change_password|authenticate_user) \S{{1,64}} {_WORD}",
     "nmcli mysqladmin": rf"\s(?:password|wifi-sec\.psk) +{_WORD}",
     "wpa_passphrase": rf"""(?<=phrase) (?:"[^"\n]{{1,64}}"|\S{{1,64}}) {_WORD}""",
+    "vault": rf"(?<=vault) login (?={_MIXED})(?!\w+=){_WORD}",
+    "security": rf"(?<=security) (?:\w+-keychain|add-\w+-password){_ARGUMENTS} -[pw] {_WORD}",
+    "xfreerdp wfreerdp cmdkey": rf"\s/p(?:ass)?:{_WORD}",
+    "snmpwalk snmpget snmpset snmpbulk": rf"\s-[cAX] (?!public|private){_WORD}",
     "convertto-securestring": rf"\s{_QUOTED}",
 }
 """For programs whose names start so, how a password stands among the arguments."""
@@ -69,6 +73,9 @@ _ELSEWHERE = {
     "identified by": r"IDENTIFIED BY (?!PASSWORD|RANDOM)([\w#$]{4,})",
     "machine": rf"\b(?:(?:machine|login)\s++\S{{1,256}}+\s++){{2}}password\s++{_WORD}",
     "requirepass": rf"(?m)(?:^[ \t]{{0,9}}|--|(?i:set) )(?:requirepass|masterauth) +{_WORD}",
+    "enable secret": rf"\benable secret (?:\d )?(?={_MIXED}){_WORD}",
+    "snmp-server": rf"\bsnmp-server community (?!public|private){_WORD}",
+    "auth ": rf"(?m)(?:^|> )AUTH (?:\w{{1,64}} )?(?={_MIXED})(\S{{6,256}}+)$",  # Redis
     "net user": rf"(?i)\bnet user \S{{1,64}} {_WORD} /add",
     "net use": rf"(?i)\bnet use {_ARGUMENTS}/user:\S{{1,99}} (?!/){_WORD}",
     "_connect(": rf"mysqli?_connect\((?:[^,\n]{{1,99}},){{2}} ?{_QUOTED}",
@@ -109,7 +116,8 @@ def spans(text: str, lowered: str) -> Iterator[Span]:
 
 
 def _command_patterns(lowered: str) -> Iterator[str]:
-    if not any(sign in lowered for sign in (" -", "\t-", "\n-", "/", "_", "pass", "auth", "-sec")):
+    signs = (" -", "\t-", "\n-", "/", "_", "pass", "auth", "login", "-sec")
+    if not any(sign in lowered for sign in signs):
         return
     for program, flag in _BY_PROGRAM:
         if program in lowered and re.search(rf"{program}(?<!\w{program})[\w.-]{{0,20}} ", lowered):
