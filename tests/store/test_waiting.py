@@ -8,6 +8,7 @@ import pytest
 
 from memstrata.core.opening import open_context
 from memstrata.domain.errors import StoreBusyError
+from memstrata.recall.injection import Injector
 from memstrata.store import database
 
 
@@ -61,3 +62,15 @@ def test_a_stack_takes_writes_again_once_its_file_is_writable(m, home):
     file = home / "stacks" / "default.db"
     subprocess.run([*plain_user, sys.executable, "-c", script, file], check=True)
     assert {one.content for one in m.list()} == {"First", "Second"}
+
+
+@pytest.mark.embedder
+def test_a_prompt_gets_a_new_memory_by_its_meaning_while_another_writes(m, ctx):
+    m.remember("Invoices go out monthly.")
+    m.remember("My dog is allergic to chicken.")
+    hook = open_context(wait=0)
+    with ctx.store.write():
+        given = Injector(hook, "talk").for_prompt("Which meat can't the puppy eat?")
+    hook.store.db.close()
+    assert "allergic" in given
+    assert "Invoices" not in given

@@ -31,5 +31,5 @@ def status(ctx: Context) -> dict[str, Any]:
             "in_other_projects": everywhere - sum(counts.values()),
             "pending_suggestions": len(suggestions.list_suggestions(ctx)),
             "checkpoint": checkpoints.current(ctx) is not None,
-            "vectors": vectors.coverage(ctx).to_dict(),
+            "vectors": vectors.coverage(ctx, ctx.view("everywhere")).to_dict(),
         }

@@ -85,7 +85,7 @@ def _index(ctx: Context) -> Finding:
 
 
 def _embedder(ctx: Context) -> Finding:
-    covered = vectors.coverage(ctx)
+    covered = vectors.coverage(ctx, ctx.view("everywhere"))
     if covered.model is None:
         return "ok", "turned off; search is by keywords"
     if (model := vectors.embedder(ctx)) is None:

@@ -16,6 +16,7 @@ from memstrata.domain.view import Filter
 from memstrata.recall import later, ranking
 from memstrata.recall.candidates import CONTEXT_REACH, Candidate, Match, relate
 from memstrata.recall.query import Query, read_query, speakers_among, terms_of, topic_of
+from memstrata.recall.vectors import unsaved
 from memstrata.store.index import UNEMBEDDED
 from memstrata.store.keywords import Keywords
 from memstrata.store.shelves import ROOM, Shelf
@@ -64,6 +65,7 @@ class Pool:
         self._found: dict[int, Candidate] = {}
         self._read: dict[int, Entry | None] = {}
         self._vector: bytes | None = None
+        self._unsaved = unsaved(ctx) if embedder else {}
         self._keywords = Keywords(self._index)
         self.shelves = self._index.shelves(wanted)
         self._sizes = {shelf.first // ROOM: shelf.size for shelf in self.shelves}
@@ -79,6 +81,7 @@ class Pool:
             self._vector = self._embedding.result()
             sources.append(partial(self._index.nearest, self._model, self._vector))
             self._seed(sources[1:], wanted)
+            self._add(self._nearest_unsaved())
             self.query = query._replace(background=self._background())
         if query.period:
             start = query.period.start
@@ -180,6 +183,13 @@ class Pool:
                     asked *= 4
                 self._add(entries if self._limit > _USUAL_LIMIT else entries[:enough])
 
+    def _nearest_unsaved(self) -> list[Entry]:
+        """An answer must not depend on a turn at writing."""
+        entries = self._entries(list(self._unsaved), self._wanted)
+        likeness = self._likeness([self._unsaved[entry.seq] for entry in entries])
+        ranked = sorted(zip(likeness, entries, strict=True), key=lambda pair: -pair[0])
+        return [entry for _, entry in ranked[: self._limit]]
+
     def _take(self, seqs: Iterable[int], wanted: Filter) -> None:
         self._add(self._entries(list(seqs), wanted))
 
@@ -190,7 +200,8 @@ class Pool:
             for entry in self._index.entries(unread, wanted, self._model):
                 faded = self._strength(entry) < self._least - _ROUNDING
                 if not faded and not (self._skipped and self._skipped(entry)):
-                    self._read[entry.seq] = entry
+                    made = self._unsaved.get(entry.seq)
+                    self._read[entry.seq] = entry._replace(vector=made) if made else entry
         return [read for seq in seqs if (read := self._read[seq])]
 
     def _without_repeats(self, entries: Iterable[Entry]) -> list[Entry]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from memstrata.core.context import Context
 from memstrata.domain.errors import ModelError, StoreError
 from memstrata.domain.memory import Memory
-from memstrata.domain.view import Filter
+from memstrata.domain.view import Filter, View
 from memstrata.embedding import embedder_files
 from memstrata.embedding.embedder_files import NO_MODEL, EmbedderSettings
 from memstrata.store.database import batches
@@ -57,6 +57,7 @@ class _Loaded:
         self.lock = threading.Lock()
         self.catching_up = threading.Lock()
         self.embedders: dict[EmbedderSettings, Embedder | None] = {}
+        self.unsaved: dict[int, bytes] = {}
 
 
 def embedder(ctx: Context) -> "Embedder | None":
@@ -92,7 +93,8 @@ def catch_up(ctx: Context, most: int, scope: str | None = None) -> bool:
     """
     index = ctx.store.index
     # A server's requests take turns at a small backlog, or each would embed all of it.
-    with ctx.shared(_Loaded).catching_up:
+    with (loaded := ctx.shared(_Loaded)).catching_up:
+        loaded.unsaved = {}
         try:
             all_cut = cut_old_entries(ctx, most, incidental=True) < most
             if UNEMBEDDED not in index.models() or embedder(ctx) is None:
@@ -103,9 +105,14 @@ def catch_up(ctx: Context, most: int, scope: str | None = None) -> bool:
             small = len(backlog) <= most
             embed(ctx, backlog if small else backlog[: most // _PART_OF_LARGE], incidental=True)
         except StoreError as error:
-            ctx.warn(f"New memories are found by keywords only, since {error}")
+            ctx.warn(f"New memories' vectors are not stored yet, since {error}")
             return True
     return all_cut and small
+
+
+def unsaved(ctx: Context) -> dict[int, bytes]:
+    """By passage, the vectors that the last `catch_up` made and could not store."""
+    return ctx.shared(_Loaded).unsaved
 
 
 def cut_old_entries(ctx: Context, most: int, *, incidental: bool = False) -> int:
@@ -143,7 +150,11 @@ def embed(
             Embedded(passage, memories[passage.memory].version, vector)
             for passage, vector in zip(batch, vectors, strict=True)
         ]
-        saved += ctx.store.index.save_vectors(model.tag, made, incidental=incidental)
+        try:
+            saved += ctx.store.index.save_vectors(model.tag, made, incidental=incidental)
+        except StoreError:
+            ctx.shared(_Loaded).unsaved = {one.passage.seq: one.vector for one in made}
+            raise
         done += len(batch)
         if progress:
             progress(done, len(passages))
@@ -207,11 +218,11 @@ def vectors_of(ctx: Context, memories: Sequence[Memory]) -> "NDArray[np.float32]
     return mean_rows([known[memory.text] for memory in memories])
 
 
-def coverage(ctx: Context) -> Coverage:
-    """How much of the stack has vectors, without loading the model."""
+def coverage(ctx: Context, view: View | None = None) -> Coverage:
+    """How much of the stack, or of a view of it, has vectors. It does not load the model."""
     settings = _settings(ctx)
     files = embedder_files.local_files(settings.model) if settings else None
-    counts = ctx.store.index.counts_by_model()
+    counts = ctx.store.index.counts_by_model(ctx.store.index.shelves(Filter(view=view)))
     missing = counts.pop(UNEMBEDDED, 0)
     total = sum(counts.values())
     # With no model to compare with, no vector is known to be from another.

@@ -176,9 +176,12 @@ class SearchIndex(ABC):
 
     def during(self, wanted: Filter, among: Sequence[Shelf]) -> list[Shelf]:
         """Memories are mostly written in order of time, so a period is a stretch of each shelf."""
-        condition, params = where(Filter(states=(), since=wanted.since, until=wanted.until))
+        if not (wanted.since or wanted.until):
+            return list(among)
+        then = Filter(view=wanted.view, states=(), since=wanted.since, until=wanted.until)
+        condition, params = where(then)
         sql = f"SELECT m.seq FROM memories m WHERE {condition} LIMIT {_PERIOD_READ}"
-        if not params or self._db.value(f"SELECT count(*) FROM ({sql}) m", params) == _PERIOD_READ:
+        if self._db.value(f"SELECT count(*) FROM ({sql}) m", params) == _PERIOD_READ:
             return list(among)
         rows = self._db.rows(
             f"SELECT p.seq / {ROOM}, min(p.seq), max(p.seq) FROM ({sql}) m"
@@ -273,8 +276,12 @@ class SearchIndex(ABC):
             tags.append(tag)
         return tags[1:]
 
-    def counts_by_model(self) -> dict[int, int]:
-        return dict(self._db.rows("SELECT model, count(*) FROM search_entries GROUP BY model"))
+    def counts_by_model(self, among: Sequence[Shelf]) -> dict[int, int]:
+        sql = "SELECT count(*) FROM search_entries WHERE model = ? AND seq BETWEEN ? AND ?"
+        return {
+            model: sum(self._db.value(sql, (model, one.first, one.last)) for one in among)
+            for model in self.models()
+        }
 
     def with_model(self, model: int, among: Sequence[Shelf], limit: int | None) -> list[Passage]:
         """The cut passages that have this tag: people's before agents', and the newest first."""
