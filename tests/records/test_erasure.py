@@ -18,6 +18,8 @@ from memstrata.domain.memory import Draft, digest
 from memstrata.records import erasure, forgetting, records
 from memstrata.records.related import related
 from memstrata.store import sqlite_scrub
+from memstrata.store.sqlite_codes import coded
+from tests.support.disk import found_in_files
 from tests.transcripts import claude_line, jsonl
 
 CANARY = "plumcanary42"
@@ -81,12 +83,13 @@ def test_forgotten_and_purged_text_is_in_no_file_while_the_stack_is_open(m, ctx,
 def test_the_vector_goes_too(m, ctx, home):
     record = m.remember(f"the {CANARY} is a bird")
     m.reindex()
-    vector = bytes(ctx.store.db.value("SELECT vector FROM search_vectors")).lower()
-    assert files_with(home, vector)
+    vector = ctx.store.db.value("SELECT vector FROM search_vectors")
+    traces = [vector, coded([vector]).tobytes()]
+    assert all(found_in_files(home, [trace]) for trace in traces)
     erasure.forget(ctx, record.id)
     assert m.search("a bird") == []
     erasure.purge(ctx)
-    assert files_with(home, vector) == files_with(home) == []
+    assert found_in_files(home, traces) == files_with(home) == []
 
 
 @pytest.mark.sqlite_only
@@ -217,7 +220,7 @@ def test_forget_lists_what_goes_with_a_memory_and_what_stays(m, cli):
 
 
 def test_nothing_that_leaves_the_store_confirms_a_guess(m, ctx, workspace, tmp_path):
-    text = "Door PIN: 4821"
+    text = f"Door PIN: 4821 {CANARY}"
     (workspace / "notes.md").write_text(f"- {text}\n- Kept")
     m.import_file(io.BytesIO(json.dumps({"stack_id": "s", "notes": [{"content": text}]}).encode()))
     m.ingest(workspace / "notes.md")
@@ -230,14 +233,15 @@ def test_nothing_that_leaves_the_store_confirms_a_guess(m, ctx, workspace, tmp_p
     held = m.records.containing("4821").memories
     names = [name for one in held for name in (one.content, one.conversation, one.ref) if name]
     hashes = {*map(digest, names), *(one.origin for one in held if one.origin)}
-    hashes |= {digest(f"note 1 {text}")}
+    hashes |= {digest(f"note 1 {text}"), digest(f"{text} ")}
     m.records.forget_containing("4821")
     assert m.ingest(workspace / "notes.md").erased == 1
     m.export(tmp_path / "export")
     m.backup(tmp_path / "backup")
     for left in (tmp_path / "export", tmp_path / "backup"):
         data = left.read_bytes()
-        assert [one for one in hashes if one.encode() in data] == []
+        assert [one for one in hashes if one[:8].encode() in data] == []
+        assert CANARY.encode() not in data
         assert ctx.store.db.marker_key() not in data
         assert ctx.store.db.marker_key().hex().encode() not in data
 

@@ -191,6 +191,14 @@ def injector(ctx: Context, conversation: str, *, cap: int | None = None) -> Inje
     return Injector(ctx, conversation, cap=cap)
 
 
+def forget_wordings(ctx: Context, erased: set[str]) -> None:
+    """Inside the erasing write: a guess at the text could be checked against its fingerprint."""
+    for key, (given, *rest) in ctx.store.state.all(_TOPIC).items():
+        if held := erased & given.keys():
+            given |= {memory_id: _Given(given[memory_id][0], "") for memory_id in held}
+            ctx.store.state.set(_TOPIC, key, [given, *rest], ctx.now())
+
+
 def injection_settings(ctx: Context) -> InjectionSettings:
     project = ctx.project() if ctx.settings.has_project_overrides else None
     return ctx.settings.section("memory.injection", InjectionSettings, ctx.project_names(project))

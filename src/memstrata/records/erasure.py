@@ -9,11 +9,12 @@ from memstrata.domain import limits, markers, matching, validation
 from memstrata.domain.errors import StoreError, UsageError
 from memstrata.domain.memory import Memory
 from memstrata.domain.view import Filter
+from memstrata.recall import injection
 from memstrata.records import traces
 from memstrata.records.related import related, resolved, versions_of, with_details_of
 from memstrata.store import notes_state
+from memstrata.store.markers import UNPURGED
 
-_UNPURGED = "unpurged"
 _LOGS = ("hooks.log", "hooks.log.1")
 """They are not meant to hold memory text, but an error's message may quote some."""
 _SHORTEST_TEXT = 4
@@ -118,6 +119,7 @@ def erase_all(
     erased = [
         one if one.state == "erased" else _blank(ctx, one, secret, operation) for one in memories
     ]
+    injection.forget_wordings(ctx, {memory.id for memory in memories})
     if notes:
         notes_state.prune(ctx.store.db.connection, notes)
     return erased
@@ -125,7 +127,7 @@ def erase_all(
 
 def unpurged(ctx: Context, scope: str | None = None) -> int:
     """How many forgotten memories that the caller could see may still have bytes on disk."""
-    waiting = ctx.store.memories.by_id(ctx.store.state.all(_UNPURGED)).values()
+    waiting = ctx.store.memories.by_id(ctx.store.state.all(UNPURGED)).values()
     return sum(map(ctx.view(scope or "everywhere").sees, waiting))
 
 
@@ -139,7 +141,7 @@ def purge(ctx: Context, scope: str | None = None) -> int:
     count = unpurged(ctx, scope)
     if not ctx.store.db.exists():
         return count
-    waiting = ctx.store.state.all(_UNPURGED)
+    waiting = ctx.store.state.all(UNPURGED)
     try:
         ctx.store.index.compact()
         ctx.store.db.scrub()
@@ -152,7 +154,7 @@ def purge(ctx: Context, scope: str | None = None) -> int:
         ) from error
     with ctx.store.write():
         for memory_id in waiting:
-            ctx.store.state.delete(_UNPURGED, memory_id)
+            ctx.store.state.delete(UNPURGED, memory_id)
         ctx.audit("memory.purged", count=count)
     if ctx.database_url:
         ctx.warn("The server's write-ahead log, replicas and backups may still hold the text.")
@@ -171,6 +173,6 @@ def _blank(ctx: Context, memory: Memory, secret: str | None, operation: str) -> 
     ctx.store.markers.add(memory.id, markers.fingerprints(versions), named)
     ctx.store.revisions.drop(memory.id)
     ctx.store.memories.update(memory, marker)
-    ctx.store.state.set(_UNPURGED, memory.id, True, ctx.now())
+    ctx.store.state.set(UNPURGED, memory.id, True, ctx.now())
     ctx.audit(operation, memory.id, kind=memory.kind, revision=marker.revision)
     return marker

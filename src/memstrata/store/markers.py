@@ -21,6 +21,8 @@ from memstrata.store.memory_rows import SELECT, from_row, to_json
 
 NAMED = "origin:"
 """Starts a fingerprint that is not sealed, since it was made from a message's ids alone."""
+UNPURGED = "unpurged"
+"""The topic of state that lists the erased memories whose bytes may still be in the files."""
 
 _KEY_BYTES = 32
 _INSERT = "INSERT INTO markers (fingerprint, memory_id) VALUES (?, ?) ON CONFLICT DO NOTHING"
@@ -95,7 +97,7 @@ def key_in_table(connection: Connection) -> bytes:
 
 
 def seal_old_markers(key_of: Callable[[Connection], bytes]) -> Callable[[Connection], None]:
-    """The migration of format 1, which kept plain hashes of erased texts in three tables."""
+    """The migration of format 1, which kept plain hashes of erased texts in several tables."""
 
     def migrate(connection: Connection) -> None:
         old: Sequence[tuple[str, str]] = connection.execute(
@@ -104,6 +106,7 @@ def seal_old_markers(key_of: Callable[[Connection], bytes]) -> Callable[[Connect
         if old:
             key = key_of(connection)
             connection.execute("DELETE FROM markers")
+            connection.execute("DELETE FROM state WHERE topic = 'injection'")
             connection.executemany(_INSERT, [(_seal(key, one), owner) for one, owner in old])
         connection.execute(
             "UPDATE memories SET parent = NULL, position = NULL, conversation ="

@@ -7,9 +7,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from memstrata.domain.errors import StoreError, UsageError
+from memstrata.store.markers import UNPURGED
 from memstrata.store.repository import Repository
 from memstrata.store.sqlite import APPLICATION_ID, SUFFIX, SqliteDatabase
 from memstrata.store.sqlite_index import SqliteIndex
+from memstrata.store.state import State
 
 _COMPANIONS = ("-wal", "-shm", "-journal")
 _WAIT = 10.0
@@ -49,6 +51,10 @@ class SqliteStacks:
                 raise StoreError(f"the copy failed its check ({verdict}); run `memstrata doctor`")
             # Put back in place, it must let readers and writers work side by side again.
             copy.rows("PRAGMA journal_mode = WAL")
+            if State(copy).all(UNPURGED):
+                # The index still holds the words of what was erased.
+                SqliteIndex(copy).compact()
+                copy.scrub()
 
     def holds(self, path: Path) -> bool:
         """Whether `path` is one of the files of a stack."""
