@@ -241,7 +241,7 @@ def test_nothing_that_leaves_the_store_confirms_a_guess(m, ctx, workspace, tmp_p
     for left in (tmp_path / "export", tmp_path / "backup"):
         data = left.read_bytes()
         assert [one for one in hashes if one[:8].encode() in data] == []
-        assert CANARY.encode() not in data
+        assert b"canary" not in data
         assert ctx.store.db.marker_key() not in data
         assert ctx.store.db.marker_key().hex().encode() not in data
 
