@@ -42,3 +42,25 @@ def test_an_episode_that_is_cited_is_no_debt(m):
     assert "consolidation_debt" in scores(m)
     m.belief_add("Tasks get done", derived_from=[one.id for one in episodes])
     assert "consolidation_debt" not in scores(m)
+
+
+def test_a_command_names_its_stack_and_a_memory_and_lowers_its_figure(open_stack, cli):
+    m = open_stack("work", clock=None)
+    for n in range(90):
+        m.remember(f"Rule {n}: " + "detail " * 70, scope="global")
+    m.forget_protect(m.list(limit=90)[-1].id)
+    m.belief_add("The cache is safe", confidence=0.3)
+    m.belief_add("The cache is not safe")
+    for n in range(8):
+        m.episode(f"Task {n}", "done")
+
+    def dimension(name):
+        return next(one for one in m.anxiety().dimensions if one.name == name)
+
+    for name in ("context_pressure", "unsaved_work", "consolidation_debt", "conflicting_beliefs"):
+        before = dimension(name)
+        assert before.score > 0
+        cli(*before.remedy.split()[1:])
+        figures = [int(one.detail.split()[0].replace(",", "")) for one in (before, dimension(name))]
+        assert figures[1] < figures[0], name
+    assert open_stack().checkpoint_load() is None

@@ -15,7 +15,7 @@ def anxiety(as_json: bool) -> None:
         out_json(found)
         return
     out(heading(f"Anxiety: {int(found)}/100 ({found.level})"))
-    for name, score, _, detail, remedy in found.dimensions:
+    for name, score, _, detail, remedy, _ in found.dimensions:
         out(f"{bar(score / 100)} {score:>3}  {name.replace('_', ' ').capitalize()}: {detail}")
         if score:
             out(advice(f"{'':13}Lower it: {remedy}"))

@@ -52,7 +52,7 @@ def serve(host: str, port: int, all_stacks: bool, rate: int) -> None:
 
     ctx = context(wait=_WAIT_FOR_WRITERS)
     ctx.require_user("serve a stack")
-    with running.listen(host, port) as listening, ExitStack() as upkeep:
+    with running.listen(host, port, "--host or --port") as listening, ExitStack() as upkeep:
 
         def adopt(stack: Context) -> None:
             upkeep.callback(stack.store.db.close)

@@ -206,7 +206,7 @@ def advice(text: str) -> str:
     stack = running.meta.get("memstrata.stack") if running else None
     if not stack or not re.fullmatch(r"[\w.-]+", stack):
         return text
-    return re.sub(r"(?<=[`:]) ?memstrata (?!-s |stack )", rf"\g<0>-s {stack} ", text)
+    return re.sub(r"(?<=[`:]) ?memstrata (?!-s |--stack |stack )", rf"\g<0>-s {stack} ", text)
 
 
 def note_missing_stack() -> None:

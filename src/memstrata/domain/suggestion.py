@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from memstrata.domain import validation
 from memstrata.domain.kinds import KINDS
@@ -18,6 +18,26 @@ EDITABLE = (
     *("occurred_at", "derived_from", "details"),
 )
 """The fields of a memory that accepting an edit sets."""
+
+
+class Change(NamedTuple):
+    name: str
+    before: Any
+    after: Any
+
+
+def changes_between(old: Draft, new: Draft) -> list[Change]:
+    """Every field or detail that differs, apart from the content and the sources."""
+    before, after = (
+        {name: data[name] for name in EDITABLE} | dict(data["details"])
+        for data in map(dump_draft, (old, new))
+    )
+    return [
+        Change(name, before.get(name), after.get(name))
+        for name in before | after
+        if name not in ("content", "details", "derived_from")
+        and before.get(name) != after.get(name)
+    ]
 
 
 @dataclass(frozen=True)
@@ -68,16 +88,11 @@ class Suggestion:
 
     def other_changes(self, target: Draft) -> list[str]:
         """What an edit would change that its text does not show."""
-        old, new = (
-            {name: data[name] for name in EDITABLE} | dict(data["details"])
-            for data in map(dump_draft, (target, self.draft))
-        )
         shown = {name for name, one in KINDS[self.draft.kind].details.items() if one.label}
         return [
-            f"{name} from {old.get(name)} to {new.get(name)}"
-            for name in old | new
-            if name not in {"content", "details", "derived_from", *shown}
-            and old.get(name) != new.get(name)
+            f"{name} from {before} to {after}"
+            for name, before, after in changes_between(target, self.draft)
+            if name not in shown
         ]
 
     def to_dict(self) -> dict[str, Any]:

@@ -6,12 +6,12 @@ that leave the user's own memories alone, and what it accepts stays unconfirmed.
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from memstrata.core import writing
 from memstrata.core.context import Context
 from memstrata.core.identity import project_for_write
-from memstrata.core.lookup import id_prefix
+from memstrata.core.lookup import expect_revision, id_prefix, resolve
 from memstrata.core.proposing import review_settings
 from memstrata.domain import strength, validation
 from memstrata.domain.errors import ConflictError, NotFoundError, UsageError
@@ -19,10 +19,36 @@ from memstrata.domain.kinds import KINDS, LOADED_KINDS, kind_name
 from memstrata.domain.learning.lint import fault_of
 from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.quoting import one_line
-from memstrata.domain.suggestion import EDITABLE, STATUSES, Review, Status, Suggestion
+from memstrata.domain.suggestion import (
+    EDITABLE,
+    STATUSES,
+    Change,
+    Review,
+    Status,
+    Suggestion,
+    changes_between,
+)
 from memstrata.domain.view import Filter, View
 
 T = TypeVar("T")
+
+
+class Effect(NamedTuple):
+    """What accepting a suggestion would do."""
+
+    target: Memory | None
+    """The memory that it would change. A new one changes the memory that holds its key."""
+    changes: list[Change]
+    """All that it sets besides the text."""
+    is_stale: bool
+    """Whether its memory has changed or gone since, so that it can only be dismissed."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "target": self.target and self.target.to_dict(),
+            "changes": [change._asdict() for change in self.changes],
+            "is_stale": self.is_stale,
+        }
 
 
 def list_suggestions(
@@ -71,6 +97,27 @@ def related(ctx: Context, suggestion: Suggestion) -> tuple[Memory | None, list[M
     return found.get(suggestion.target_id or ""), [found[one] for one in cited if one in found]
 
 
+def effect(ctx: Context, suggestion_id: str) -> Effect:
+    """What accepting one of your suggestions would do, as things stand. Nothing is changed."""
+    with ctx.store.snapshot():
+        return effect_of(ctx, get(ctx, suggestion_id))
+
+
+def effect_of(ctx: Context, suggestion: Suggestion) -> Effect:
+    draft = suggestion.draft
+    if suggestion.action == "create":
+        if held := _holder(ctx, draft, suggestion.project):
+            changes = changes_between(held, validation.checked(said_over(held, draft)))
+            return Effect(ctx.with_strength(held), changes, is_stale=False)
+        plain = Draft(content="", kind=draft.kind, occurred_at=draft.occurred_at)
+        return Effect(None, changes_between(plain, draft), is_stale=False)
+    target, _ = related(ctx, suggestion)
+    if target is None or target.revision != suggestion.target_revision:
+        return Effect(target, [], is_stale=True)
+    changes = changes_between(target, draft) if suggestion.action == "edit" else []
+    return Effect(target, changes, is_stale=False)
+
+
 def accept(
     ctx: Context,
     suggestion_id: str,
@@ -82,8 +129,12 @@ def accept(
     importance: float | None = None,
     confidence: float | None = None,
     scope: str | None = None,
+    revision: int | None = None,
 ) -> Memory:
-    """Carry out a suggestion, with any edits, and return the memory that it wrote or changed."""
+    """Carry out a suggestion, with any edits, and return the memory that it wrote or changed.
+
+    `revision` is that of its effect's target when you looked, or 0 if there was none.
+    """
     given = {"content": content, "kind": kind, "key": key, "tags": tags}
     given |= {"importance": importance, "confidence": confidence}  # type: ignore[dict-item]
     edits = {name: value for name, value in given.items() if value is not None}
@@ -91,6 +142,8 @@ def accept(
         suggestion, target = _open(ctx, suggestion_id, "accept")
         if suggestion.action == "archive" and edits:
             raise UsageError(f"{suggestion.short_id} archives a memory; there is nothing to edit")
+        if before := effect_of(ctx, suggestion).target:
+            expect_revision(before, revision)
         draft = _edited(ctx, suggestion.draft, edits)
         if suggestion.action == "create":
             project = suggestion.project if scope is None else project_for_write(ctx, scope)
@@ -99,7 +152,8 @@ def accept(
             raise UsageError(f"{suggestion.short_id} changes a memory, which keeps its scope")
         else:
             memory = _apply(ctx, suggestion, draft, target)
-        _resolve(ctx, replace(suggestion, memory_id=memory.id), "accepted")
+        made = {} if before and before.version == memory.version else {"version": memory.version}
+        _resolve(ctx, replace(suggestion, memory_id=memory.id), "accepted", **made)
     return memory
 
 
@@ -110,13 +164,53 @@ def dismiss(ctx: Context, suggestion_id: str) -> Suggestion:
         return _resolve(ctx, suggestion, "dismissed")
 
 
+def reopen(ctx: Context, suggestion_id: str) -> Suggestion:
+    """Take back an acceptance or a dismissal, so that the suggestion waits again.
+
+    A memory that it changed is put back as it was, and one that it wrote is archived. It is a
+    conflict if that memory has changed since.
+    """
+    ctx.require_user("reopen a suggestion")
+    with ctx.store.write():
+        suggestion = get(ctx, suggestion_id)
+        if suggestion.status not in ("accepted", "dismissed"):
+            raise ConflictError(f"{suggestion.short_id} was neither accepted nor dismissed")
+        waiting = replace(suggestion, status="pending", resolved_at=None, memory_id=None)
+        if suggestion.memory_id:
+            memory = resolve(ctx, suggestion.memory_id)
+            restored = _put_back(ctx, _as_accepted(ctx, suggestion, memory))
+            if suggestion.target_id:
+                waiting = replace(waiting, target_revision=restored.revision)
+        ctx.store.suggestions.save(waiting)
+        ctx.audit("suggestion.reopened", suggestion.memory_id, suggestion_id=suggestion.id)
+    return waiting
+
+
+def _as_accepted(ctx: Context, suggestion: Suggestion, memory: Memory) -> Memory:
+    """The memory, if accepting this suggestion made its latest revision."""
+    for entry in ctx.store.audit.each(operation="suggestion.resolved", memory_id=memory.id):
+        made = entry.details.get("suggestion_id"), entry.details.get("version")
+        if made == (suggestion.id, memory.version):
+            return memory
+    raise ConflictError(f"{memory.short_id} has changed since it was accepted; edit it instead")
+
+
+def _put_back(ctx: Context, memory: Memory) -> Memory:
+    earlier = ctx.store.revisions.of(memory.id)
+    if not earlier:
+        return writing.revise(ctx, memory, "memory.archived", state="archived")
+    names = (*EDITABLE, "state", "author", "verification", "trace")
+    values = {name: getattr(earlier[-1], name) for name in names}
+    return writing.revise(ctx, memory, "memory.revised", **values)
+
+
 def resolve_all(
-    ctx: Context, resolve: Callable[..., T], suggestion_ids: Iterable[str], **edits: Any
+    ctx: Context, settle: Callable[..., T], suggestion_ids: Iterable[str], **edits: Any
 ) -> list[T]:
     """`accept` or `dismiss` several suggestions: all of them, or after an error none."""
     with ctx.store.write():
         distinct = dict.fromkeys(get(ctx, one).id for one in suggestion_ids)
-        return [resolve(ctx, one, **edits) for one in distinct]
+        return [settle(ctx, one, **edits) for one in distinct]
 
 
 def expire(ctx: Context, days: float | None = None) -> list[Suggestion]:
@@ -171,7 +265,7 @@ def _trust(ctx: Context) -> dict[str, Any]:
 
 
 def _create(ctx: Context, draft: Draft, project: str | None) -> Memory:
-    held = writing.key_holder(ctx, project, draft.key) or _twin(ctx, draft, project)
+    held = _holder(ctx, draft, project)
     if held is None:
         return writing.insert(ctx, replace(writing.new_memory(ctx, draft, project), **_trust(ctx)))
     if held.text == draft.text:
@@ -198,10 +292,10 @@ def said_over(held: Memory, draft: Draft) -> Draft:
     )
 
 
-def _twin(ctx: Context, draft: Draft, project: str | None) -> Memory | None:
-    """A memory with the same words that was written while the suggestion waited."""
+def _holder(ctx: Context, draft: Draft, project: str | None) -> Memory | None:
+    """A memory with the same key, or else the same words, written while the suggestion waited."""
     if draft.key or not KINDS[draft.kind].folds:
-        return None
+        return writing.key_holder(ctx, project, draft.key)
     view = writing.scope_view(ctx.owner, project)
     found = ctx.store.memories.find(Filter(view=view, digest=digest(draft.content)))
     return next((one for one in found if (one.kind, one.text) == (draft.kind, draft.text)), None)
@@ -233,9 +327,9 @@ def _rewrite(ctx: Context, memory: Memory, draft: Draft) -> Memory:
     return writing.revise(ctx, memory, operation, trace=trace, **changes)
 
 
-def _resolve(ctx: Context, suggestion: Suggestion, status: Status) -> Suggestion:
+def _resolve(ctx: Context, suggestion: Suggestion, status: Status, **logged: str) -> Suggestion:
     resolved = replace(suggestion, status=status, resolved_at=ctx.now())
     ctx.store.suggestions.save(resolved)
     about = resolved.memory_id or resolved.target_id
-    ctx.audit("suggestion.resolved", about, suggestion_id=resolved.id, resolution=status)
+    ctx.audit("suggestion.resolved", about, suggestion_id=resolved.id, resolution=status, **logged)
     return resolved

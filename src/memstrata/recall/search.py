@@ -9,12 +9,15 @@ from memstrata.core.reading import narrowed
 from memstrata.domain import limits, validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import kind_name
+from memstrata.domain.memory import State
 from memstrata.domain.strength import WEAK
 from memstrata.domain.times import When, parse_time
 from memstrata.domain.view import Filter
 from memstrata.recall import gate, vectors
 from memstrata.recall.pipeline import Ask, recall
 from memstrata.recall.ranking import Evidence, Hit
+
+_STATES: tuple[State, ...] = ("active", "archived")
 
 
 def search(
@@ -24,6 +27,7 @@ def search(
     limit: int = 10,
     kinds: Iterable[str] | str | None = (),
     scope: str | None = None,
+    state: str = "active",
     tags: Iterable[str] | str | None = (),
     since: When | None = None,
     until: When | None = None,
@@ -39,15 +43,17 @@ def search(
     """
     text = checked_query(query)
     validation.count(limit, "the limit")
-    least = WEAK if min_strength is None else validation.number(min_strength, "the least strength")
-    wanted = narrowed(_filter(ctx, kinds, scope, tags, since, until), where, conversation)
+    usual = WEAK if state == "active" else 0.0
+    least = usual if min_strength is None else validation.number(min_strength, "the least strength")
+    wanted = narrowed(_filter(ctx, kinds, scope, state, tags, since, until), where, conversation)
     ask = Ask(wanted, limit, least)
     embedder = vectors.ready_for_search(ctx, vectors.SMALL_BACKLOG, scope) if semantic else None
     with ctx.store.snapshot():
         ranked = [found.ranked for found in recall(ctx, text, ask, embedder)]
         stored = ctx.store.memories.by_seq(item.candidate.entry.memory for item in ranked)
     memories = list(stored.values())
-    memories = record_access(ctx, memories) if track_access else [*map(ctx.with_strength, memories)]
+    is_use = track_access and state == "active"
+    memories = record_access(ctx, memories) if is_use else [*map(ctx.with_strength, memories)]
     current = dict(zip(stored, memories, strict=True))
     hits = []
     for item in ranked:
@@ -71,6 +77,7 @@ def _filter(
     ctx: Context,
     kinds: object,
     scope: str | None,
+    state: str,
     tags: object,
     since: When | None,
     until: When | None,
@@ -83,6 +90,7 @@ def _filter(
     return Filter(
         view=ctx.view(scope),
         kinds=tuple(map(kind_name, validation.several(kinds, "kinds"))),
+        states=(validation.choice(state, "state", _STATES),),
         tags=tuple(validation.label(tag, "a tag") for tag in validation.several(tags, "tags")),
         since=start,
         until=end,

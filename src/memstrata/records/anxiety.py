@@ -4,16 +4,19 @@ from datetime import timedelta
 
 from memstrata.core import checkpoints
 from memstrata.core.context import Context
-from memstrata.domain.anxiety import Anxiety
+from memstrata.domain.anxiety import MEASURES, Anxiety, Finding
 from memstrata.domain.budget import MAX_ITEM_CHARS, QUARTERS
 from memstrata.domain.kinds import KINDS, LOADED_KINDS
-from memstrata.domain.strength import FADING
+from memstrata.domain.memory import Memory
+from memstrata.domain.strength import FADING, Standing, curve_of
 from memstrata.domain.times import MICROSECOND
-from memstrata.domain.view import Filter
+from memstrata.domain.view import Filter, View
 from memstrata.records import contradictions
+from memstrata.settings import DEFAULT_STACK
 
 _WORK = tuple(name for name, kind in KINDS.items() if kind.family in ("evidence", "experience"))
 _UNCERTAIN = 0.5
+_MOST_NAMED = 200
 
 
 def anxiety(ctx: Context) -> Anxiety:
@@ -25,21 +28,54 @@ def anxiety(ctx: Context) -> Anxiety:
         unsaved = Filter(
             view=view, kinds=_WORK, ingested=False, since=saved_at and saved_at + MICROSECOND
         )
-        yesterday = ctx.now() - timedelta(days=1)
-        ageing = Filter(view=view, kinds=("raw",), ingested=False, processed=False, until=yesterday)
-        loadable = memories.standings(Filter(view=view, kinds=LOADED_KINDS))
+        unlearned = Filter(view=view, kinds=("episode",), unlearned=True)
         beliefs = [*map(ctx.with_strength, memories.each(Filter(view=view, kinds=("belief",))))]
-        return Anxiety.of(
-            {
-                "context_pressure": sum(min(one.size, MAX_ITEM_CHARS) for one in loadable)
-                // QUARTERS,
-                "unsaved_work": memories.count(unsaved),
-                "consolidation_debt": memories.count(
-                    Filter(view=view, kinds=("episode",), unlearned=True)
-                ),
-                "ageing_raw": memories.count(ageing),
-                "uncertain_beliefs": sum(belief.confidence < _UNCERTAIN for belief in beliefs),
-                "conflicting_beliefs": len(contradictions.suspected(ctx)),
-                "fading_beliefs": sum(belief.strength < FADING for belief in beliefs),
-            }
-        )
+        findings = {
+            "context_pressure": _pressure(ctx, view),
+            "unsaved_work": Finding(memories.count(unsaved)),
+            "consolidation_debt": Finding(memories.count(unlearned)),
+            "ageing_raw": _ageing(ctx, view),
+            "uncertain_beliefs": _each([one for one in beliefs if one.confidence < _UNCERTAIN]),
+            "conflicting_beliefs": _conflicts(ctx),
+            "fading_beliefs": _each([one for one in beliefs if one.strength < FADING]),
+        }
+    program = "memstrata" if ctx.stack == DEFAULT_STACK else f"memstrata --stack {ctx.stack}"
+    return Anxiety.of(findings, program)
+
+
+def _each(memories: list[Memory]) -> Finding:
+    return Finding(len(memories), memories[:_MOST_NAMED])
+
+
+def _ageing(ctx: Context, view: View) -> Finding:
+    yesterday = ctx.now() - timedelta(days=1)
+    ageing = Filter(view=view, kinds=("raw",), ingested=False, processed=False, until=yesterday)
+    count = ctx.store.memories.count(ageing)
+    return Finding(count, ctx.store.memories.find(ageing, limit=_MOST_NAMED) if count else ())
+
+
+def _conflicts(ctx: Context) -> Finding:
+    pairs = contradictions.suspected(ctx)
+    sides = {one.id: one for pair in pairs for one in (pair.first, pair.second)}
+    return Finding(len(pairs), [one for one in sides.values() if not one.protected][:_MOST_NAMED])
+
+
+def _pressure(ctx: Context, view: View) -> Finding:
+    """With the weakest memories, as many as have to go for the rest to fit."""
+    standings = ctx.store.memories.standings(Filter(view=view, kinds=LOADED_KINDS))
+    size = sum(min(one.size, MAX_ITEM_CHARS) for one in standings)
+    excess = size - MEASURES["context_pressure"].calm * QUARTERS
+    now = ctx.now().timestamp()
+    decays = {project: ctx.decay(project) for project in (None, view.project)}
+
+    def worth(one: Standing) -> tuple[float, bool, int]:
+        return round(curve_of(one.vitals, decays[one.project]).at(now), 2), one.trusted, one.seq
+
+    weakest: list[int] = []
+    movable = [one for one in standings if not one.vitals.protected] if excess > 0 else []
+    for one in sorted(movable, key=worth)[:_MOST_NAMED]:
+        if excess > 0:
+            weakest.append(one.seq)
+            excess -= min(one.size, MAX_ITEM_CHARS)
+    found = ctx.store.memories.by_seq(weakest)
+    return Finding(size // QUARTERS, [ctx.with_strength(found[seq]) for seq in weakest])

@@ -1,7 +1,7 @@
 """Tidying memories from a list: each action at a known revision, on one memory or on many."""
 
-from collections.abc import Iterable
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NamedTuple, get_args
 
 from memstrata.core import writing
 from memstrata.core.context import Context
@@ -9,9 +9,9 @@ from memstrata.core.lookup import expect_revision, resolve
 from memstrata.domain import validation
 from memstrata.domain.errors import ConflictError, MemstrataError, NotFoundError, UsageError
 from memstrata.domain.memory import Memory
-from memstrata.records import erasure, forgetting, records
+from memstrata.records import beliefs, erasure, forgetting, records
 
-Action = Literal["confirm", "protect", "unprotect", "archive", "restore"]
+Action = Literal["confirm", "protect", "unprotect", "archive", "restore", "reinforce"]
 
 
 class Outcome(NamedTuple):
@@ -28,8 +28,10 @@ def edit(
     *,
     content: str | None = None,
     tags: Iterable[str] | None = None,
+    confidence: float | None = None,
+    details: Mapping[str, Any] | None = None,
 ) -> writing.Written:
-    """Change the content, the tags or both, in one revision."""
+    """Change what is given, in one revision. A detail that is given as None is cleared."""
     with ctx.store.write():
         memory = _at_revision(ctx, memory_id, revision)
         return writing.change(
@@ -38,6 +40,8 @@ def edit(
             "memory.revised",
             content=memory.content if content is None else content,
             tags=memory.tags if tags is None else validation.several(tags, "tags"),
+            confidence=memory.confidence if confidence is None else confidence,
+            details={**memory.details, **(details or {})},
         )
 
 
@@ -47,6 +51,9 @@ def act(
     """With no `revision`, it acts on the current one."""
     with ctx.store.write():
         memory = _at_revision(ctx, memory_id, revision)
+        if action == "reinforce":
+            strengthen = beliefs.reinforce if memory.kind == "belief" else forgetting.verify
+            return writing.Written(strengthen(ctx, memory.id), "reinforced")
         if action != "protect" and action != "unprotect":
             return records.change(ctx, action, memory.id, memory.revision)
         after = forgetting.protect(ctx, memory.id, action == "protect")

@@ -10,10 +10,11 @@ from memstrata.core.lookup import resolve
 from memstrata.domain import limits, validation
 from memstrata.domain.errors import NotFoundError, UsageError
 from memstrata.domain.memory import Memory
-from memstrata.domain.project import Project
+from memstrata.domain.project import Project, named_place
 from memstrata.domain.quoting import one_line
 from memstrata.domain.times import iso
 from memstrata.domain.view import Filter
+from memstrata.formats.workspace import folder_of
 
 _KEPT_OF_KEY = 200
 """Characters that leave room for a suffix within the limit on a key, in any script."""
@@ -88,6 +89,21 @@ def list_projects(ctx: Context) -> list[ProjectInfo]:
 def get(ctx: Context, project: str) -> ProjectInfo:
     """One project, by any unique prefix of its id, or by a name that no other has."""
     return _described(ctx, [_find(ctx, project)])[0]
+
+
+def visit(ctx: Context, project_id: str) -> Context:
+    """The caller as they would be in a project's folder, or in none if this machine has none."""
+    if project_id == identity.known_project(ctx):
+        return ctx
+    if ctx.store.projects.get(project_id) is None:
+        raise NotFoundError(f"this stack has no project {one_line(project_id)}")
+    machine = identity.machine_id(ctx.folders)
+    for key in ctx.store.projects.keys_of(project_id):
+        if (folder := folder_of(key, machine)) and folder.is_dir():
+            there = replace(ctx, workspace=folder, gives_hints=False)
+            if identity.known_project(there) == project_id:
+                return there
+    return replace(ctx, workspace=named_place(project_id))
 
 
 def new(ctx: Context, *, force: bool = False) -> Workspace:

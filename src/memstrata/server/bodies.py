@@ -82,6 +82,9 @@ class Edit(Authored):
     revision: Revision
     content: Text | None = None
     tags: Several[Text] | None = None
+    confidence: Fraction | None = None
+    details: dict[str, Any] | None = None
+    """Those of the kind's own fields to set, such as an episode's `outcome`; null clears one."""
 
 
 class Target(Body):
@@ -90,7 +93,7 @@ class Target(Body):
 
 
 class Bulk(Authored):
-    action: Literal["confirm", "protect", "unprotect", "archive", "restore", "forget"]
+    action: Literal["confirm", "protect", "unprotect", "archive", "restore", "reinforce", "forget"]
     memories: Several[Target]
 
 
@@ -108,6 +111,7 @@ class LongTermSearch(Body):
 
 class Search(LongTermSearch):
     kinds: Several[Kind] = []
+    state: Literal["active", "archived"] = "active"
     since: When | None = None
     until: When | None = None
     track_access: bool = True
@@ -176,3 +180,5 @@ class Accept(Body):
     importance: Fraction | None = None
     confidence: Fraction | None = None
     scope: Scope | None = None
+    revision: Annotated[int, Field(ge=0)] | None = None
+    """Of its `target` as the caller last saw it, or 0 for none; a stale one is a 409."""

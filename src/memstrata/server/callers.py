@@ -1,5 +1,6 @@
 """Who is calling, and the context that a route works in."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, NamedTuple
 
@@ -14,9 +15,15 @@ from memstrata.domain.project import named_place
 PROJECT_HEADER = "X-Memstrata-Project"
 
 
+def _in_named_place(ctx: Context, project: str) -> Context:
+    return replace(ctx, workspace=named_place(project))
+
+
 class Caller(NamedTuple):
     ctx: Context
     read_only: bool = False
+    visit: Callable[[Context, str], Context] = _in_named_place
+    """Gives the context for the project that a request names."""
 
 
 def context_of(request: Request, writes: bool) -> Context:
@@ -26,7 +33,7 @@ def context_of(request: Request, writes: bool) -> Context:
         raise ForbiddenError("this key is read-only; ask for a read-write one")
     named = request.query_params.get("project") or _header_text(request, PROJECT_HEADER)
     project = validation.storable(named, "the project", limits.LABEL_BYTES).strip()
-    return replace(caller.ctx, workspace=named_place(project)) if project else caller.ctx
+    return caller.visit(caller.ctx, project) if project else caller.ctx
 
 
 def _header_text(request: Request, name: str) -> str:
@@ -47,11 +54,11 @@ async def described(
     """Puts what the gate and `context_of` read into the OpenAPI document."""
 
 
-async def _reader(request: Request) -> Context:
+def _reader(request: Request) -> Context:
     return context_of(request, writes=False)
 
 
-async def _writer(request: Request) -> Context:
+def _writer(request: Request) -> Context:
     return context_of(request, writes=True)
 
 

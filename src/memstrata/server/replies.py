@@ -55,6 +55,21 @@ class Memory(Said):
     ref: str | None
 
 
+class Change(Reply):
+    name: str
+    before: Any
+    after: Any
+
+
+class Effect(Reply):
+    target: Memory | None
+    """The memory that accepting would change. A new one changes the memory that holds its key."""
+    changes: list[Change]
+    """All that it sets besides the text."""
+    is_stale: bool
+    """Whether its memory has changed or gone since, so that it can only be dismissed."""
+
+
 class Suggestion(Said):
     action: Action
     status: Status
@@ -64,6 +79,8 @@ class Suggestion(Said):
     target_revision: int | None
     memory_id: str | None
     resolved_at: datetime | None
+    effect: Effect | None = None
+    """For a pending one, in a list."""
 
 
 class Page(Reply):
@@ -121,6 +138,9 @@ class Provenance(Reply):
     chain: list[Link]
     """The memory, then its sources, depth first."""
     derived: list[Memory]
+    replaced: list[Memory]
+    """The memories whose place it took."""
+    replaced_by: Memory | None
 
 
 class Point(Reply):
@@ -243,6 +263,8 @@ class Dimension(Reply):
     weight: float
     detail: str
     remedy: str
+    memories: list[Memory]
+    """Those to see to first."""
 
 
 class Health(Reply):

@@ -14,7 +14,7 @@ from memstrata.server.stalls import WatchedProtocol
 _SECONDS_TO_FINISH = 10
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int, flags: str = "--port") -> socket.socket:
     """Bind first, so that the address can be printed, and a taken port is one clear error."""
     try:
         family, kind, protocol, _, address = socket.getaddrinfo(
@@ -25,7 +25,7 @@ def listen(host: str, port: int) -> socket.socket:
         number = getattr(error, "errno", None) or 0
         cause = os.strerror(number) if number > 0 else "it is not an address"
         raise MemstrataError(
-            f"cannot listen on {host}, port {port}: {cause}; choose another with --host or --port"
+            f"cannot listen on {host}, port {port}: {cause}; choose another with {flags}"
         ) from None
     # asyncio turns off Nagle's algorithm, and its 40 ms a reply, only if the socket says it is TCP.
     return socket.socket(family, kind, protocol, bound.detach())

@@ -10,9 +10,11 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from memstrata.core.context import Context
+from memstrata.records import projects
 from memstrata.server.app import rest_app
 from memstrata.server.callers import Caller
 from memstrata.server.gate import bearer
+from memstrata.server.routes import page
 
 PAGE = Path(__file__).with_name("page")
 
@@ -46,7 +48,7 @@ class Door:
     def caller(self, session: str) -> Caller:
         if not _same(session, self._session):
             raise HTTPException(401, "this session has ended; get a new link from `memstrata ui`")
-        return Caller(self._ctx)
+        return Caller(self._ctx, visit=projects.visit)
 
 
 def ui_app(door: Door, port: int) -> FastAPI:
@@ -56,6 +58,7 @@ def ui_app(door: Door, port: int) -> FastAPI:
     suffix = "" if port == 80 else f":{port}"
     app = rest_app(door.caller, hosts={f"127.0.0.1{suffix}", f"localhost{suffix}"})
     app.post("/session", include_in_schema=False)(door.enter)
+    app.include_router(page.router, prefix="/v1")
     app.mount("/", StaticFiles(directory=PAGE, html=True))
     return app
 

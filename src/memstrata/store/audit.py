@@ -53,6 +53,10 @@ class Audit:
             last = rows[-1][0]
             yield from (_entry(row[1:]) for row in rows)
 
+    def last(self) -> int:
+        """A number that changes with every write."""
+        return int(self._db.value("SELECT max(seq) FROM memory_audit") or 0)
+
     def with_reasons(self, owner: str | None = None) -> list[tuple[int, AuditEntry]]:
         """The entries that give a reason, oldest first, each with its `seq`."""
         rows = self._db.rows(

@@ -7,6 +7,7 @@ from os.path import commonprefix
 from typing import Literal
 
 from memstrata.domain import metadata
+from memstrata.domain.kinds import LOADED_KINDS
 from memstrata.domain.memory import SHORT_ID, Memory
 from memstrata.domain.passage import voice_of
 from memstrata.domain.strength import Standing, Vitals
@@ -15,7 +16,7 @@ from memstrata.domain.view import Filter
 from memstrata.store.database import BATCH, Database, batches, marks
 from memstrata.store.filters import where
 from memstrata.store.index import SearchIndex
-from memstrata.store.memory_rows import COLUMNS, SELECT, from_row, micros_or_none, to_row
+from memstrata.store.memory_rows import COLUMNS, SELECT, from_row, micros_or_none, to_json, to_row
 
 Order = Literal["written", "newest", "oldest", "changed"]
 
@@ -131,6 +132,16 @@ class Memories:
         """The memories that cite this one, in any state and whoever owns them."""
         return self._select(
             "m.id IN (SELECT memory_id FROM links WHERE source_id = ?) ORDER BY m.seq", [source_id]
+        )
+
+    def replaced_by(self, newer: Memory) -> list[Memory]:
+        """The memories that name this one as what replaced them, whoever owns them."""
+        # Quotes in a detail's own text are escaped, so this can match only the field.
+        field = to_json({"superseded_by": newer.id})[1:-1]
+        return self._select(
+            f"m.kind IN ({marks(LOADED_KINDS)}) AND m.state = 'archived' AND m.details LIKE ?"
+            " ORDER BY m.seq",
+            [*LOADED_KINDS, f"%{field}%"],
         )
 
     def counts(self, wanted: Filter) -> dict[str, int]:

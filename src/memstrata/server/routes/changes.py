@@ -16,12 +16,13 @@ _DESCRIPTIONS: dict[curating.Action, str] = {
     "unprotect": "Let it fade again.",
     "archive": "Keep it out of loading and search until it is restored.",
     "restore": "Bring back an archived memory.",
+    "reinforce": "Strengthen a memory that has proved true.",
 }
 
 
 @router.patch("/memories/{id}", response_model=replies.Memory, responses=replies.SUGGESTED)
 def edit_memory(ctx: Writer, id: str, body: bodies.Edit, response: Response) -> object:
-    """Change its content or tags. The old revision is kept."""
+    """Change its content, tags, confidence or details. The old revision is kept."""
     written = curating.edit(ctx.acting_as(body.author), id, **body.given("author"))
     return replies.written(written, response)
 

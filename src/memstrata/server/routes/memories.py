@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from memstrata.core import provenance, reading, writing
+from memstrata.core import provenance, reading, superseded, writing
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.times import parse_time
@@ -112,13 +112,19 @@ def get_history(ctx: Reader, id: str) -> object:
 
 @router.get("/memories/{id}/provenance", response_model=replies.Provenance)
 def get_provenance(ctx: Reader, id: str) -> object:
-    """Where it came from, and what was derived from it."""
+    """Where it came from, what was derived from it, and what it replaced or was replaced by."""
     chain = [
         link._asdict() | {"memory": link.memory and link.memory.to_dict()}
         for link in provenance.why(ctx, id)
     ]
-    derived = provenance.derived(ctx, reading.show(ctx, id))
-    return {"chain": chain, "derived": [memory.to_dict() for memory in derived]}
+    memory = reading.show(ctx, id)
+    newer = superseded.successor(ctx, memory)
+    return {
+        "chain": chain,
+        "derived": [one.to_dict() for one in provenance.derived(ctx, memory)],
+        "replaced": [one.to_dict() for one in superseded.predecessors(ctx, memory)],
+        "replaced_by": newer and newer.to_dict(),
+    }
 
 
 @router.get("/memories/{id}/strength", response_model=replies.Outlook)

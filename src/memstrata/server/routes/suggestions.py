@@ -22,7 +22,7 @@ def list_suggestions(
     kind: bodies.Kind | None = None,
     scope: Reach = "all",
 ) -> object:
-    """The caller's suggestions, oldest first."""
+    """The caller's suggestions, oldest first, each with what accepting it would do."""
     found = suggestions.list_suggestions(ctx, status, kind=kind, scope=scope)
     if after := paging.after:
         # The one that the page ended on may have been settled or erased since.
@@ -32,13 +32,24 @@ def list_suggestions(
             found = [one for one in found if one.id in later]
         else:
             found = [one for one in found if one.created_at >= after.time]
-    return paging.page(found[paging.offset :], lambda last: Bookmark(last.created_at, (), last.id))
+    page = paging.page(found[paging.offset :], lambda last: Bookmark(last.created_at, (), last.id))
+    by_id = {one.id: one for one in found}
+    for item in page["items"]:
+        if item["status"] == "pending":
+            item["effect"] = suggestions.effect_of(ctx, by_id[item["id"]]).to_dict()
+    return page
 
 
 @router.get("/{id}", response_model=replies.Suggestion)
 def get_suggestion(ctx: Reader, id: str) -> object:
     """One suggestion, by any unique prefix of its id."""
     return suggestions.get(ctx, id).to_dict()
+
+
+@router.post("/{id}/reopen", response_model=replies.Suggestion)
+def reopen_suggestion(ctx: Writer, id: str) -> object:
+    """Take back an acceptance or a dismissal. It is a 409 if its memory has changed since."""
+    return suggestions.reopen(ctx, id).to_dict()
 
 
 @router.post("/{id}/accept", response_model=replies.Memory)
