@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from memstrata.domain.suggestion import Suggestion
     from memstrata.learning.maintenance import Maintenance
     from memstrata.learning.pipeline import ProcessStatus
+    from memstrata.learning.suggestions import Effect
     from memstrata.recall.context import Recalled
     from memstrata.recall.injection import Injector
     from memstrata.recall.ranking import Hit
@@ -65,6 +66,7 @@ __all__ = [
     "Consolidation",
     "Containing",
     "Contradiction",
+    "Effect",
     "Epoch",
     "Everyday",
     "ForbiddenError",
@@ -124,6 +126,7 @@ _LAZY = {
     "domain.suggestion": "Suggestion",
     "learning.maintenance": "Maintenance",
     "learning.pipeline": "ProcessStatus",
+    "learning.suggestions": "Effect",
     "recall.context": "Recalled",
     "recall.injection": "Injector",
     "recall.ranking": "Hit",

@@ -7,7 +7,7 @@ import pytest
 from memstrata import ConflictError, NotFoundError, UsageError
 from memstrata.core.proposing import propose
 from memstrata.domain.memory import Draft
-from memstrata.learning.suggestions import accept, effect, expire_overdue, reopen
+from memstrata.learning.suggestions import expire_overdue
 
 
 @pytest.fixture
@@ -200,39 +200,39 @@ def test_the_words_can_be_changed_in_an_editor(m, cli, command, suggest, tmp_pat
     assert m.list("fact")[0].content.split() == ["Use", "uv", "for", "every", "script"]
 
 
-def test_a_new_memory_whose_key_was_taken_since_shows_what_it_would_replace(m, ctx, suggest):
+def test_a_new_memory_whose_key_was_taken_since_shows_what_it_would_replace(m, suggest):
     suggestion = suggest("port 90", key="port", tags=("net",))
-    assert effect(ctx, suggestion.id).target is None
+    assert m.suggestions.effect(suggestion.id).target is None
     held = m.remember("port 80", key="port")
-    assert effect(ctx, suggestion.id) == (held, [("tags", [], ["net"])], False)
+    assert m.suggestions.effect(suggestion.id) == (held, [("tags", [], ["net"])], False)
     with pytest.raises(ConflictError):
-        accept(ctx, suggestion.id, revision=0)
+        m.suggestions.accept(suggestion.id, revision=0)
     assert m.show(held.id).content == "port 80"
 
 
-def test_reopening_puts_the_memory_back_and_the_suggestion_can_be_accepted_again(m, ctx, agent):
+def test_reopening_puts_the_memory_back_and_the_suggestion_can_be_accepted_again(m, agent):
     mine = m.remember("port 80", key="port")
     agent.remember("port 90", key="port", tags=["net"])
     [suggestion] = m.suggestions.list()
     m.suggestions.accept(suggestion.id)
-    reopen(ctx, suggestion.id)
+    m.suggestions.reopen(suggestion.id)
     back = m.show(mine.id)
     assert (back.content, back.tags, back.author) == ("port 80", (), "user")
     m.suggestions.dismiss(suggestion.id)
-    reopen(ctx, suggestion.id)
+    m.suggestions.reopen(suggestion.id)
     assert m.suggestions.accept(suggestion.id).content == "port 90"
     m.remember("port 70", key="port")
     with pytest.raises(ConflictError, match="changed since"):
-        reopen(ctx, suggestion.id)
+        m.suggestions.reopen(suggestion.id)
     assert m.show(mine.id).content == "port 70"
 
 
-def test_reopening_archives_only_a_memory_that_accepting_wrote(m, ctx, agent, suggest):
+def test_reopening_archives_only_a_memory_that_accepting_wrote(m, agent, suggest):
     new, known = suggest("Use uv"), suggest("Use ruff")
     mine = m.remember("Use ruff")
     written = m.suggestions.accept(new.id)
     agent.suggestions.accept(known.id)
-    reopen(ctx, new.id)
+    m.suggestions.reopen(new.id)
     with pytest.raises(ConflictError):
-        reopen(ctx, known.id)
+        m.suggestions.reopen(known.id)
     assert [m.show(one.id).state for one in (written, mine)] == ["archived", "active"]

@@ -80,6 +80,7 @@ class AsyncEveryday:
         limit: int = 10,
         kinds: Kind | Iterable[Kind] | None = (),
         scope: Reach | None = None,
+        state: ListedState = "active",
         tags: str | Iterable[str] | None = (),
         since: When | None = None,
         until: When | None = None,
@@ -143,9 +144,14 @@ class AsyncEveryday:
         text: str | None = None,
         *,
         tags: Iterable[str] | None = None,
+        confidence: float | None = None,
+        details: Mapping[str, Any] | None = None,
         revision: int | None = None,
     ) -> Memory:
-        """Change the text, the tags or both. A `revision` that is not current is a conflict."""
+        """Change what is given. A `revision` that is not current is a conflict.
+
+        `details` sets fields of the kind, such as an episode's `outcome`; None clears one.
+        """
         return await self._run(self._sync.edit, **arguments(locals()))
 
     async def delete(self, ids: str | Iterable[str]) -> int:

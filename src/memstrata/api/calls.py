@@ -31,11 +31,15 @@ def edit(
     memory_id: str,
     text: str | None = None,
     tags: Iterable[str] | None = None,
+    confidence: float | None = None,
+    details: Mapping[str, Any] | None = None,
     revision: int | None = None,
 ) -> Memory:
-    if text is None and tags is None:
-        raise UsageError("say what to change: the text, the tags or both")
-    written = services.curating.edit(ctx, memory_id, revision, content=text, tags=tags)
+    if text is None and tags is None and confidence is None and details is None:
+        raise UsageError("say what to change: the text, the tags, the confidence or details")
+    written = services.curating.edit(
+        ctx, memory_id, revision, content=text, tags=tags, confidence=confidence, details=details
+    )
     return written.memory if written.outcome == "revised" else entries.reported(ctx, written)
 
 

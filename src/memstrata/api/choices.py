@@ -24,7 +24,7 @@ Kind = Literal[
 ListedState = Literal["active", "archived"]
 GoalPriority = Literal["low", "medium", "high"]
 Provider = Literal["openai", "anthropic", "ollama", "llama.cpp"]
-BulkAction = Literal["confirm", "protect", "unprotect", "archive", "restore", "forget"]
+BulkAction = Literal["confirm", "protect", "unprotect", "archive", "restore", "reinforce", "forget"]
 
 UserId = str | int | UUID
 File = StrPath | IO[bytes]

@@ -79,6 +79,7 @@ class Everyday:
         limit: int = 10,
         kinds: Kind | Iterable[Kind] | None = (),
         scope: Reach | None = None,
+        state: ListedState = "active",
         tags: str | Iterable[str] | None = (),
         since: When | None = None,
         until: When | None = None,
@@ -148,9 +149,14 @@ class Everyday:
         text: str | None = None,
         *,
         tags: Iterable[str] | None = None,
+        confidence: float | None = None,
+        details: Mapping[str, Any] | None = None,
         revision: int | None = None,
     ) -> Memory:
-        """Change the text, the tags or both. A `revision` that is not current is a conflict."""
+        """Change what is given. A `revision` that is not current is a conflict.
+
+        `details` sets fields of the kind, such as an episode's `outcome`; None clears one.
+        """
         return self._backend.call("edit", arguments(locals()))
 
     def delete(self, ids: str | Iterable[str]) -> int:

@@ -181,13 +181,25 @@ class Suggestions(Group):
         importance: float | None = None,
         confidence: float | None = None,
         scope: Scope | None = None,
+        revision: int | None = None,
     ) -> Memory:
-        """Carry out a suggestion, with any edits. It returns the memory written or changed."""
+        """Carry out a suggestion, with any edits. It returns the memory written or changed.
+
+        `revision` is that of its effect's target when you looked, or 0 if there was none.
+        """
         return self._do(services.suggestions.accept, **arguments(locals()))
 
     def dismiss(self, suggestion_id: str) -> Suggestion:
         """Turn a suggestion down for good: the same thing is not suggested again."""
         return self._do(services.suggestions.dismiss, suggestion_id)
+
+    def effect(self, suggestion_id: str) -> "memstrata.Effect":
+        """What accepting a suggestion would do, as things stand. Nothing is changed."""
+        return self._do(services.suggestions.effect, suggestion_id)
+
+    def reopen(self, suggestion_id: str) -> Suggestion:
+        """Take back an acceptance or a dismissal. It is a conflict if its memory has changed."""
+        return self._do(services.suggestions.reopen, suggestion_id)
 
     def expire(self, days: float | None = None) -> builtins.list[Suggestion]:
         """Close and return your suggestions that have waited for `days`, by default a week."""
