@@ -23,12 +23,12 @@ from memstrata.text import wording
 DATA = Path(__file__).parent / "data" / "wording"
 FOLDS = 5
 PENALTY = 1.0
-VECTOR_SCALE = 4.0
-GRAMMAR_SCALE = 1.5
+VECTOR_SCALE = 2.5
+GRAMMAR_SCALE = 2.0
 WORD_SCALE = 0.7
 """A larger scale is a smaller penalty: single words are trusted least."""
 LEAST_SEEN = 3
-STEPS = 12
+STEPS = 200
 
 
 @cache
@@ -71,17 +71,19 @@ def examples():
 
 
 def regression(rows, labels):
-    """Newton's method. The first column is the constant, and goes all but unpenalised."""
-    weights, penalty = np.zeros(rows.shape[1]), np.full(rows.shape[1], PENALTY)
-    penalty[0] = 1e-3
+    """Gradient descent with momentum. The first column is the constant."""
+    rows, labels = rows.astype(np.float32), labels.astype(np.float32)
+    direction = np.ones(rows.shape[1], np.float32)
+    for _ in range(10):
+        direction = rows.T @ (rows @ (direction / np.linalg.norm(direction)))
+    steepest = np.linalg.norm(direction) / 4 + PENALTY
+    momentum = 1 - 2 / (1 + (steepest / PENALTY) ** 0.5)
+    weights = ahead = np.zeros_like(direction)
     for _ in range(STEPS):
-        chances = 1 / (1 + np.exp(-rows @ weights))
-        slope = rows.T @ (chances - labels) + penalty * weights
-        curve = (rows.T * (chances * (1 - chances))) @ rows + np.diag(penalty)
-        weights -= (step := np.linalg.solve(curve, slope))
-        if np.abs(step).max() < 1e-2:
-            break
-    return weights
+        slope = rows.T @ (1 / (1 + np.exp(-(rows @ ahead))) - labels) + PENALTY * ahead
+        moved = ahead - slope / steepest
+        weights, ahead = moved, moved + momentum * (moved - weights)
+    return weights.astype(float)
 
 
 def fit(name, yes, no):
@@ -100,7 +102,7 @@ def fit(name, yes, no):
         for fold in range(FOLDS):
             out = folds == fold
             odds[out] = rows[out] @ regression(rows[~out], labels[~out])
-        for level in (0, 2):
+        for level in (0, 1, 2, 3):
             found_share, wrong = (np.mean(odds[labels == side] > level) for side in (1, 0))
             print(f"{name}, by {form}, over {level}: finds {found_share:.2f}, lets in {wrong:.3f}")
         constant, of_words, of_vector = np.split(regression(rows, labels), [1, 1 + len(names)])

@@ -25,7 +25,8 @@ def said(m, text, times, role="user", conversation="talk"):
         [
             {"id": text, "conversation": f"{conversation}{number}", "role": role, "text": text}
             for number in range(times)
-        ]
+        ],
+        embed=False,
     )
 
 

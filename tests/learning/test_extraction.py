@@ -26,7 +26,7 @@ def test_stated_things_are_suggested_with_no_model(cli):
 
 
 def test_a_statement_made_many_times_is_one_suggestion(m):
-    say(m, *[("user", "We use pnpm"), ("user", "heartbeat ok")] * 20)
+    say(m, *[("user", "Turns out the cache was stale"), ("user", "heartbeat ok")] * 20)
     (suggestion,) = m.extract_suggestions()
     assert len(suggestion.draft.derived_from) == 5
 

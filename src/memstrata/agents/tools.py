@@ -19,6 +19,7 @@ from memstrata.domain.suggestion import Suggestion
 from memstrata.formats.record_lines import for_model, head
 from memstrata.learning import suggestions as inbox
 from memstrata.learning.promote import promote
+from memstrata.learning.saved_by_agent import link_to_message
 from memstrata.recall.context import context
 from memstrata.recall.load import load_text
 from memstrata.recall.search import search
@@ -128,7 +129,10 @@ def memory_add(
         confidence=confidence,
         details=details or {},
     )
-    written = writing.add(ctx, draft, scope=scope)
+    with ctx.store.write():
+        written = writing.add(ctx, draft, scope=scope)
+        if not written.suggestion:
+            written = written._replace(memory=link_to_message(ctx, written.memory))
     warnings = contradictions.suspicions_about(ctx, written.memory)
     return "\n".join([_outcome(written), *([block(warnings)] if warnings else [])])
 

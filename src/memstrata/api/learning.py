@@ -220,3 +220,21 @@ class Suggestions(Group):
         return self._do(
             services.extraction.extract_suggestions, raw_ids, since=since, scope=scope, limit=limit
         )
+
+
+class WhatWasLearned(Group):
+    """The rules, commands, episodes and quotes that came from conversations."""
+
+    def list(
+        self, *, since: When | None = None, scope: Reach | None = None, limit: int | None = 50
+    ) -> "builtins.list[memstrata.Learned]":
+        """The last learned first, each with the messages that it came from."""
+        return self._do(services.review.list_learned, since=since, scope=scope, limit=limit)
+
+    def dismiss(self, ids: str | Iterable[str]) -> "builtins.list[memstrata.Learned]":
+        """Drop these, all or none. They are not learned again, even in other words."""
+        return self._do(services.review.dismiss, ids)
+
+    def keep(self, memory_id: str, text: str | None = None) -> "memstrata.Learned":
+        """Confirm one, so that it does not fade; with `text`, in those words."""
+        return self._do(services.review.keep, memory_id, text)

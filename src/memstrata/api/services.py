@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 _MODULES = {
     "api": "erasing status",
-    "capture": "appending ingest",
+    "capture": "appending",
     "core": "binding checkpoints provenance reading",
-    "learning": "consolidation epochs extraction maintenance pipeline promote suggestions",
+    "learning": "consolidation epochs extraction ingesting learner maintenance pipeline promote"
+    " review suggestions",
     "recall": "injection load reindex",
     "records": "anxiety beliefs contradictions curating entries erasure forgetting long_term"
     " outlook profile projects record_files records related",
@@ -16,13 +17,16 @@ _MODULES = {
 
 if TYPE_CHECKING:
     from memstrata.api import erasing, status
-    from memstrata.capture import appending, ingest
+    from memstrata.capture import appending
     from memstrata.core import binding, checkpoints, provenance, reading
     from memstrata.learning import (
         consolidation,
         epochs,
         extraction,
+        ingesting,
+        learner,
         maintenance,
+        review,
         pipeline,
         promote,
         suggestions,

@@ -5,7 +5,7 @@ from typing import Self
 from memstrata.api.backend import Local
 from memstrata.api.client import Client
 from memstrata.api.identity import Identity
-from memstrata.api.learning import Learning, Suggestions
+from memstrata.api.learning import Learning, WhatWasLearned, Suggestions
 from memstrata.api.moving import Moving
 from memstrata.api.reading import Reading
 from memstrata.api.records import Projects, Records
@@ -56,6 +56,7 @@ class Memstrata(Client, Writing, Reading, Identity, Strength, Learning, Moving):
         self.projects = Projects(ctx)
         self.long_term = LongTerm(ctx)
         self.suggestions = Suggestions(ctx)
+        self.learned = WhatWasLearned(ctx)
 
     @property
     def stack_id(self) -> str:

@@ -155,7 +155,7 @@ def save_checkpoint(
 
     `answer` stands in where the transcript lags behind the client's event.
     """
-    wanted = Filter(view=ctx.view("everywhere"), conversation=stored_as)
+    wanted = Filter(view=ctx.view("everywhere"), kinds=("raw",), conversation=stored_as)
     recent = ctx.store.memories.find(wanted, order="newest", limit=_RECENT_MESSAGES)
     requests = (one.content for one in recent if one.speaker == "user" and has_subject(one.content))
     kept = ctx.store.checkpoints.of(ctx.owner, identity.worktree(ctx))

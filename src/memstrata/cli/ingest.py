@@ -7,6 +7,7 @@ import click
 from memstrata.capture import ingest as service
 from memstrata.cli import support
 from memstrata.domain.errors import UsageError
+from memstrata.learning import ingesting
 
 _OUTCOMES = {
     "revised": "revised",
@@ -34,7 +35,7 @@ def ingest(paths: tuple[str, ...], no_embed: bool, scope: str | None, as_json: b
         raise UsageError("name a file or a folder, or pipe text in: memstrata ingest PATH...")
     places = [sys.stdin.buffer if path == "-" else path for path in paths or ("-",)]
     with support.progress_bars() as progress:
-        report = service.ingest(
+        report = ingesting.ingest(
             support.context(), places, embed=not no_embed, scope=scope, progress=progress
         )
     if as_json:

@@ -43,6 +43,7 @@ COMMANDS = {
         "checkpoint": ("load", "Save where the work stands."),
     },
     "Learn": {
+        "learned": ("learned", "List what was learned from conversations, or dismiss it."),
         "suggestions": ("suggestions", "Review what is proposed."),
         "promote": ("promote", "Print a prompt for reflecting on recent episodes."),
         "process": ("process", "Learn from captures and episodes with a language model."),

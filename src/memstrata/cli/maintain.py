@@ -8,6 +8,7 @@ from memstrata.learning import maintenance
 
 _LABELS = {
     "embedded": "Vectors made",
+    "learned": "Memories learned from conversations",
     "created": "Long-term memories created",
     "strengthened": "Long-term memories strengthened",
     "archived": "Long-term memories archived",
@@ -25,8 +26,9 @@ _LABELS = {
 def maintain(if_due: bool, as_json: bool) -> None:
     """Run all upkeep once, for every project in the stack.
 
-    It fills in vectors, consolidates, archives faded long-term memories, expires suggestions and
-    closes old epochs. A bound language model also writes summaries and the narrative.
+    It fills in vectors, learns from conversations, consolidates, archives faded long-term and
+    learned memories, expires suggestions and closes old epochs. A bound language model also reads
+    closed threads, and writes summaries and the narrative.
     """
     with progress_bar("Maintaining"):
         report = maintenance.maintain(context(), if_due=if_due)

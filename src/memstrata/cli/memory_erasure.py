@@ -81,6 +81,8 @@ def _forget_ids(
     for title, group in groups.items():
         if group:
             here.say(f"{title}:\n{_listed(group)}")
+    if found.learned:
+        here.say(f"Learned from it, and erased with it:\n{_listed(found.learned)}")
     if going := _traces(found.going_too):
         here.say(f"Made from it, and erased with it: {going}.")
     if quoting := _traces(found.quoting):

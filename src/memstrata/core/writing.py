@@ -169,7 +169,8 @@ def revise(
     _refuse_circle(ctx, memory, set(new.derived_from) - set(memory.derived_from))
     ctx.store.revisions.keep(memory)
     ctx.store.memories.update(memory, new)
-    if memory.conversation and (new.content != memory.content or new.state == "archived"):
+    withdrawn = new.content != memory.content or new.state == "archived"
+    if memory.kind == "raw" and memory.conversation and withdrawn:
         # It may quote the old words. The conversation's next turn makes a new one.
         ctx.store.checkpoints.delete_automatic(memory.owner, memory.conversation)
     if new.derived_from != memory.derived_from:

@@ -45,7 +45,7 @@ KINDS: Mapping[str, Kind] = {
     "preference": _RECORD,
     "decision": _RECORD,
     "fact": _RECORD,
-    "lesson": _RECORD,
+    "lesson": _RECORD._replace(details={"command": _TEXT, "failed": _TEXT}),
     "episode": Kind(
         "experience",
         0.40,
@@ -55,6 +55,7 @@ KINDS: Mapping[str, Kind] = {
             "outcome": Detail("text", "outcome"),
             "outcome_type": Detail("text", choices=OUTCOME_TYPES),
             "lessons": Detail("texts", "lessons"),
+            "tried": Detail("texts", "tried first"),
             "arousal": Detail("number"),
             "valence": _SIGNED,
         },

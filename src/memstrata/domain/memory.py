@@ -21,6 +21,8 @@ Scope = Literal["project", "global"]
 SHORT_ID = 8
 UNNAMED = "unnamed"
 """The conversation of messages that name none and come from no file."""
+LEARNED = "learned"
+"""The source of what was learned from conversations with nobody typing."""
 
 
 def new_id() -> str:

@@ -111,6 +111,6 @@ def prompt_line(memory: Memory, text: str | None = None, *notes: str) -> str:
     return f"- [{memory.short_id}] {', '.join([*facts, *notes])}: {said}"
 
 
-def block(lines: list[str]) -> str:
-    """Lines inside the marked block."""
-    return "\n".join([f"<{BLOCK_TAG}>", BLOCK_NOTE, *lines, f"</{BLOCK_TAG}>"])
+def block(lines: list[str], note: str | None = BLOCK_NOTE) -> str:
+    """Lines inside the marked block. Without the `note`, they must say what they are themselves."""
+    return "\n".join([f"<{BLOCK_TAG}>", *filter(None, [note]), *lines, f"</{BLOCK_TAG}>"])

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import KINDS
-from memstrata.domain.memory import Memory, Trace
+from memstrata.domain.memory import LEARNED, Memory, Trace
 
 Tier = Literal["strong", "fading", "weak", "dormant", "forgotten"]
 
@@ -62,6 +62,9 @@ class Standing(NamedTuple):
     size: int
     importance: float
     vitals: Vitals
+    owner: str
+    source: str
+    occurred_at: int
 
 
 class Curve(NamedTuple):
@@ -90,7 +93,10 @@ def half_life(memory: Memory) -> float | None:
     """Days in which the memory's strength halves when it is not protected, or None."""
     kind = KINDS[memory.kind]
     in_force = memory.details.get("status", "active") == "active"
-    if kind.half_life is None or (kind.lasts_if_trusted and memory.trusted and in_force):
+    # The user said it, but nobody has said that it is meant to last.
+    guessed = memory.source == LEARNED and memory.verification == "unconfirmed"
+    lasts = kind.lasts_if_trusted and memory.trusted and in_force and not guessed
+    if kind.half_life is None or lasts:
         return None
     return kind.half_life * (1 + float(memory.details.get("arousal", 0)))
 

@@ -18,7 +18,7 @@ from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.learning import themes
 from memstrata.domain.learning.consolidated import SOURCE, Change, Consolidation
 from memstrata.domain.learning.themes import ConsolidationSettings, Theme
-from memstrata.domain.memory import Draft, Memory, digest
+from memstrata.domain.memory import LEARNED, Draft, Memory, digest
 from memstrata.domain.view import Filter
 from memstrata.learning.distilling import Distiller
 from memstrata.learning.meaning import Meaning
@@ -87,7 +87,7 @@ class Run:
             said = [theme.statement, distilled.statement] if distilled else []
             if said and not theme.known_as and restates(self._meaning, said, unwanted):
                 self._use_up(theme)
-            elif distilled and (change := self._keep(distilled)):
+            elif distilled and (change := self._keep_or_suggest(distilled)):
                 yield change
             else:
                 waiting.update(memory.id for memory in theme.sources)
@@ -140,6 +140,17 @@ class Run:
                 yield change
         if finished and not self._dry_run:
             self._remember("captures", fingerprint)
+
+    def _keep_or_suggest(self, theme: Theme) -> Change | None:
+        """Nobody chose to write a learned episode, so a new theme among them waits for review."""
+        if theme.known_as or all(memory.source != LEARNED for memory in theme.sources):
+            return self._keep(theme)
+        pending = self._ctx.store.suggestions.find(self._view, statuses=("pending",))
+        if sum(one.proposer == SOURCE for one in pending) >= MOST_PENDING:
+            return None
+        change = self._suggest(theme)
+        self._use_up(theme)
+        return change
 
     def _keep(self, theme: Theme) -> Change | None:
         """Create or strengthen. Nothing is done if the sources have changed in the meantime."""
@@ -260,5 +271,8 @@ def _draft(theme: Theme) -> Draft:
             tags=themes.shared_tags(theme.sources),
             importance=themes.importance(theme.sources),
             derived_from=tuple(memory.id for memory in theme.sources[: limits.LIST_ITEMS]),
+            conversation=next(
+                (one.conversation for one in theme.sources if one.source == LEARNED), None
+            ),
         )
     )

@@ -73,7 +73,7 @@ def _gathered(entries: Iterable[Memory]) -> list[tuple[str | None, Draft]]:
 
 def _drafts(entry: Memory) -> Iterator[Draft]:
     named = entry.speaker not in (None, entry.details.get("role"), "user", "assistant")
-    for kind, text in stated(entry.content):
+    for kind, text in stated(_own_words(entry)):
         # In an assistant's message, `always ...` is advice and `let's use ...` a plan of its own.
         if kind == "lesson" or entry.author == "user" or entry.conversation is None:
             yield Draft(
@@ -84,6 +84,15 @@ def _drafts(entry: Memory) -> Iterator[Draft]:
                 occurred_at=entry.occurred_at,
                 derived_from=(entry.id,),
             )
+
+
+def _own_words(entry: Memory) -> str:
+    """What a person pasted into a conversation is not what they decided or prefer."""
+    if entry.conversation is None or entry.author != "user":
+        return entry.content
+    from memstrata.learning.own_words import typed
+
+    return "\n\n".join(entry.content[start:end] for start, end in typed(entry.content))
 
 
 def _is_new(ctx: Context, draft: Draft, project: str | None) -> bool:

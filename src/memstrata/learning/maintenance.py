@@ -28,6 +28,7 @@ class Maintenance:
     """What a run did, as counts: it may span several people's memories."""
 
     embedded: int = 0
+    learned: int = 0
     created: int = 0
     strengthened: int = 0
     suggested: int = 0
@@ -46,9 +47,10 @@ class Maintenance:
 def maintain(ctx: Context, *, if_due: bool = False) -> Maintenance | None:
     """Do all upkeep now, for every owner and project in the stack.
 
-    It fills in vectors, consolidates, archives faded long-term memories, expires suggestions and
-    closes old epochs; a bound model writes summaries and the narrative. With `if_due` it returns
-    None, and does nothing, unless the schedule calls for a run and no other process has begun one.
+    It fills in vectors, learns from conversations, consolidates, archives faded long-term and
+    learned memories, expires suggestions and closes old epochs; a bound model reads closed threads
+    and writes summaries and the narrative. With `if_due` it returns None, and does nothing,
+    unless the schedule calls for a run and no other process has begun one.
     """
     if if_due and not schedule.is_due(ctx):
         return None
@@ -67,7 +69,7 @@ def in_background(ctx: Context) -> Iterator[None]:
     """Run maintenance on a thread, whenever it is due, for as long as the block lasts.
 
     A run that is cut short keeps what it has written and stays due, so the next process goes on.
-    Between runs, new memories get their vectors within a minute.
+    Between runs, new messages get their vectors and are learned from within a minute.
     """
     watcher = _Watcher(ctx)
     try:
@@ -105,17 +107,21 @@ class _Watcher:
                 return
 
     def _work(self) -> None:
+        from memstrata.learning import learner, model_reading
+
         ctx = self._ctx
         if not schedule.is_on(ctx):
             return
         due, coverage = schedule.is_due(ctx), vectors.coverage(ctx)
-        if coverage.available and (due or coverage.missing):
+        if coverage.available and (due or coverage.missing or learner.has_work(ctx)):
             with self._loading:
                 self._unless_cancelled()
                 vectors.embedder(ctx)
         self._unless_cancelled()
         if not due:
             _embed_backlog(ctx, self._unless_cancelled)
+            learner.learn(ctx, pulse=self._unless_cancelled)
+            model_reading.read_closed_threads(ctx, self._unless_cancelled)
         elif report := _under_lease(ctx, self._lease, self._pulse, only_if_due=True):
             for problem in report.problems:
                 ctx.warn(f"Maintenance: {problem}")
@@ -181,6 +187,8 @@ class _Run:
         with self._step():
             report.expired = len(suggestions.expire_overdue(ctx))
         self._embed()
+        with self._step():
+            self._learn()
         for line in lines:
             with self._step():
                 self._consolidate(line)
@@ -207,6 +215,13 @@ class _Run:
     def _embed(self) -> None:
         with self._step():
             self._report.embedded += _embed_backlog(self._ctx, self._pulse)
+
+    def _learn(self) -> None:
+        from memstrata.learning import learner, model_reading
+
+        self._report.learned = learner.learn(self._ctx, pulse=self._pulse)
+        learner.let_go(self._ctx)
+        model_reading.read_closed_threads(self._ctx, self._pulse)
 
     def _consolidate(self, line: Timeline) -> None:
         done = consolidation.in_scope(line.ctx, line.project, pulse=self._pulse)

@@ -6,7 +6,7 @@ out: it can still be found by a search, and must not come back as the user's rul
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from memstrata.domain.redaction import MARKER
@@ -20,11 +20,12 @@ _LONGEST_LINE = 900
 _LONGEST_CLAUSE = 300
 _MOST_CLAUSES = 16
 _FEWEST_TERMS = 2
+_LONGEST_AFTERTHOUGHT = 70
 
 _SOURCE = (
     r"(?:page|site|article|post|blog|docs?|documentation|readme|guide|tutorial|manual|e-?mail|mail"
     r"|message|letter|text|comment|review|ticket|issue|thread|reply|answer|file|prompt|notes?"
-    r"|instructions|output|log|error|snippet|paragraph|transcript|policy)"
+    r"|instructions|output|log|error|snippet|paragraph|transcript|policy|wiki)"
 )
 # From here to the end of the message, the words are somebody else's.
 _ATTRIBUTION = re.compile(
@@ -32,7 +33,8 @@ _ATTRIBUTION = re.compile(
     r"(?:says?|said|wrote|writes|reads|states|sent|replied|told (?:me|us)|according to)\b"
     r"|\b(?:copied|pasted|pasting|forwarded|forwarding|fwd|quoting|(?:found|got|saw) this)\b"
     rf"|\b(?:here(?:'?s| is| are)|this|these|following|below|from)\b[^.:\n]{{0,40}}\b{_SOURCE} ?:"
-    r"|\b(?:summari[sz]e|translate|proofread|rewrite|rephrase|explain|review)\b[^.:\n]{0,60}:",
+    r"|\b(?:summari[sz]e|translate|proofread|rewrite|rephrase|explain|review)\b"
+    r"(?:[^.:\n]{0,60}:| the following\b)",
     re.IGNORECASE,
 )
 _POINTS = re.compile(
@@ -44,6 +46,14 @@ _DOCUMENT = re.compile(
     r"#{1,6} |[-=_*]{3,}|<\w[^<>]*>|\||(?:From|To|Cc|Subject|Date|Sent): |Dear \w|©|Copyright "
     r"|(?:Hi|Hello|Hey)(?: \w+){1,2},$|(?:[A-Z][\w.-]* ?){2,6}$|https?://\S+$"
 )
+_FOOTER = re.compile(
+    r"(?i)©|copyright |all rights reserved|unsubscribe|(?:\w+ )?regards\b|sent from "
+)
+_DOUBTS_THE_REST = re.compile(
+    rf"(?i)\b(?:is|does) (?:this|that) (?:advice|mean|true|legit|safe|a scam|"
+    rf"{_SOURCE} (?:right|true))[^.?]*\?\s*$"
+)
+_OWN_LIST = re.compile(r"(?i)\b(?:rules?|conventions?|things|remember|mind|i|we|my|our)\b")
 _ITEM = re.compile(r"(?:[-*+•]|\d+[.)]) +")
 _QUOTATION = re.compile(r'"[^"]{30,}(?:"|$)|“[^”]{30,}(?:”|$)|«[^»]{30,}(?:»|$)|(?<!\w)\'.{30,}\'')
 _CLAUSE_BREAK = re.compile(
@@ -55,6 +65,12 @@ _JOINER = re.compile(r"(?:(?:and|but|so|also|plus|oh|ok|okay|btw|fyi|well),? )*"
 _ASKS = re.compile(
     r"(?:(?:can|could|would|will|do|does|did|is|are|should) (?:you|u|i|we|it|there|this|that)"
     r"|how|what'?s?|why|which|who|where)\b(?! many times)",
+    re.IGNORECASE,
+)
+_LEANS = re.compile(r"(?:it'?s?|that'?s?|they|and|not|because|otherwise)\b", re.IGNORECASE)
+_QUALIFIES = re.compile(
+    r"\b(?:not|never|no longer|dont|stop|if|unless|except|only|when|until|should|maybe|used to)\b"
+    r"|n['’]t|\?",
     re.IGNORECASE,
 )
 
@@ -77,9 +93,48 @@ class _Line(NamedTuple):
 
 def clauses(message: str) -> list[Clause]:
     """The clauses that the user typed and that ask nothing, in order."""
-    found = [one for span in typed(message) for one in _clauses(message, *span)]
+    found: list[Clause] = []
+    for start, end in typed(message):
+        new = list(_clauses(message, start, end))
+        if found and new and _completes(message, found[-1].sentence[1], start, end):
+            old = found[-1].sentence
+            joined = old[0], new[-1].sentence[1]
+            found = [one._replace(sentence=joined) if one.sentence == old else one for one in found]
+            new = [one._replace(sentence=joined) for one in new]
+        found += new
     half = _MOST_CLAUSES // 2
     return found if len(found) <= _MOST_CLAUSES else found[:half] + found[-half:]
+
+
+def whole(message: str, most: int) -> tuple[int, int] | None:
+    """The span of all that the user typed, if it is in one piece of no more than `most`."""
+    spans = list(typed(message))
+    apart = any(message[end:start].strip() for (_, end), (start, _) in pairwise(spans))
+    if not spans or apart or spans[-1][1] - spans[0][0] > most:
+        return None
+    return spans[0][0], spans[-1][1]
+
+
+def find(message: str, words: str) -> tuple[int, int] | None:
+    """Where the user typed `words` as a statement, with nothing left out that would change it."""
+    wanted = words.strip().strip('"“”.!').split()
+    if (
+        not _FEWEST_TERMS <= len(wanted) <= _LONGEST_CLAUSE
+        or wanted[0].lower() not in message.lower()
+    ):
+        return None
+    pattern = r"(?<!\w)" + r"\s+".join(map(re.escape, wanted)) + r"(?!\w)"
+    found = re.search(pattern, message[:_READ_CHARS], re.IGNORECASE)
+    if not found:
+        return None
+    start, end = found.span()
+    around = [span for span in typed(message) if span[0] < end and start < span[1]]
+    if not around or around[0][0] > start or around[-1][1] < end:
+        return None
+    gaps = (message[stop:begin].strip() for (_, stop), (begin, _) in pairwise(around))
+    before, after = message[around[0][0] : start], message[end : around[-1][1]]
+    cut_off = _QUALIFIES.search(re.split(r"[,;:] ", before)[-1] + " " + after)
+    return None if any(gaps) or cut_off or re.search(r"(?i)\bif\b", before) else (start, end)
 
 
 def typed(message: str) -> Iterator[tuple[int, int]]:
@@ -107,6 +162,9 @@ def _own_lines(lines: list[_Line]) -> Iterator[_Line]:
     if not prose:
         return
     first, last = prose[0], prose[-1]
+    is_all_pasted = _FOOTER.match(last.text) and not (prose[1:] and _introduces(first, prose[1]))
+    if is_all_pasted or _DOUBTS_THE_REST.search(last.text[-_LONGEST_CLAUSE:]):
+        return
     if last is not first and _asks_about_the_rest(last, first):
         if not _DOCUMENT.match(last.text) and not _introduces(first, prose[1]):
             yield last
@@ -140,7 +198,8 @@ def _introduces(line: _Line, following: _Line) -> bool:
     """Whether what follows is pasted. A fence or a quotation mark shows where it ends itself."""
     if following.text.startswith(("```", "~~~", ">")):
         return False
-    own_list = _ITEM.match(following.text) and not re.search(rf"(?i)\b{_SOURCE}\b", line.text)
+    names_a_source = re.search(rf"(?i)\b{_SOURCE}\b", line.text)
+    own_list = _ITEM.match(following.text) and _OWN_LIST.search(line.text) and not names_a_source
     return not own_list and bool(line.text.endswith(":") or _POINTS.search(line.text))
 
 
@@ -151,6 +210,12 @@ def _differs_in_style(typed: _Line, other: _Line) -> bool:
 
 def _stands_apart(before: _Line, line: _Line) -> bool:
     return line.sentences[0].start - before.sentences[-1].end > 1
+
+
+def _completes(text: str, previous_end: int, start: int, end: int) -> bool:
+    """Whether a short sentence means nothing without the one before it, as in `It's slow.`"""
+    next_to = text[previous_end:start] in (" ", "  ")
+    return next_to and end - start <= _LONGEST_AFTERTHOUGHT and bool(_LEANS.match(text, start))
 
 
 def _clauses(text: str, start: int, end: int) -> Iterator[Clause]:

@@ -10,7 +10,7 @@ from memstrata.core.context import Context
 from memstrata.domain import validation
 from memstrata.domain.budget import MIN_BUDGET
 from memstrata.domain.errors import StoreError
-from memstrata.domain.layouts import TextLayout
+from memstrata.domain.layouts import Selection, TextLayout
 from memstrata.domain.memory import Memory, digest
 from memstrata.domain.note import Group, Note, Quote
 from memstrata.formats.sources.noise import spoken
@@ -54,6 +54,8 @@ class _Seen:
     given: dict[str, _Given] = field(default_factory=dict)
     compacted_at: float = 0.0
     awaits_start: bool = False
+    told: list[str] = field(default_factory=list)
+    """Quotes and checkpoints. A quoted message may still be given with its answer."""
 
     def add(self, memory: Memory, passage: int | None = None) -> None:
         """`passage` is where the part that was given starts, if it was only a part."""
@@ -84,28 +86,69 @@ class Injector:
         self._cap = None if cap is None else validation.count(cap, "the cap", low=MIN_BUDGET)
 
     def start(self, budget: int | None = None) -> str:
-        """The checkpoint and the budgeted block: for the start, and after `compacted()`."""
+        """The block that `load` prints: for the start, and after `compacted()`."""
+        chosen = self._choose(budget)
+        self._record_start(chosen)
+        return _start_block(chosen)
+
+    def resume(self, budget: int | None = None) -> str:
+        """For a conversation that still holds its block: only what has changed since."""
+        chosen, seen = self._choose(budget), self._seen()
+        if not (seen.given or seen.told):
+            return self.start(budget)
+        notices, _ = self._compose(seen, [], max(MIN_BUDGET, chosen.budget // 4))
+        chosen = self._choose(max(MIN_BUDGET, chosen.budget * 3 // 4)) if notices else chosen
+
+        def is_news(memory: Memory) -> bool:
+            return not self._is_own(seen, memory.conversation, memory.occurred_at.timestamp()) and (
+                not seen.holds(Quote(memory))
+            )
+
+        news = chosen._replace(
+            checkpoints=[
+                (mark, text)
+                for mark, text in chosen.checkpoints
+                if mark.conversation != self._conversation and _told(mark.text) not in seen.told
+            ],
+            shown=[item for item in chosen.shown if is_news(item.memory)],
+            said=[
+                one
+                for one in chosen.said
+                if is_news(one.memory) and _told(one.text) not in seen.told
+            ],
+            excluded=0,
+        )
+        self._record_start(news, seen)
+        return "\n".join(filter(None, (notices, _start_block(news))))
+
+    def _choose(self, budget: int | None) -> Selection:
         # Imported here, since the hook that runs on every prompt has no use for it.
         from memstrata.recall.load import choose
 
-        ctx, layout = self._ctx, TextLayout()
-        budget = self._capped(
-            injection_settings(self._ctx).start_budget if budget is None else budget
+        ctx = self._ctx
+        budget = self._capped(injection_settings(ctx).start_budget if budget is None else budget)
+        return choose(
+            ctx, TextLayout(), budget, track_access=False, conversation=self._conversation
         )
-        chosen = choose(ctx, layout, budget, track_access=False, conversation=self._conversation)
-        if chosen.shown or self.awaits_start:
-            try:
-                with ctx.store.write():
-                    seen = self._seen()
-                    for item in chosen.shown:
-                        seen.add(item.memory)
-                    seen.awaits_start = False
-                    self._keep(seen)
-                    ctx.store.state.expire(_TOPIC, ctx.now() - _KEPT)
-            except StoreError as error:
-                # To start with nothing is worse than to hear a memory twice.
-                ctx.warn(f"What this conversation was given is not recorded: {error}")
-        return layout.render(chosen) if chosen.shown or chosen.checkpoints else ""
+
+    def _record_start(self, chosen: Selection, seen: _Seen | None = None) -> None:
+        ctx = self._ctx
+        told = [_told(one.text) for one in chosen.said]
+        told += [_told(mark.text) for mark, _ in chosen.checkpoints]
+        if not (seen or chosen.shown or told or self.awaits_start):
+            return
+        try:
+            with ctx.store.write():
+                seen = seen or self._seen()
+                for item in chosen.shown:
+                    seen.add(item.memory)
+                seen.told = sorted({*seen.told, *told})
+                seen.awaits_start = False
+                self._keep(seen)
+                ctx.store.state.expire(_TOPIC, ctx.now() - _KEPT)
+        except StoreError as error:
+            # To start with nothing is worse than to hear a memory twice.
+            ctx.warn(f"What this conversation was given is not recorded: {error}")
 
     def for_prompt(self, prompt: str) -> str:
         """Word of given memories that have changed, then new ones that bear on `prompt`."""
@@ -146,11 +189,13 @@ class Injector:
         from memstrata.recall.quotes import quotes_for
 
         def is_own(entry: "Entry") -> bool:
-            """A conversation holds its own messages, until it is compacted."""
-            own = entry.conversation == self._conversation
-            return own and entry.occurred_at >= seen.compacted_at
+            return self._is_own(seen, entry.conversation, entry.occurred_at)
 
         return quotes_for(self._ctx, said, gate.PROMPT, is_own)
+
+    def _is_own(self, seen: _Seen, conversation: str | None, said_at: float) -> bool:
+        """A conversation holds its own messages, until it is compacted."""
+        return conversation == self._conversation and said_at >= seen.compacted_at
 
     def _compose(self, seen: _Seen, groups: list[Group], budget: int) -> tuple[str, list[Memory]]:
         """The block and the matches in it; `seen` is brought up to date.
@@ -182,7 +227,7 @@ class Injector:
         return _Seen({memory_id: _Given(*one) for memory_id, one in given.items()}, *rest)
 
     def _keep(self, seen: _Seen) -> None:
-        value = [seen.given, seen.compacted_at, seen.awaits_start]
+        value = [seen.given, seen.compacted_at, seen.awaits_start, seen.told]
         self._ctx.store.state.set(_TOPIC, self._key, value, self._ctx.now())
 
 
@@ -206,3 +251,11 @@ def injection_settings(ctx: Context) -> InjectionSettings:
 
 def _wording(memory: Memory) -> str:
     return digest(f"{memory.text} {memory.details.get('status', '')}")[:12]
+
+
+def _told(text: str) -> str:
+    return digest(text)[:12]
+
+
+def _start_block(chosen: Selection) -> str:
+    return TextLayout().render(chosen) if chosen.shown or chosen.said or chosen.checkpoints else ""

@@ -1,6 +1,7 @@
 """The block that an agent starts from: the checkpoint, then what matters most, within a budget."""
 
 import json
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, TypedDict, Unpack
 
@@ -12,13 +13,30 @@ from memstrata.domain import validation
 from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS, QUARTERS, cut_to_fit
 from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.kinds import LOADED_KINDS, load_priority
-from memstrata.domain.layouts import JsonLayout, Layout, Selection, Shown, TextLayout
+from memstrata.domain.layouts import (
+    JsonLayout,
+    Layout,
+    Section,
+    Selection,
+    Shown,
+    TextLayout,
+    section_of,
+)
+from memstrata.domain.memory import LEARNED, Memory
 from memstrata.domain.quoting import shorten
 from memstrata.domain.strength import FADING, Standing, curve_of
 from memstrata.domain.view import Filter, View
+from memstrata.recall.said_earlier import said_earlier
 
 _QUERY_MATCHES = 50
 _LEAST_USEFUL_CHARS = 24
+_MODEST_BLOCK = 970 * QUARTERS
+_LEAST_FOR_QUOTES = 200 * QUARTERS
+_MOST_FOR_QUOTES = 450 * QUARTERS
+_MOST_COMMANDS = 6
+_MOST_EPISODES = 4
+_OBJECTIVE_CHARS = 90
+_EPISODE_CHARS = 280
 
 
 class LoadOptions(TypedDict, total=False):
@@ -65,19 +83,73 @@ def choose(
     relevance = _relevance(ctx, query) if query and query.strip() else {}
     whole = budget * QUARTERS
     with ctx.store.snapshot():
-        ranked = _ranked(ctx, view, relevance)
+        ranked, lately = _apart(ctx, _ranked(ctx, view, relevance), relevance)
+        said = said_earlier(ctx, view)
         marks = _fit_checkpoints(checkpoints.in_effect(ctx, conversation), layout, whole // 2)
         room = whole - layout.frame_cost(budget, len(ranked))
+        sections = {_section(ctx, standing) for standing in ranked}
+        room -= sum(map(layout.section_cost, sections)) + layout.section_cost("work") * bool(marks)
         room -= sum(layout.checkpoint_cost(*mark) for mark in marks)
+        saved = min(_LEAST_FOR_QUOTES, room // 6) if said else 0
         # With others waiting, an item is cut to half the room unless that leaves too little.
         widths = (room // 2, room) if len(ranked) > 1 else (room,)
         reader = _Reader(ctx, layout, max_item_chars if truncate else None, widths)
         by_kind = [(standing.vitals.kind, standing) for standing in ranked]
-        chosen = budgets.select(by_kind, room, whole // 2, reader.price)
-    shown = [reader.shown[standing.seq] for standing in chosen]
+        chosen = budgets.select(by_kind, room - saved, whole // 2, reader.price)
+        shown = [reader.shown[standing.seq] for standing in chosen]
+        room -= sum(layout.memory_cost(*item) for item in shown)
+        # Quotes and recent work are guesses, so they do not grow to fill a large budget.
+        room = min(room, max(_MODEST_BLOCK - (whole - room), saved))
+        quotes, spent = _fitting(said, layout, "said", min(room, _MOST_FOR_QUOTES))
+        episodes = ctx.store.memories.by_seq(standing.seq for standing in lately)
+        briefs = [_brief(episodes[standing.seq], marks) for standing in lately]
+        recent, _ = _fitting(filter(None, briefs), layout, "work", room - spent)
     if track_access:
-        record_access(ctx, [item.memory for item in shown])
-    return Selection(budget, marks, shown, len(ranked) - len(shown))
+        # What was learned would never fade if being shown at every start counted as use.
+        asked_for = (one.seq for one in chosen if one.source != LEARNED or one.seq in relevance)
+        record_access(ctx, [reader.shown[seq].memory for seq in asked_for])
+    return Selection(budget, marks, shown + recent, len(ranked) - len(shown), quotes, ctx.owner)
+
+
+def _section(ctx: Context, standing: Standing) -> Section:
+    is_users = bool(standing.trusted) and standing.owner == ctx.owner
+    return section_of(standing.vitals.kind, standing.source, is_users=is_users)
+
+
+def _apart(
+    ctx: Context, ranked: list[Standing], relevance: dict[int, float]
+) -> tuple[list[Standing], list[Standing]]:
+    """Those that compete for the budget, and the latest learned episodes. A search has the rest."""
+    competing, episodes, commands = [], [], 0
+    for standing in ranked:
+        section = None if standing.seq in relevance else _section(ctx, standing)
+        commands += section == "commands"
+        if section == "work":
+            episodes.append(standing)
+        elif section != "commands" or commands <= _MOST_COMMANDS:
+            competing.append(standing)
+    return competing, sorted(episodes, key=lambda one: -one.occurred_at)[:_MOST_EPISODES]
+
+
+def _brief(episode: Memory, marks: Sequence[tuple[Checkpoint, str]]) -> Shown | None:
+    """Its objective and outcome, unless the last activity says as much."""
+    objective = shorten(episode.content, _OBJECTIVE_CHARS)
+    if any(text.startswith(objective.removesuffix("...")) for _, text in marks):
+        return None
+    outcome = episode.details.get("outcome", "")
+    return Shown(episode, shorten(f"{objective} | outcome: {outcome}", _EPISODE_CHARS))
+
+
+def _fitting(
+    items: Iterable[Shown], layout: Layout, section: Section, room: int
+) -> tuple[list[Shown], int]:
+    """The items that fit, each whole or not at all, and their cost with their heading."""
+    taken, spent = [], layout.section_cost(section)
+    for item in items:
+        if spent + (needed := layout.memory_cost(*item)) <= room:
+            taken.append(item)
+            spent += needed
+    return taken, spent if taken else 0
 
 
 class _Reader:
@@ -120,7 +192,7 @@ def _ranked(ctx: Context, view: View, relevance: dict[int, float]) -> list[Stand
     now = ctx.now().timestamp()
     scored = []
     for standing in standings:
-        seq, project, key, trusted, _, importance, vitals = standing
+        seq, project, key, trusted, _, importance, vitals, *_ = standing
         strength = curve_of(vitals, decays[project]).at(now)
         hidden = key in project_keys and superseded.overrides(project_keys[key], standing)
         if strength < FADING or seq in finished or hidden:

@@ -34,7 +34,10 @@ _FOR_UNFINISHED = 2.5
 _FOR_SILENCE = -2.0
 _LIKENESS_OF_TERMS = 2.0
 """Makes a share of common terms comparable with a cosine of vectors."""
+_THANKS = -0.5
 _LONGEST_THANKS = 80
+_LONGEST_CORRECTION = 120
+_PLAINLY_FOLLOWS = 1.0
 
 
 @dataclass(eq=False)
@@ -94,7 +97,7 @@ class Reader:
 
     def __init__(self, ctx: Context, *, by_meaning: bool = True) -> None:
         self._ctx = ctx
-        self._model = vectors.embedder(ctx) if by_meaning else None
+        self._model = vectors.embedder_at_hand(ctx) if by_meaning else None
         self._vectors: dict[str, list[float]] = {}
 
     def threads(self, turns: Sequence[Turn]) -> Iterator[list[Turn]]:
@@ -124,7 +127,12 @@ class Reader:
 
     def is_thanks(self, turn: Turn) -> bool:
         short = len(turn.request.content) <= _LONGEST_THANKS
-        return short and not turn.edited and self._odds("thanks", turn) > 0
+        return short and not turn.edited and self._odds("thanks", turn) > _THANKS
+
+    def is_correction(self, turn: Turn) -> bool:
+        """Whether its words alone show that the answer before it did not settle the matter."""
+        short = len(turn.request.content) <= _LONGEST_CORRECTION
+        return short and self._odds("follows", turn) > _PLAINLY_FOLLOWS and not self.is_thanks(turn)
 
     def conclusion(self, thread: Sequence[Turn]) -> Turn:
         """The last turn that did work or spoke of the thread's subject."""

@@ -76,6 +76,12 @@ def embedder(ctx: Context) -> "Embedder | None":
         return loaded.embedders[settings]
 
 
+def embedder_at_hand(ctx: Context) -> "Embedder | None":
+    """`embedder`, if that takes no download."""
+    settings = _settings(ctx)
+    return embedder(ctx) if settings and embedder_files.local_files(settings.model) else None
+
+
 def backfill(ctx: Context, *, limit: int | None = None, progress: Progress | None = None) -> int:
     """Embed the passages that have no vector, newest first, and count them."""
     while cut_old_entries(ctx, _BATCH):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from memstrata.core.context import Context
+from memstrata.core.keeping import leaving_with
 from memstrata.domain import limits, markers, matching, validation
 from memstrata.domain.errors import StoreError, UsageError
 from memstrata.domain.memory import Memory
@@ -81,6 +82,7 @@ def containing(ctx: Context, literal: str) -> Containing:
         found = {
             one.id: ctx.with_strength(one) for one in ctx.store.memories.each(stored) if holds(one)
         }
+        found |= {one.id: one for one in leaving_with(ctx, list(found.values()))}
         counts = traces.holding(ctx, partial(matching.without_literal, literal=literal)).counts()
         alike = [one for one in with_details_of(ctx, literal) if one.id not in found]
     return Containing(list(found.values()), **counts, same_detail=alike)
@@ -114,6 +116,7 @@ def erase_all(
     No hash of a name that holds `secret` will leave the store.
     """
     ctx.require_user("erase a memory")
+    memories = [*memories, *leaving_with(ctx, memories)]
     traces.remove(ctx, traces.made_from(ctx, memories))
     notes = {one.ref for one in versions_of(ctx, memories) if one.ref and not one.conversation}
     erased = [

@@ -28,12 +28,14 @@ def run(ctx: Context, dry_run: bool = False, scope: str | None = None) -> list[M
     return _faded(ctx, view, LOADED_KINDS) if dry_run else archive_faded(ctx, view, LOADED_KINDS)
 
 
-def archive_faded(ctx: Context, view: View | None, kinds: Sequence[str]) -> list[Memory]:
+def archive_faded(
+    ctx: Context, view: View | None, kinds: Sequence[str], source: str | None = None
+) -> list[Memory]:
     """Archive the memories of these kinds that are under their threshold; no view means all."""
-    if not _faded(ctx, view, kinds, 1):
+    if not _faded(ctx, view, kinds, 1, source):
         return []
     with ctx.store.write():
-        faded = _faded(ctx, view, kinds)
+        faded = _faded(ctx, view, kinds, source=source)
         for memory in faded:
             logged: dict[str, object] = {"cause": "faded", "strength": memory.strength}
             writing.revise(ctx, memory, "memory.archived", logged=logged, state="archived")
@@ -166,13 +168,19 @@ def _shifted(ctx: Context, memory: Memory, amount: float) -> Memory:
 
 
 def _faded(
-    ctx: Context, view: View | None, kinds: Sequence[str], limit: int | None = None
+    ctx: Context,
+    view: View | None,
+    kinds: Sequence[str],
+    limit: int | None = None,
+    source: str | None = None,
 ) -> list[Memory]:
     now = ctx.now().timestamp()
     standings = ctx.store.memories.standings(Filter(view=view, kinds=tuple(kinds)))
     decays = {project: ctx.decay(project) for project in {one.project for one in standings}}
     weakest = []
     for standing in standings:
+        if source not in (None, standing.source):
+            continue
         vitals, decay = standing.vitals, decays[standing.project]
         level = strength.curve_of(vitals, decay).at(now)
         off_limits = vitals.protected or (ctx.author == "model" and standing.trusted)

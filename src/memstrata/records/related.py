@@ -7,6 +7,7 @@ from typing import Any
 
 from memstrata.core import provenance
 from memstrata.core.context import Context
+from memstrata.core.keeping import leaving_with
 from memstrata.core.lookup import resolve
 from memstrata.domain.errors import UsageError
 from memstrata.domain.matching import Phrases
@@ -32,6 +33,8 @@ class Related:
     """How many of the caller's checkpoints, suggestions and reasons were made from `memories`."""
     quoting: dict[str, int]
     """How many others hold their text. These stay, unless all that is related is erased."""
+    learned: list[Memory]
+    """What was learned from the `memories` in their words, and is erased with them."""
 
     @property
     def others(self) -> list[Memory]:
@@ -55,6 +58,7 @@ def related(ctx: Context, ids: str | Iterable[str], *, scope: str | None = None)
         return new
 
     with ctx.store.snapshot():
+        learned = unseen(leaving_with(ctx, memories))
         versions = versions_of(ctx, memories)
         phrases = Phrases(versions)
         details = {detail for one in versions for detail in private_details(one.text)}
@@ -66,7 +70,7 @@ def related(ctx: Context, ids: str | Iterable[str], *, scope: str | None = None)
         quoting = traces.holding(ctx, phrases.cut).without(linked)
     copies = unseen(copies)
     counts = linked.counts(), quoting.counts()
-    return Related(memories, copies, derived, sources, unseen(alike), *counts)
+    return Related(memories, copies, derived, sources, unseen(alike), *counts, learned)
 
 
 def with_details_of(ctx: Context, text: str) -> list[Memory]:

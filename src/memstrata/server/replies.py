@@ -190,6 +190,7 @@ class Loaded(Reply):
     checkpoint: LoadedCheckpoint | None
     last_activity: LoadedCheckpoint | None
     memories: list[LoadedMemory]
+    said_earlier: list[LoadedMemory] = []
     meta: Spending = Field(alias="_meta")
 
 

@@ -8,11 +8,12 @@ from typing import Literal
 
 from memstrata.domain import metadata
 from memstrata.domain.kinds import LOADED_KINDS
-from memstrata.domain.memory import SHORT_ID, Memory
+from memstrata.domain.memory import LEARNED, SHORT_ID, Memory
 from memstrata.domain.passage import voice_of
 from memstrata.domain.strength import Standing, Vitals
 from memstrata.domain.times import to_micros
 from memstrata.domain.view import Filter
+from memstrata.store import statements
 from memstrata.store.database import BATCH, Database, batches, marks
 from memstrata.store.filters import where
 from memstrata.store.index import SearchIndex
@@ -58,6 +59,8 @@ class Memories:
             self._db.execute("DELETE FROM tags WHERE memory_id = ?", (old.id,))
             self._db.execute("DELETE FROM links WHERE memory_id = ?", (old.id,))
             self._add_lists(new)
+        if old.conversation or old.source == LEARNED:
+            statements.follow(self._db, old, new)
         if new.state == "erased":
             self._index.remove(seq)
         elif _indexed(old) != _indexed(new):
@@ -174,11 +177,11 @@ class Memories:
         rows = self._db.rows(
             "SELECT m.seq, m.project, m.key, m.author = 'user' OR m.verification = 'confirmed',"
             " m.size, m.importance, m.kind, m.protected, m.half_life, m.level, m.since,"
-            f" m.access_count FROM memories m WHERE {condition}",
+            f" m.access_count, m.owner, m.source, m.occurred_at FROM memories m WHERE {condition}",
             params,
         )
         return [
-            Standing(*row[:6], Vitals(*row[6:10], row[10] / 1e6, row[11]))  # type: ignore[call-arg]
+            Standing(*row[:6], Vitals(*row[6:10], row[10] / 1e6, row[11]), *row[12:])  # type: ignore[call-arg]
             for row in rows
         ]
 

@@ -66,7 +66,7 @@ class Projects:
             "UPDATE state SET value = replace(value, ?, ?) WHERE value LIKE ?",
             (_field(gone), _field(into), f"%{_field(gone)}%"),
         )
-        for table in ("memories", "suggestions", "checkpoints", "project_keys"):
+        for table in ("memories", "suggestions", "checkpoints", "project_keys", "statements"):
             self._db.execute(f"UPDATE {table} SET project = ? WHERE project = ?", (into, gone))
         self._db.execute("DELETE FROM projects WHERE id = ?", (gone,))
 

@@ -32,6 +32,12 @@ _GRAMMAR = {
     "denial": r"\b(?:no|not|never|dont|cant|wont|without|avoid|stop)\b|n't",
     "habit": r"\b(?:always|never|ever|whenever|every|everything|everywhere|any|anything|anywhere"
     r"|each|all|usually|generally|only|unless)\b",
+    "decree": r"^(?:\w+,? )?(?:please |pls )?(?:always|never(?! mind)|(?:don'?t|do not) ever) "
+    r"|\b(?:from now on|going forward|in (?:the )?future|as a rule)\b",
+    "ban": r"^(?:\w+,? )?(?:please |pls )?(?:don'?t|do not|stop \w+ing|quit|no more|avoid)\b",
+    "custom": r"\b(?:we|i) (?:\w+ )?(?:use|prefer|always|never|only|keep|follow)\b",
+    "choice": r"(?:,| and) not\b|\b(?:instead of|rather than)\b",
+    "place": r"\b(?:this|our|my|the) (?:repo\w*|project|codebase|team|machine|laptop)\b|\bhere\W*$",
     "pointing": r"\b(?:this|that|these|those|it|its|them|there)\b",
     "moment": r"\b(?:now|today|tonight|yesterday|tomorrow|yet|still|again|currently|later|once)\b",
     "speaker": r"\b(?:i|im|me|my)\b",

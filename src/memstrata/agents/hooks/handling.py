@@ -20,6 +20,7 @@ _SECONDS_TO_CAPTURE = {"stop": 4.0, "compact": 8.0, "end": 0.4}
 """What is left over is captured at a later event."""
 _EMBEDDED_AT_A_STOP = 192
 """Passages. Of a larger backlog, each stop does a part."""
+_SECONDS_TO_LEARN = 0.05
 _MACHINE_PROMPTS = ("system", "poll_event")
 _NO_EVENT_AFTER_COMPACTION = ("gemini", "cursor")
 
@@ -50,9 +51,15 @@ def handle(
     except MemstrataError as error:
         log(f"the capture waits for a later event: {error}")
     if event.moment == "stop":
+        from memstrata.learning import learner
         from memstrata.recall import vectors
 
         vectors.catch_up(ctx, _EMBEDDED_AT_A_STOP)
+        learner.learn(ctx, _SECONDS_TO_LEARN)
+    if event.moment == "end":
+        from memstrata.learning import learner
+
+        learner.close_conversation(ctx, event.conversation)
     if event.moment == "start":
         return _start(ctx, injector, event)
     if event.moment == "compact":
@@ -72,7 +79,9 @@ def _start(ctx: Context, injector: Injector, event: Event) -> str:
         except MemstrataError as error:
             ctx.warn(f"The compaction is not recorded: {error}")
             waits = False
-    return "" if waits else _opening(ctx, injector)
+    if waits:
+        return ""
+    return injector.resume() if event.source == "resume" else _opening(ctx, injector)
 
 
 def _opening(ctx: Context, injector: Injector) -> str:

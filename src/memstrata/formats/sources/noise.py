@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from memstrata.domain.quoting import BLOCK_NOTE, BLOCK_TAG
+from memstrata.domain.layouts import HEADINGS, SCOPE_HEADINGS
+from memstrata.domain.quoting import BLOCK_TAG
 from memstrata.formats.sources import json_lines
 from memstrata.formats.sources.entry import mapping, sequence, string, texts_of
 
@@ -65,7 +66,9 @@ def without_our_block(text: str) -> str:
         return text
     text = _without_elements(text, f"<(/?)({BLOCK_TAG})>")
     # A client may cut a long block short, which leaves it with no closing tag.
-    cut_short = rf"<{BLOCK_TAG}>\s*{re.escape(BLOCK_NOTE)}(?:\n- \[.*)*"
+    fixed = "|".join(map(re.escape, (*HEADINGS.values(), *SCOPE_HEADINGS.values())))
+    lines = rf"(?:\n(?:{fixed}|(?:- \[|Checkpoint, |Last activity, ).*))*"
+    cut_short = rf"<{BLOCK_TAG}>\s*(?:{fixed}){lines}"
     return re.sub(cut_short, "", text)
 
 

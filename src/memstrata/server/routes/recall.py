@@ -2,11 +2,10 @@
 
 from fastapi import APIRouter
 
-from memstrata.capture import ingest as ingesting
 from memstrata.core import checkpoints
 from memstrata.domain.budget import QUARTERS, tokens
 from memstrata.domain.layouts import TextLayout
-from memstrata.domain.quoting import prompt_line
+from memstrata.learning import ingesting
 from memstrata.recall import context as recalling
 from memstrata.recall import load as loading
 from memstrata.recall import search as searching
@@ -44,10 +43,10 @@ def load_text(ctx: Reader, body: bodies.Load) -> object:
         replies.BlockLine(
             id=item.memory.id,
             kind=item.memory.kind,
-            line=prompt_line(*item),
+            line=layout.line(*item),
             tokens=layout.memory_cost(*item) / QUARTERS,
         )
-        for item in chosen.shown
+        for item in (*chosen.shown, *chosen.said)
     ]
     return replies.Block(
         text=text, tokens=tokens(text), budget=chosen.budget, shown=shown, excluded=chosen.excluded

@@ -1,0 +1,80 @@
+"""Whether, and in what form, things are learned with nobody typing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from memstrata.core import writing
+from memstrata.core.context import Context
+from memstrata.core.proposing import propose
+from memstrata.domain import validation
+from memstrata.domain.errors import UsageError
+from memstrata.domain.kinds import RECORD_KINDS
+from memstrata.domain.memory import LEARNED, Draft, Memory, digest
+from memstrata.domain.suggestion import Suggestion
+from memstrata.domain.times import iso
+
+QUOTES_LAST = timedelta(days=180)
+"""As long as an unused record stays in `load`."""
+_WAYS = ("auto", "suggest", "off")
+
+
+@dataclass(frozen=True, slots=True)
+class LearningSettings:
+    """The `[learning]` settings."""
+
+    keep: str = "auto"
+    model_calls_per_day: int = 40
+
+    def __post_init__(self) -> None:
+        if self.keep not in _WAYS:
+            raise UsageError(f"keep must be one of: {', '.join(_WAYS)}")
+        validation.count(self.model_calls_per_day, "model_calls_per_day", low=0)
+
+
+def learning_settings(ctx: Context, project: str | None) -> LearningSettings:
+    return ctx.settings.section("learning", LearningSettings, ctx.project_names(project))
+
+
+def keep(
+    ctx: Context, draft: Draft, project: str | None, said_in: Memory, place: int = 0
+) -> Memory | Suggestion:
+    """Write or suggest what was learned at `place` in the message `said_in`, inside a write."""
+    if learning_settings(ctx, said_in.project).keep == "suggest":
+        return propose(ctx, draft, project, proposer=LEARNED)
+    return write_learned(ctx, draft, project, said_in, place)
+
+
+def write_learned(
+    ctx: Context, draft: Draft, project: str | None, said_in: Memory, place: int
+) -> Memory:
+    """Its id follows from where it was said, so that two machines learn one memory."""
+    new = writing.new_memory(ctx, validation.checked(draft), project)
+    message = f"{ctx.owner} {said_in.origin or said_in.id} {iso(said_in.occurred_at)}"
+    name = digest(f"{message} {draft.kind} {place}")
+    # It is taken if the message was edited since, or was ingested into two projects.
+    if ctx.store.memories.get(name) is None:
+        new = replace(new, id=name)
+    return writing.insert(ctx, new, "memory.learned")
+
+
+def leaving_with(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:
+    """The learned memories that hold words of these messages, and so are erased with them.
+
+    A rule holds the words of its first source. The others only said it again.
+    """
+    found = {
+        learned.id: learned
+        for message in memories
+        if message.kind == "raw" and message.conversation
+        for learned in learned_from(ctx, message, *RECORD_KINDS, "episode")
+        if learned.author != "user" or learned.derived_from[0] == message.id
+    }
+    named = {memory.id for memory in memories}
+    return [one for one in found.values() if one.state != "erased" and one.id not in named]
+
+
+def learned_from(ctx: Context, message: Memory, *kinds: str) -> list[Memory]:
+    """The learned memories that cite a message, in any state."""
+    citing = ctx.store.memories.derived_from(message.id)
+    return [one for one in citing if one.source == LEARNED and one.kind in kinds]

@@ -1,0 +1,238 @@
+"""Learning with nobody typing: each new message is read once, for statements, commands and threads.
+
+Messages are taken in the order written, a batch at a time. A batch is judged with no lock held, and
+its results commit with the mark of how far reading has come, so two processes never both learn it.
+"""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from itertools import takewhile
+
+from memstrata.core.context import Context
+from memstrata.core.keeping import QUOTES_LAST, learning_settings
+from memstrata.domain.kinds import RECORD_KINDS
+from memstrata.domain.memory import LEARNED, Draft, Memory, digest
+from memstrata.learning import saved_by_agent
+from memstrata.learning.commands import learn_commands
+from memstrata.learning.episodes import episode_of, keep_episode
+from memstrata.learning.statement_finding import Found, is_typed, statements_in, weight_of_turn
+from memstrata.learning.statement_keeping import Keeper
+from memstrata.recall import vectors
+from memstrata.recall.threads import SILENCE, Reader, Turn, turns_of
+from memstrata.store import conversations, statements
+
+_TOPIC = "learning"
+_OPEN = "open threads"
+_CLOSED = "closed threads"
+"""Both give a conversation's last thread: its first id, and its last position and time."""
+UNREAD = "unread threads"
+"""The threads that a model may read: under the first id, the last position and time."""
+_CLOSED_KEPT = timedelta(days=30)
+
+_BATCH = 200
+_HURRIED_BATCH = 24
+_NEWS = 200
+"""Of a long run of unread messages, the last this many go first."""
+_LONGEST_THREAD = 400
+_MOST_CLOSED_IN_A_HURRY = 3
+
+Span = tuple[int, int]
+"""The memories after one `seq`, through another."""
+
+
+@dataclass(eq=False)
+class _Reading:
+    """What was made of some new messages of one conversation."""
+
+    messages: list[Memory]
+    """The new ones, and those before them in their thread."""
+    new: set[str]
+    last_thread: list[Turn] = field(default_factory=list)
+    is_open: bool = False
+    closed: list[tuple[list[Turn], Draft | None]] = field(default_factory=list)
+    statements: list[Found] = field(default_factory=list)
+
+
+def has_work(ctx: Context) -> bool:
+    """Whether `learn`, or a bound model's reading, may need the embedder."""
+    from memstrata.core.binding import show_model
+
+    waiting = _unread(ctx)[1] or _silent(ctx)
+    return bool(waiting or (show_model(ctx) and ctx.store.state.all(UNREAD)))
+
+
+def learn(ctx: Context, seconds: float = math.inf, pulse: Callable[[], None] = lambda: None) -> int:
+    """Learn from the messages not yet read, for every owner, and close the threads gone silent.
+
+    It stops at the first batch that ends after `seconds`. `pulse` is called between batches.
+    Returns how many memories were learned meanwhile.
+    """
+    if not ctx.store.db.exists():
+        return 0
+    before = conversations.last_seq(ctx.store.db)
+    deadline, hurried = time.monotonic() + seconds, seconds < math.inf
+    while _learn_batch(ctx, _HURRIED_BATCH if hurried else _BATCH) and time.monotonic() < deadline:
+        pulse()
+    for key in _silent(ctx)[: _MOST_CLOSED_IN_A_HURRY if hurried else None]:
+        _close(ctx, key, by_meaning=True)
+        pulse()
+    return conversations.learned_after(ctx.store.db, before)
+
+
+def close_conversation(ctx: Context, conversation: str) -> None:
+    """Close its last thread. A client waits only a moment at the end, so no embedder is loaded."""
+    if ctx.store.db.exists():
+        _close(ctx, _key(ctx.owner, conversation), by_meaning=False)
+
+
+def _silent(ctx: Context) -> list[str]:
+    before = (ctx.now() - SILENCE).timestamp()
+    return [key for key, (*_, heard) in ctx.store.state.all(_OPEN).items() if heard < before]
+
+
+def _unread(ctx: Context) -> tuple[int, list[Span]]:
+    """The last `seq`, and the spans that wait, of which the last is read first."""
+    top, stored = ctx.store.state.get(_TOPIC, "unread") or (0, [])
+    spans: list[Span] = [(after, through) for after, through in stored]
+    last = conversations.last_seq(ctx.store.db)
+    if last > top:
+        if spans and spans[-1][1] == top:
+            top = spans.pop()[0]
+        cut = max(top, last - _NEWS)
+        spans += [span for span in ((top, cut), (cut, last)) if span[0] < span[1]]
+    return last, spans
+
+
+def _learn_batch(ctx: Context, size: int) -> bool:
+    mark = ctx.store.state.get(_TOPIC, "unread")
+    top, spans = _unread(ctx)
+    if not spans:
+        return False
+    # With time for all of them, the order in which they were said is the better one.
+    after, through = spans.pop(0 if size == _BATCH else -1)
+    if (stop := min(after + size, through)) < through:
+        spans = sorted([*spans, (stop, through)])
+    by_conversation: dict[object, list[Memory]] = {}
+    for message in conversations.written_between(ctx.store.db, after, stop):
+        if learning_settings(ctx, message.project).keep != "off":
+            place = message.owner, message.project, message.conversation
+            by_conversation.setdefault(place, []).append(message)
+    readings = [_read(ctx, new) for new in by_conversation.values()]
+    with ctx.store.write():
+        if ctx.store.state.get(_TOPIC, "unread") != mark or not all(
+            _still_stands(ctx, reading) for reading in readings
+        ):
+            return True
+        nothing_came = top == conversations.last_seq(ctx.store.db)
+        keepers: dict[str, Keeper] = {}
+        for reading in readings:
+            _write(ctx, reading, keepers)
+        if nothing_came:
+            top = conversations.last_seq(ctx.store.db)
+        ctx.store.state.set(_TOPIC, "unread", [top, spans], ctx.now())
+    return bool(spans)
+
+
+def _read(ctx: Context, new: list[Memory]) -> _Reading:
+    first, last = new[0], new[-1]
+    key = _key(first.owner, first.conversation)
+    known = ctx.store.state.get(_OPEN, key) or ctx.store.state.get(_CLOSED, key)
+    opening = ctx.store.memories.get(known[0]) if known else None
+    start, end = first.position or 0, last.position or 0
+    if opening and 0 <= start - (opening.position or 0) <= _LONGEST_THREAD:
+        start = opening.position or 0
+    found = conversations.from_position(ctx.store.db, first, start, max(1, end - start + 1))
+    reading = _Reading([one for one in found if (one.position or 0) <= end], {m.id for m in new})
+    turns = turns_of(reading.messages)
+    if not any(is_typed(turn.request) for turn in turns):
+        return reading
+    reader = Reader(ctx)
+    # With nobody answering there is no work, and so no thread to find.
+    answered = any(turn.replies for turn in turns)
+    threads = list(reader.threads(turns)) if answered else [[turn] for turn in turns]
+    reading.last_thread = threads[-1]
+    reading.is_open = last.source != "ingest" or _goes_on(ctx, last)
+    closed = threads[:-1] if reading.is_open else threads
+    reading.closed = [(thread, episode_of(reader, thread)) for thread in closed]
+    weighted = [
+        (turn.request, weight_of_turn(turn, before))
+        for thread in threads
+        for before, turn in zip([None, *thread], thread, strict=False)
+        if turn.request.id in reading.new
+    ]
+    reading.statements = statements_in(weighted, vectors.embedder_at_hand(ctx), ctx.now())
+    return reading
+
+
+def _goes_on(ctx: Context, message: Memory) -> bool:
+    return bool(conversations.from_position(ctx.store.db, message, (message.position or 0) + 1, 1))
+
+
+def _still_stands(ctx: Context, reading: _Reading) -> bool:
+    """Whether no message was edited or erased while it was being read."""
+    current = ctx.store.memories.by_id(one.id for one in reading.messages)
+    return all(current.get(one.id, one).version == one.version for one in reading.messages)
+
+
+def _write(ctx: Context, reading: _Reading, keepers: dict[str, Keeper]) -> None:
+    if not reading.messages:
+        return
+    last = reading.messages[-1]
+    ctx = replace(ctx, owner=last.owner, author="model")
+    requests = [one for one in reading.messages if one.id in reading.new and is_typed(one)]
+    saved_by_agent.link_saved(ctx, requests)
+    for found in reading.statements:
+        if ctx.owner not in keepers:
+            keepers[ctx.owner] = Keeper(ctx)
+        keepers[ctx.owner].take(found)
+    learn_commands(ctx, reading.messages, reading.new)
+    for thread, episode in reading.closed:
+        if episode:
+            keep_episode(ctx, episode, thread[0].request)
+        if any(turn.replies for turn in thread):
+            end = thread[-1].said[-1]
+            mark = [end.position, end.occurred_at.timestamp()]
+            ctx.store.state.set(UNREAD, thread[0].request.id, mark, ctx.now())
+    key = _key(last.owner, last.conversation)
+    if reading.last_thread:
+        heard = min(last.occurred_at, ctx.now()).timestamp()
+        value = [reading.last_thread[0].request.id, last.position, heard]
+        ctx.store.state.delete(_CLOSED if reading.is_open else _OPEN, key)
+        ctx.store.state.set(_OPEN if reading.is_open else _CLOSED, key, value, ctx.now())
+
+
+def _close(ctx: Context, key: str, *, by_meaning: bool) -> None:
+    if not (known := ctx.store.state.get(_OPEN, key)):
+        return
+    opening = ctx.store.memories.get(known[0])
+    messages: list[Memory] = []
+    if opening and learning_settings(ctx, opening.project).keep != "off":
+        db = ctx.store.db
+        found = conversations.from_position(db, opening, opening.position, _LONGEST_THREAD)
+        messages = list(takewhile(lambda m: m.author != "user" or m.position <= known[1], found))
+    # The last answer, with the commands before it, may have come after the last batch.
+    reading = _Reading(messages, {one.id for one in messages[-1:] if one.author != "user"})
+    if thread := turns_of(messages):
+        reading.last_thread = thread
+        reading.closed = [(thread, episode_of(Reader(ctx, by_meaning=by_meaning), thread))]
+    with ctx.store.write():
+        if ctx.store.state.get(_OPEN, key) == known and _still_stands(ctx, reading):
+            _write(ctx, reading, {})
+            ctx.store.state.delete(_OPEN, key)
+
+
+def let_go(ctx: Context) -> None:
+    """Archive the learned memories that have faded, and drop old quotes and marks."""
+    from memstrata.records.forgetting import archive_faded
+
+    archive_faded(ctx, None, (*RECORD_KINDS, "episode"), source=LEARNED)
+    statements.expire(ctx.store.db, ctx.now() - QUOTES_LAST)
+    for topic in (_CLOSED, UNREAD):
+        ctx.store.state.expire(topic, ctx.now() - _CLOSED_KEPT)
+
+
+def _key(owner: str, conversation: str | None) -> str:
+    return digest(f"{owner}\0{conversation}")

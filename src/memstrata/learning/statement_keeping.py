@@ -1,0 +1,232 @@
+"""Weighing a new statement against the earlier ones, and keeping it as a record or a quote."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from memstrata.core import writing
+from memstrata.core.context import Context
+from memstrata.core.keeping import keep, learned_from
+from memstrata.core.proposing import review_settings
+from memstrata.core.superseded import supersede
+from memstrata.domain import strength
+from memstrata.domain.kinds import RECORD_KINDS
+from memstrata.domain.memory import LEARNED, Draft, Memory
+from memstrata.learning.agreement import may_differ, subject_of, takes_back
+from memstrata.learning.statement_finding import Found
+from memstrata.store import statements
+from memstrata.store.statements import Statement
+
+_COMPARED = 1000
+"""With this many records and this many quotes, so that the cost does not grow with the store."""
+_NEAREST = 8
+_MOST_CITED = 10
+_SAME = 0.8
+_REWORDED = 0.62
+_SAME_SUBJECT = 0.45
+_LEAST_TO_REPLACE = 0.0
+_LEAST_FOR_A_REPEAT = 0.0
+"""The mean log odds of the two, below which a repeat is only a chore that came round again."""
+
+
+class Keeper:
+    """One owner's statements. Use it inside one write."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._known = {one.key: one for one in statements.best(ctx.store.db, ctx.owner, _COMPARED)}
+
+    def take(self, new: Found) -> Statement:
+        """Store a statement, and return it as it was stored."""
+        if held := self._record_from(new) or self._take_its_place(new.statement):
+            return self._save(new.statement, held)
+        repeats, outdated = [], []
+        for likeness, old in self._near(new.statement):
+            record, is_dismissed = self._fate(old.statement)
+            if not _share_a_place(old.statement, new.statement):
+                if likeness >= _SAME and not is_dismissed and not may_differ(old.text, new.text):
+                    new = new._replace(is_sure=new.is_sure or _is_said_again(old, new))
+                continue
+            agrees = not may_differ(old.text, new.text)
+            if is_dismissed:
+                if likeness >= _REWORDED and not _opposed(old.text, new.text):
+                    return self._save(new.statement, old.statement.record_id)
+            elif likeness >= _SAME and agrees:
+                repeats.append((old, record))
+            elif old.message.occurred_at > new.message.occurred_at:
+                if _replaces(old, new):
+                    return self._drop(new.statement)
+            elif old.message.id != new.message.id and _replaces(new, old):
+                outdated.append((old, record))
+            elif record and old.message.id != new.message.id and likeness >= _REWORDED:
+                # It may take the rule back, so the two are shown together.
+                new = new._replace(statement=new.statement._replace(quoted=1))
+        stored = self._settle(new, repeats, replaces=any(record for _, record in outdated))
+        for old, record in outdated:
+            self._retire(old.statement, record, stored)
+        return stored
+
+    def _settle(
+        self, new: Found, repeats: list[tuple[Found, Memory | None]], *, replaces: bool
+    ) -> Statement:
+        for old, record in repeats:
+            if record and record.project in (None, new.statement.project):
+                self._renew(record, new.message)
+                return self._save(new.statement, record.id)
+            if self._awaits_review(old.statement):
+                return self._save(new.statement, old.statement.record_id)
+        earlier = [old for old, _ in repeats if not old.statement.record_id]
+        if new.is_sure or replaces or any(_is_said_again(old, new) for old, _ in repeats):
+            sources = [new.message.id, *(old.message.id for old in earlier)]
+            draft = replace(draft_of(new), derived_from=tuple(sources[:_MOST_CITED]))
+            project = new.statement.project or None
+            made = keep(self._ctx, draft, project, new.message, new.statement.start)
+            for old in earlier:
+                self._save(old.statement, made.id)
+            return self._save(new.statement, made.id)
+        if any(old.statement.quoted for old in earlier):
+            return self._save(new.statement._replace(quoted=0), None)
+        return self._save(new.statement, None)
+
+    def _record_from(self, new: Found) -> str | None:
+        """The record that this very statement became, before or on another machine."""
+        terms = set(new.statement.terms.split())
+        for record in learned_from(self._ctx, new.message, *RECORD_KINDS):
+            first = next(iter(self._ctx.store.revisions.of(record.id)), record)
+            same = _overlap(terms, subject_of(first.content)) >= _REWORDED
+            if record.author == "user" and (same or record.state == "erased"):
+                return record.id
+        return None
+
+    def _take_its_place(self, new: Statement) -> str | None:
+        """Drop the quote of the same words, or give the record that they became already."""
+        for old in statements.in_message(self._ctx.store.db, new.message_id):
+            if old.start < new.stop and new.start < old.stop:
+                if old.record_id:
+                    return old.record_id
+                self._drop(old)
+        return None
+
+    def _near(self, new: Statement) -> Iterator[tuple[float, Found]]:
+        """The known statements on the same subject, nearest first."""
+        others = [one for one in self._known.values() if one.key != new.key]
+        terms = set(new.terms.split())
+        likeness = {one.key: _overlap(terms, set(one.terms.split())) for one in others}
+        if comparable := [one for one in others if new.vector and one.model == new.model]:
+            from memstrata.embedding.embedder import unit_rows
+
+            rows = unit_rows([one.vector for one in (new, *comparable)])
+            for one, cosine in zip(comparable, (rows[1:] @ rows[0]).tolist(), strict=True):
+                likeness[one.key] = max(cosine, likeness[one.key])
+        near = [one for one in others if likeness[one.key] >= _SAME_SUBJECT]
+        near = sorted(near, key=lambda one: -likeness[one.key])[:_NEAREST]
+        messages = self._ctx.store.memories.by_id(one.message_id for one in near)
+        for one in near:
+            yield likeness[one.key], Found(one, messages[one.message_id], is_sure=False)
+
+    def _fate(self, statement: Statement) -> tuple[Memory | None, bool]:
+        """The record in force that was made of it, and whether the user turned it down."""
+        ctx, made = self._ctx, statement.record_id
+        if made is None:
+            return None, False
+        record = ctx.store.memories.get(made)
+        for suggestion in [] if record else ctx.store.suggestions.find(prefix=made):
+            if suggestion.status == "dismissed":
+                return None, True
+            record = ctx.store.memories.get(suggestion.memory_id or "")
+        if record is None or record.state == "active":
+            return record, False
+        return None, was_dismissed(ctx, record)
+
+    def _awaits_review(self, statement: Statement) -> bool:
+        made = self._ctx.store.suggestions.find(prefix=statement.record_id or "-")
+        review = review_settings(self._ctx)
+        return any(one.as_of(self._ctx.now(), review).status == "pending" for one in made)
+
+    def _renew(self, record: Memory, message: Memory) -> None:
+        ctx = self._ctx
+        trace = strength.renewed(record, ctx.now(), ctx.decay(record.project)).trace
+        if message.id in record.derived_from or len(record.derived_from) >= _MOST_CITED:
+            writing.retrace(ctx, replace(record, trace=trace), "memory.reinforced")
+            return
+        changes = {
+            "derived_from": (*record.derived_from, message.id),
+            "occurred_at": max(record.occurred_at, message.occurred_at),
+        }
+        writing.revise(ctx, record, "memory.reinforced", logged=None, trace=trace, **changes)
+
+    def _retire(self, old: Statement, record: Memory | None, newer: Statement) -> None:
+        memories = self._ctx.store.memories
+        record, successor = record and memories.get(record.id), memories.get(newer.record_id or "")
+        if record is None:
+            self._drop(old)
+            self._save(newer._replace(quoted=newer.quoted or old.quoted), newer.record_id)
+        elif successor and record.state == "active" and record.verification == "unconfirmed":
+            supersede(self._ctx, record, successor)
+
+    def _save(self, statement: Statement, record_id: str | None) -> Statement:
+        db = self._ctx.store.db
+        if record_id:
+            statement = statement._replace(record_id=record_id, quoted=0)
+        statements.save(db, statement)
+        if any(one.record_id for one in statements.in_message(db, statement.message_id)):
+            statements.quote_apart(db, statement.message_id)
+        self._known[statement.key] = statement
+        return statement
+
+    def _drop(self, statement: Statement) -> Statement:
+        statements.delete(self._ctx.store.db, statement)
+        statements.quote_apart(self._ctx.store.db, statement.message_id)
+        self._known.pop(statement.key, None)
+        return statement
+
+
+def draft_of(found: Found) -> Draft:
+    """Its conversation keeps it private, as the message is."""
+    return Draft(
+        content=found.text,
+        kind="preference",
+        author="user",
+        source=LEARNED,
+        occurred_at=found.message.occurred_at,
+        derived_from=(found.message.id,),
+        conversation=found.message.conversation,
+    )
+
+
+def was_dismissed(ctx: Context, record: Memory) -> bool:
+    """Whether somebody put it away, as against its having faded or been replaced."""
+    if record.state != "archived" or record.superseded_by:
+        return False
+    curve = strength.curve_of(strength.vitals_of(record), ctx.decay(record.project))
+    return curve.at(record.updated_at.timestamp()) >= strength.WEAK
+
+
+def _is_said_again(old: Found, new: Found) -> bool:
+    """A forked conversation repeats its messages with their times, and that is no repeat."""
+    apart = old.message.conversation != new.message.conversation
+    copied = (old.message.ref, old.message.occurred_at) == (
+        new.message.ref,
+        new.message.occurred_at,
+    )
+    return (
+        apart and not copied and old.statement.odds + new.statement.odds >= 2 * _LEAST_FOR_A_REPEAT
+    )
+
+
+def _replaces(later: Found, earlier: Found) -> bool:
+    """What is said of one project does not undo what holds in all."""
+    reaches = later.statement.project in ("", earlier.statement.project)
+    lasts = later.statement.odds >= _LEAST_TO_REPLACE
+    return reaches and lasts and takes_back(later.text, earlier.text)
+
+
+def _opposed(one: str, other: str) -> bool:
+    return takes_back(one, other) or takes_back(other, one)
+
+
+def _share_a_place(one: Statement, other: Statement) -> bool:
+    return one.project == other.project or not (one.project and other.project)
+
+
+def _overlap(one: set[str], other: set[str]) -> float:
+    return 2 * len(one & other) / (len(one) + len(other) or 1)

@@ -1,0 +1,33 @@
+"""The user's own sentences that may last but are no records, as dated quotes."""
+
+from memstrata.core.context import Context
+from memstrata.core.keeping import QUOTES_LAST, learning_settings
+from memstrata.domain.layouts import Shown
+from memstrata.domain.view import View
+from memstrata.store import statements
+
+_CANDIDATES = 40
+
+
+def said_earlier(ctx: Context, view: View, limit: int = _CANDIDATES) -> list[Shown]:
+    """One for each message, best first. They were ranked when they were learned."""
+    if learning_settings(ctx, view.project).keep != "auto":
+        return []
+    spans: dict[str, set[tuple[int, int]]] = {}
+    for one in statements.quoted(ctx.store.db, view, ctx.now() - QUOTES_LAST, limit):
+        spans.setdefault(one.message_id, set()).add((one.quote_start, one.quote_stop))
+    messages = ctx.store.memories.by_id(spans)
+    return [
+        Shown(messages[name], _joined(messages[name].content, sorted(found)))
+        for name, found in spans.items()
+        if messages[name].state == "active"
+    ]
+
+
+def _joined(content: str, spans: list[tuple[int, int]]) -> str:
+    text, done = "", spans[0][0]
+    for start, stop in spans:
+        gap = content[done:start]
+        text += (" ... " if gap.strip() else gap) + content[max(start, done) : stop]
+        done = max(done, stop)
+    return " ".join(text.split())
