@@ -50,8 +50,9 @@ def write_learned(
 ) -> Memory:
     """Its id follows from where it was said, so that two machines learn one memory."""
     new = writing.new_memory(ctx, validation.checked(draft), project)
-    message = f"{ctx.owner} {said_in.origin or said_in.id} {iso(said_in.occurred_at)}"
-    name = digest(f"{message} {draft.kind} {place}")
+    # None of its words go in: the id outlives an erasure, and a guess could be checked against it.
+    message = f"{said_in.conversation} {said_in.position} {iso(said_in.occurred_at)}"
+    name = digest(f"{ctx.owner} {message} {draft.kind} {place}")
     # It is taken if the message was edited since, or was ingested into two projects.
     if ctx.store.memories.get(name) is None:
         new = replace(new, id=name)
