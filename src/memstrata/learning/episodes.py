@@ -19,6 +19,7 @@ _ATTEMPT_CHARS = 120
 _MOST_LISTED = 3
 _MOST_CITED = 40
 _READ_CHARS = 4000
+_SHORTEST_ATTEMPT = 40
 _FEWEST_TURNS_UNSEEN = 3
 """Where no tool call was logged, a thread took work if it has this many turns and a correction."""
 
@@ -83,7 +84,8 @@ def _took_work(reader: Reader, thread: Sequence[Turn]) -> bool:
     answered = [turn for turn in thread if turn.replies]
     if steps:
         return len(steps) > 1 or sum(not reader.is_thanks(turn) for turn in answered) > 1
-    return len(answered) >= _FEWEST_TURNS_UNSEEN and any(map(reader.is_correction, answered[1:]))
+    attempts = [turn for turn in answered if len(turn.replies[-1].content) >= _SHORTEST_ATTEMPT]
+    return len(attempts) >= _FEWEST_TURNS_UNSEEN and any(map(reader.is_correction, attempts[1:]))
 
 
 def _objective(request: str) -> str:
