@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from memstrata.domain.suggestion import Suggestion
     from memstrata.learning.maintenance import Maintenance
     from memstrata.learning.pipeline import ProcessStatus
+    from memstrata.learning.review import Learned
     from memstrata.learning.suggestions import Effect
     from memstrata.recall.context import Recalled
     from memstrata.recall.injection import Injector
@@ -77,6 +78,7 @@ __all__ = [
     "IngestReport",
     "Injector",
     "Item",
+    "Learned",
     "LimitError",
     "Link",
     "Maintenance",
@@ -126,6 +128,7 @@ _LAZY = {
     "domain.suggestion": "Suggestion",
     "learning.maintenance": "Maintenance",
     "learning.pipeline": "ProcessStatus",
+    "learning.review": "Learned",
     "learning.suggestions": "Effect",
     "recall.context": "Recalled",
     "recall.injection": "Injector",

@@ -26,9 +26,9 @@ if TYPE_CHECKING:
         ingesting,
         learner,
         maintenance,
-        review,
         pipeline,
         promote,
+        review,
         suggestions,
     )
     from memstrata.recall import injection, load, reindex

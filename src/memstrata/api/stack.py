@@ -5,7 +5,7 @@ from typing import Self
 from memstrata.api.backend import Local
 from memstrata.api.client import Client
 from memstrata.api.identity import Identity
-from memstrata.api.learning import Learning, WhatWasLearned, Suggestions
+from memstrata.api.learning import Learning, Suggestions, WhatWasLearned
 from memstrata.api.moving import Moving
 from memstrata.api.reading import Reading
 from memstrata.api.records import Projects, Records

@@ -183,4 +183,6 @@ class Writing(Group):
         progress: Callable[[str, int, int | None], None] | None = None,
     ) -> "memstrata.IngestReport":
         """Store messages given as dicts, or what is in files, folders and binary streams."""
-        return self._do(services.ingesting.ingest, source, embed=embed, scope=scope, progress=progress)
+        return self._do(
+            services.ingesting.ingest, source, embed=embed, scope=scope, progress=progress
+        )

@@ -4,7 +4,6 @@ import sys
 
 import click
 
-from memstrata.capture import ingest as service
 from memstrata.cli import support
 from memstrata.domain.errors import UsageError
 from memstrata.learning import ingesting
