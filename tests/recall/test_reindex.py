@@ -31,7 +31,7 @@ def test_a_sound_index_needs_nothing(m, ctx):
         "UPDATE search_entries SET terms = 'wrong'",
         "UPDATE search_entries SET model = 7",
         pytest.param(
-            "INSERT INTO search_text (search_text) VALUES ('delete-all')",
+            "INSERT INTO search_terms (search_terms) VALUES ('delete-all')",
             marks=pytest.mark.sqlite_only,
         ),
     ],

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import IO
 
-from memstrata.capture.intake import BATCH_CHARACTERS, Intake, Placed
+from memstrata.capture.intake import BATCH_CHARACTERS, Intake, Placed, turn_for
 from memstrata.capture.switch import Admission
 from memstrata.core.context import Context
 from memstrata.domain.memory import digest
@@ -62,7 +62,7 @@ def capture_transcript(
                 sample = _sample(stream, offset)
                 cursor = {"offset": offset, "sample": sample, "transcript": asdict(transcript)}
                 cursor["work"] = calls.since
-                with ctx.store.write():
+                with ctx.store.write(turn=turn_for(batch)):
                     intake.store(batch)
                     ctx.store.state.set(_TOPIC, key, cursor, ctx.now())
             last |= {draft.speaker: draft.content for _, draft in batch}

@@ -82,7 +82,7 @@ def ingest(
             deque(_entries(given), maxlen=0)
         for _ in intake.take(repeats.continued(intake, _entries(chain(first, rest)))):
             tell("storing", min(intake.counts.total(), total or intake.counts.total()), total)
-    embedded = _embed(ctx, tell) if embed else 0
+    embedded = _embed(ctx, intake.counts.total(), tell) if embed else 0
     return IngestReport(
         **intake.counts,
         embedded=embedded,
@@ -110,7 +110,8 @@ def _entries(records: Iterable[object]) -> Iterator[Entry]:
             raise type(error)(f"message {number}: {error}") from None
 
 
-def _embed(ctx: Context, progress: Progress) -> int:
-    from memstrata.recall.vectors import backfill
+def _embed(ctx: Context, entries: int, progress: Progress) -> int:
+    """Unchanged entries count too, so that a second run finishes what a stopped one left."""
+    from memstrata.recall.vectors import embed_newest
 
-    return backfill(ctx, progress=lambda done, total: progress("embedding", done, total))
+    return embed_newest(ctx, entries, lambda done, total: progress("embedding", done, total))

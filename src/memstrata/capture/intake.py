@@ -17,7 +17,7 @@ from memstrata.formats.sources.entry import LONGEST_NAME, Entry, clean, stored_n
 from memstrata.formats.sources.messages import ref_of_variant
 from memstrata.formats.sources.noise import without_our_block
 from memstrata.formats.workspace import local_path
-from memstrata.store.database import batches
+from memstrata.store.database import Turn, batches
 
 BATCH_ENTRIES = 200
 BATCH_CHARACTERS = limits.MIB
@@ -72,7 +72,7 @@ class Intake:
         """Store entries in batches, pausing after each so that the caller can show progress."""
         placed = ((entry.folder, draft) for entry in entries for draft in self.drafts(entry))
         for batch in batched(placed):
-            with self.ctx.store.write():
+            with self.ctx.store.write(turn=turn_for(batch)):
                 self.store(batch)
             yield
 
@@ -191,6 +191,11 @@ class Intake:
         )
         positions[name] = position + 1
         return replace(draft, position=position)
+
+
+def turn_for(batch: Sequence[Placed]) -> Turn:
+    """Messages are private to their owner, and other entries may be shared."""
+    return "own" if all(draft.conversation for _, draft in batch) else "common"
 
 
 def batched(placed: Iterable[Placed]) -> Iterator[list[Placed]]:

@@ -17,12 +17,12 @@ def record_access(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:
         return [ctx.with_strength(memory) for memory in memories]
     now = ctx.now()
     try:
-        with ctx.store.write(incidental=True):
+        with ctx.store.write(incidental=True, turn="rows"):
             # Read again under the lock, so that two readers both count.
-            current = ctx.store.memories.by_id(memory.id for memory in memories)
+            current = ctx.store.memories.locked(memory.id for memory in memories)
             counted = {
                 memory.id: strength.accessed(memory, now, ctx.decay(memory.project))
-                for memory in current.values()
+                for memory in current
                 if memory.state == "active"
             }
             ctx.store.memories.save_traces(counted.values())

@@ -67,6 +67,10 @@ class Context:
     listener: Listener = log
     _shared: _Shared = field(default_factory=_Shared)
 
+    def __post_init__(self) -> None:
+        if self.store.owner != self.owner:
+            object.__setattr__(self, "store", self.store.used_by(self.owner))
+
     def now(self) -> datetime:
         return in_utc(self.clock())
 

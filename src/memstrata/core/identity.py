@@ -136,7 +136,13 @@ def missing_folders(ctx: "Context", project_id: str | None = None) -> dict[Proje
 
 def project_for_write(ctx: "Context", scope: str | None) -> str | None:
     """Where a new memory goes, inside the caller's write: a project's id, or None for global."""
-    return (current_project(ctx) or register(ctx).id) if writes_to_project(ctx, scope) else None
+    if not writes_to_project(ctx, scope):
+        return None
+    if found := current_project(ctx):
+        return found
+    # Another owner may be registering it at this moment.
+    ctx.store.projects.claim([key for key, _ in _own_keys(ctx.place)])
+    return known_project(ctx) or register(ctx).id
 
 
 def writes_to_project(ctx: "Context", scope: str | None) -> bool:

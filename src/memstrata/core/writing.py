@@ -4,7 +4,7 @@ from dataclasses import fields, replace
 from typing import Any, Literal, NamedTuple
 
 from memstrata.core.context import Context
-from memstrata.core.identity import project_for_write
+from memstrata.core.identity import project_for_write, writes_to_project
 from memstrata.core.lookup import resolve
 from memstrata.core.proposing import propose
 from memstrata.domain import strength, validation
@@ -65,7 +65,8 @@ def add(
     sources = [resolve(ctx, source) for source in draft.derived_from]
     if sources:
         draft = replace(draft, derived_from=tuple(dict.fromkeys(source.id for source in sources)))
-    with ctx.store.write():
+    shared = sources or writes_to_project(ctx, scope)
+    with ctx.store.write(turn="common" if shared else "own"):
         if sources and scope is None and not ctx.end_user:
             project = next((source.project for source in sources if source.project), None)
         else:

@@ -36,7 +36,8 @@ class Profile(NamedTuple):
     """What the index keeps of a passage."""
 
     start: int
-    stop: int
+    stop: int | None
+    """None for the whole of a memory that is not cut yet."""
     wording: str | None
     """Equal for raw entries that differ only in case, spacing and punctuation."""
     traits: int
@@ -61,6 +62,12 @@ def profiles_of(memory: Memory) -> list[Profile]:
         profiles.append(Profile(start, stop, wording, form, substance, terms))
         labels = []
     return profiles
+
+
+def uncut_profile(memory: Memory) -> Profile:
+    """One entry by which all of a memory is found."""
+    profiles = profiles_of(memory)
+    return profiles[0]._replace(stop=None, terms=" ".join(one.terms for one in profiles))
 
 
 def wording_of(text: str) -> str:

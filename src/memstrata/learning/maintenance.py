@@ -12,7 +12,7 @@ from memstrata.domain.memory import new_id
 from memstrata.learning import consolidation, schedule, suggestions
 from memstrata.learning.epochs import Timeline
 from memstrata.learning.schedule import InterruptedRunError, Lease
-from memstrata.recall import vectors
+from memstrata.recall import cutting, vectors
 from memstrata.records import forgetting
 from memstrata.store.scopes import inhabited_scopes
 
@@ -137,10 +137,14 @@ class _Watcher:
 
 def _embed_backlog(ctx: Context, pulse: Callable[[], None]) -> int:
     total = 0
-    while embedded := vectors.backfill(ctx, limit=_VECTORS_AT_ONCE):
+    while True:
+        if cut := ctx.store.index.uncut(1):
+            cutting.cut_some(ctx)
+        embedded = vectors.backfill(ctx, limit=_VECTORS_AT_ONCE)
+        if not (cut or embedded):
+            return total
         total += embedded
         pulse()
-    return total
 
 
 def _start(work: Callable[[], None]) -> threading.Thread:

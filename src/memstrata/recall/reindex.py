@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 
 from memstrata.core.context import Context
 from memstrata.domain.view import Filter
-from memstrata.recall import vectors
-from memstrata.store.database import BATCH, batches
+from memstrata.recall import cutting, vectors
+from memstrata.store.database import batches
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,19 +31,18 @@ def reindex(ctx: Context, *, progress: vectors.Progress | None = None) -> Reinde
         return Reindexed(0, 0, 0, 0)
     # First, since an entry cannot be taken out of a full-text index that disagrees with it.
     index.compact()
-    with ctx.store.write():
+    with ctx.store.write(turn="stack"):
         index.delete(index.strays())
     repaired = 0
     for batch in batches(_faulty(ctx)):
-        with ctx.store.write():
+        with ctx.store.write(turn="stack"):
             memories = ctx.store.memories.by_seq(batch)
             for seq in batch:
                 index.remove(seq)
                 if seq in memories and memories[seq].state != "erased":
                     index.add(seq, memories[seq])
         repaired += len(batch)
-    while vectors.cut_old_entries(ctx, BATCH):
-        pass
+    cutting.cut_all(ctx)
     embedded = 0
     if (tags := index.models()) and (model := vectors.embedder(ctx)):
         shelves, others = index.shelves(Filter()), set(tags) - {model.tag}

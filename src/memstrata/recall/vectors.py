@@ -3,8 +3,10 @@
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from heapq import nlargest
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +16,10 @@ from memstrata.domain.memory import Memory
 from memstrata.domain.view import Filter, View
 from memstrata.embedding import embedder_files
 from memstrata.embedding.embedder_files import NO_MODEL, EmbedderSettings
+from memstrata.recall import cutting
 from memstrata.store.database import batches
 from memstrata.store.index import UNEMBEDDED, Embedded, Passage
+from memstrata.store.shelves import ROOM
 from memstrata.text.passages import passages_in
 
 if TYPE_CHECKING:
@@ -32,6 +36,8 @@ SMALL_BACKLOG = 256
 _PART_OF_LARGE = 4
 _PASSAGES_A_MEMORY = 3
 _BATCH = 256
+_WAIT_FOR_OTHERS = 2.0
+"""Seconds. Another thread may have taken a whole batch."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +61,16 @@ class _Loaded:
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self.catching_up = threading.Lock()
         self.embedders: dict[EmbedderSettings, Embedder | None] = {}
         self.unsaved: dict[int, bytes] = {}
+
+
+class _UnderWay:
+    """The passages that threads are embedding, each with the event that says when it is done."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.passages: dict[Passage, threading.Event] = {}
 
 
 def embedder(ctx: Context) -> "Embedder | None":
@@ -84,57 +97,47 @@ def embedder_at_hand(ctx: Context) -> "Embedder | None":
 
 def backfill(ctx: Context, *, limit: int | None = None, progress: Progress | None = None) -> int:
     """Embed the passages that have no vector, newest first, and count them."""
-    while cut_old_entries(ctx, _BATCH):
-        pass
     index = ctx.store.index
-    if UNEMBEDDED not in index.models():
-        return 0
     return embed(ctx, index.with_model(UNEMBEDDED, index.shelves(Filter()), limit), progress)
 
 
-def catch_up(ctx: Context, most: int, scope: str | None = None) -> bool:
+def embed_newest(ctx: Context, memories: int, progress: Progress) -> int:
+    """Embed the caller's last memories that lack vectors. The rest of a backlog is not its work."""
+    index = ctx.store.index
+    own = index.shelves(Filter(view=ctx.view("everywhere")))
+    backlog = index.with_model(UNEMBEDDED, own, None)
+    newest = set(nlargest(memories, {passage.memory for passage in backlog}))
+    return embed(ctx, [passage for passage in backlog if passage.memory in newest], progress)
+
+
+def catch_up(ctx: Context, most: int, scope: str | None = None) -> str | None:
     """Embed what the caller can see, if that is `most` passages or fewer, and else the newest few.
 
-    It waits only briefly for another writer. Returns whether nothing is left.
+    With time to spare, cut and embed a few memories that are indexed whole. It waits only briefly
+    for another writer. Returns what is left to do, if anything.
     """
-    index = ctx.store.index
-    # A server's requests take turns at a small backlog, or each would embed all of it.
-    with (loaded := ctx.shared(_Loaded)).catching_up:
-        loaded.unsaved = {}
-        try:
-            all_cut = cut_old_entries(ctx, most, incidental=True) < most
-            if UNEMBEDDED not in index.models() or embedder(ctx) is None:
-                return all_cut
-            backlog = index.with_model(
-                UNEMBEDDED, index.shelves(Filter(view=ctx.view(scope))), most + 1
-            )
-            small = len(backlog) <= most
-            embed(ctx, backlog if small else backlog[: most // _PART_OF_LARGE], incidental=True)
-        except StoreError as error:
-            ctx.warn(f"New memories' vectors are not stored yet, since {error}")
-            return True
-    return all_cut and small
+    ctx.shared(_Loaded).unsaved = {}
+    index, few = ctx.store.index, most // _PART_OF_LARGE
+    try:
+        shelves = index.shelves(Filter(view=ctx.view(scope)))
+        backlog = index.with_model(UNEMBEDDED, shelves, most + 1)
+        if len(backlog) > most and embedder(ctx):
+            embed(ctx, backlog[:few], incidental=True)
+            return "Many memories have no vector yet, and are found by keywords only"
+        embed(ctx, backlog, incidental=True)
+        if any(shelf.first < ROOM for shelf in shelves):
+            # A memory that is cut loses the vector of its whole text, so the two keep pace.
+            embed(ctx, cutting.cut_some(ctx, few, incidental=True)[:most], incidental=True)
+            if index.uncut(1):
+                return "Some older memories are searched whole, and not yet by passage"
+    except StoreError as error:
+        ctx.warn(f"New memories' vectors are not stored yet, since {error}")
+    return None
 
 
 def unsaved(ctx: Context) -> dict[int, bytes]:
     """By passage, the vectors that the last `catch_up` made and could not store."""
     return ctx.shared(_Loaded).unsaved
-
-
-def cut_old_entries(ctx: Context, most: int, *, incidental: bool = False) -> int:
-    """Cut into passages, and count, up to `most` of the memories that format 1 indexed whole."""
-    index = ctx.store.index
-    if not index.uncut(1):
-        return 0
-    with ctx.store.write(incidental=incidental):
-        seqs = index.uncut(most)
-        memories = ctx.store.memories.by_seq(seqs)
-        for seq in seqs:
-            if memory := memories.get(seq):
-                index.replace(seq, memory, memory)
-            else:
-                index.remove(seq)
-    return len(seqs)
 
 
 def embed(
@@ -149,22 +152,40 @@ def embed(
         return 0
     done = saved = 0
     for batch in batches(passages, _BATCH):
-        memories = ctx.store.memories.by_seq({passage.memory for passage in batch})
-        texts = {seq: memory.text for seq, memory in memories.items()}
-        vectors = model.embed_texts([texts[one.memory][one.start : one.stop] for one in batch])
-        made = [
-            Embedded(passage, memories[passage.memory].version, vector)
-            for passage, vector in zip(batch, vectors, strict=True)
-        ]
-        try:
-            saved += ctx.store.index.save_vectors(model.tag, made, incidental=incidental)
-        except StoreError:
-            ctx.shared(_Loaded).unsaved = {one.passage.seq: one.vector for one in made}
-            raise
+        with _share_of(ctx, batch) as mine:
+            memories = ctx.store.memories.by_seq({passage.memory for passage in mine})
+            texts = {seq: memory.text for seq, memory in memories.items()}
+            vectors = model.embed_texts([texts[one.memory][one.start : one.stop] for one in mine])
+            made = [
+                Embedded(passage, memories[passage.memory].version, vector)
+                for passage, vector in zip(mine, vectors, strict=True)
+            ]
+            try:
+                saved += ctx.store.index.save_vectors(model.tag, made, incidental=incidental)
+            except StoreError:
+                ctx.shared(_Loaded).unsaved = {one.passage.seq: one.vector for one in made}
+                raise
         done += len(batch)
         if progress:
             progress(done, len(passages))
     return saved
+
+
+@contextmanager
+def _share_of(ctx: Context, passages: Sequence[Passage]) -> Iterator[list[Passage]]:
+    """Those that no other thread is embedding. At the end, wait for the rest."""
+    under_way, done = ctx.shared(_UnderWay), threading.Event()
+    with under_way.lock:
+        events = {one: under_way.passages.setdefault(one, done) for one in passages}
+    mine = [passage for passage, event in events.items() if event is done]
+    try:
+        yield mine
+    finally:
+        for passage in mine:
+            del under_way.passages[passage]
+        done.set()
+    for event in set(events.values()):
+        event.wait(_WAIT_FOR_OTHERS)
 
 
 def ready_for_search(ctx: Context, most: int, scope: str | None = None) -> "Embedder | None":
@@ -172,18 +193,15 @@ def ready_for_search(ctx: Context, most: int, scope: str | None = None) -> "Embe
     tags = ctx.store.index.models()
     if not tags:
         return None
-    model, finished = embedder(ctx), catch_up(ctx, most, scope)
+    model, left = embedder(ctx), catch_up(ctx, most, scope)
     if model and set(tags) - {UNEMBEDDED, model.tag}:
         ctx.warn(
             "Some vectors are from another embedding model, so those memories are found by"
             " keywords only; run `memstrata reindex`."
         )
     # A hook has nobody to tell, and the hooks after it go on with the work.
-    if model and not finished and ctx.attended:
-        ctx.warn(
-            "Many memories have no vector yet, and are found by keywords only;"
-            " run `memstrata reindex`."
-        )
+    if model and left and ctx.attended:
+        ctx.warn(f"{left}; run `memstrata reindex`.")
     return model
 
 

@@ -179,7 +179,7 @@ def merge(ctx: Context, into: str, source: str) -> Merged:
     Where both hold a key, both memories stay active, and the one that moves gets a new key.
     """
     ctx.require_user("merge projects")
-    with ctx.store.write():
+    with ctx.store.write(turn="stack"):
         kept, gone = two_projects(ctx, into, source)
         moved = get(ctx, gone.id).memories
         conflicts = []

@@ -3,9 +3,9 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import islice
-from typing import Any, Protocol, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 from memstrata.domain.errors import StoreBusyError, StoreError
 
@@ -17,6 +17,25 @@ BATCH = 500
 INCIDENTAL_WAIT = 1.0
 SILENT_WAIT = 1.0
 """Seconds that a writer waits for its turn before it says so."""
+CROSSED = "another writer changed the same thing meanwhile, so nothing was written; try again"
+
+Turn = Literal["rows", "own", "common", "import", "stack"]
+"""What a write keeps other writers away from. In SQLite each is the whole stack.
+
+- `rows`: only what it locks by itself.
+- `own`: what is private to its owner.
+- `common`: that, and what owners share.
+- `import`: what is private to its owner, and other imports. It may add shared memories.
+- `stack`: everything.
+"""
+COMMON = "common"
+"""The name that a write holds while it changes what owners share."""
+
+
+class Claim(NamedTuple):
+    turn: Turn = "common"
+    owner: str = ""
+    incidental: bool = False
 
 
 class Connection(Protocol):
@@ -31,6 +50,7 @@ class _Open(threading.local):
 
     connection: Connection | None = None
     writing = False
+    memo: dict[Any, Any] | None = None
 
 
 class Database(ABC):
@@ -38,6 +58,8 @@ class Database(ABC):
 
     location: str
     """Names the database in messages; it never holds a password."""
+    row_lock = ""
+    """Ends a query in a write, to keep other writers off the rows that it finds."""
 
     def __init__(self, wait: float) -> None:
         """`wait` is how many seconds to wait for another writer, and may be infinite."""
@@ -51,8 +73,8 @@ class Database(ABC):
         """Lend a connection, rolled back on return. Only a write may create the stack."""
 
     @abstractmethod
-    def _begin_write(self, connection: Connection, wait: float, *, incidental: bool) -> None:
-        """Start a transaction that shuts out other writers, if its turn comes in `wait` seconds."""
+    def _begin_write(self, connection: Connection, wait: float, claim: Claim) -> None:
+        """Start a transaction that has what it claims, if its turn comes in `wait` seconds."""
 
     @abstractmethod
     def _reported(self) -> AbstractContextManager[None]:
@@ -73,6 +95,25 @@ class Database(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def hold(self, *names: str) -> None:  # noqa: B027 (nothing to do where writers take turns)
+        """Until this write ends, keep out the others that hold one of these names."""
+
+    def is_importing(self) -> bool:
+        """Whether this thread's write is an import, and other owners go on writing meanwhile."""
+        return False
+
+    def _widen(self, claim: Claim) -> None:  # noqa: B027
+        """Add to what this thread's write has claimed."""
+
+    def _in_line(self, claim: Claim) -> AbstractContextManager[None]:
+        """Wait for this process's other writes, where that can be done with no connection."""
+        return nullcontext()
+
+    @property
+    def memo(self) -> dict[Any, Any]:
+        """A place for what this thread's snapshot has read. Outside one, it keeps nothing."""
+        return {} if self._open.memo is None else self._open.memo
+
     @property
     def connection(self) -> Connection:
         """That of this thread's open transaction, for code that a migration runs too."""
@@ -81,18 +122,22 @@ class Database(ABC):
         return self._open.connection
 
     @contextmanager
-    def write(self, *, incidental: bool = False) -> Iterator[None]:
+    def write(
+        self, *, incidental: bool = False, turn: Turn = "common", owner: str = ""
+    ) -> Iterator[None]:
         """All of the block commits durably, or none of it. An inner block is a savepoint.
 
         An `incidental` write is a read's bookkeeping. It waits only briefly for its turn and not
         at all for the disk, so a power cut may lose it.
         """
+        claim = Claim(turn, owner, incidental)
         if self._open.connection is None:
-            with self._transaction(write=True, incidental=incidental):
+            with self._in_line(claim), self._transaction(claim):
                 yield
             return
         if not self._open.writing:
             raise StoreError("cannot write while reading a snapshot")
+        self._widen(claim)
         self.execute("SAVEPOINT inner_write")
         try:
             yield
@@ -111,33 +156,40 @@ class Database(ABC):
         if self._open.connection is not None:
             yield
             return
-        with self._transaction(write=False):
+        with self._transaction(None):
             yield
 
     @contextmanager
-    def _transaction(self, *, write: bool, incidental: bool = False) -> Iterator[None]:
+    def _transaction(self, claim: Claim | None) -> Iterator[None]:
+        """A write, or with no claim a snapshot."""
+        write = claim is not None
         with self._reported(), self._borrow(write=write) as connection:
-            if write:
-                self._take_turn(connection, incidental=incidental)
+            if claim:
+                self._take_turn(connection, claim)
             else:
                 connection.execute("BEGIN")
             self._open.connection, self._open.writing = connection, write
+            self._open.memo = None if write else {}
             try:
                 yield
                 connection.execute("COMMIT")
             finally:
-                self._open.connection, self._open.writing = None, False
+                self._open.connection, self._open.writing, self._open.memo = None, False, None
 
-    def _take_turn(self, connection: Connection, *, incidental: bool = False) -> None:
-        wait = min(self.wait, INCIDENTAL_WAIT) if incidental else self.wait
+    def _take_turn(self, connection: Connection, claim: Claim) -> None:
+        self._wait_for(lambda wait: self._begin_write(connection, wait, claim), claim)
+
+    def _wait_for(self, attempt: Callable[[float], None], claim: Claim) -> None:
+        """`attempt` is given the seconds after which it is to give up."""
+        wait = min(self.wait, INCIDENTAL_WAIT) if claim.incidental else self.wait
         try:
             with self._reported():
-                self._begin_write(connection, min(wait, SILENT_WAIT), incidental=incidental)
+                attempt(min(wait, SILENT_WAIT))
         except StoreBusyError:
             if wait <= SILENT_WAIT:
                 raise
             self.on_wait()
-            self._begin_write(connection, wait - SILENT_WAIT, incidental=incidental)
+            attempt(wait - SILENT_WAIT)
 
     def rows(self, sql: str, params: Params = ()) -> list[Row]:
         with self._reported():

@@ -6,21 +6,26 @@ Three tables have a row for each passage of each memory that is not erased, unde
 - `search_entries`: its terms and traits. `model` is the tag of its vector's model, or `UNEMBEDDED`.
 - `search_vectors`, once it has one: a signed byte for each dimension.
 
-A database supplies the last two, and the look-ups by term and by vector.
+A database supplies the last two, and the look-ups by term.
 """
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from functools import cached_property
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
 
 from memstrata.domain.memory import Memory
-from memstrata.domain.passage import Entry, Profile, Voice, profiles_of
+from memstrata.domain.passage import Entry, Profile, Voice, profiles_of, uncut_profile
 from memstrata.domain.view import Filter
 from memstrata.store import shelves
-from memstrata.store.database import Connection, Database, Row, batches, marks
+from memstrata.store.database import Database, Row, batches, marks
 from memstrata.store.filters import where
-from memstrata.store.shelves import ROOM, UNSORTED, Shelf
+from memstrata.store.shelves import ROOM, Shelf
+
+if TYPE_CHECKING:
+    from memstrata.store.nearest import Nearest
 
 UNEMBEDDED = 0
 
@@ -59,26 +64,19 @@ SELECT m.seq, (
     AND u.author = 'user' ORDER BY u.position DESC LIMIT 1
 ) FROM memories m WHERE m.seq IN ({{}}) AND m.author = 'model'
 """
-
-
-def add_passages(connection: Connection) -> None:
-    """To format 2. Each entry stands for its whole memory until it is cut, so this is quick."""
-    for statement in (
-        "CREATE TABLE search_shelves (id BIGINT PRIMARY KEY, owner TEXT NOT NULL,"
-        " project TEXT NOT NULL, voice INTEGER NOT NULL, UNIQUE (owner, project, voice))",
-        f"INSERT INTO search_shelves VALUES ({UNSORTED}, '', '', 1)",
-        "INSERT INTO search_passages (seq, memory, start) SELECT seq, seq, 0 FROM search_entries",
-        "CREATE INDEX search_passages_by_memory ON search_passages (memory, seq)",
-    ):
-        connection.execute(statement)
-
-
-def passages_table(key: str) -> str:
-    """`key` is the database's type for a primary key of 64 bits."""
-    return (
-        f"CREATE TABLE search_passages (seq {key} PRIMARY KEY, memory BIGINT NOT NULL,"
-        " start INTEGER NOT NULL, stop INTEGER, wording TEXT)"
-    )
+_SHELVES_AT_ONCE = 8
+_WITH_MODEL = """
+SELECT * FROM (
+    SELECT p.seq, p.memory, p.start, p.stop FROM search_entries e CROSS JOIN search_passages p
+    WHERE e.model = ? AND e.seq BETWEEN ? AND ? AND p.seq = e.seq ORDER BY e.seq DESC LIMIT ?
+) shelf
+"""
+_MODELS = """
+WITH RECURSIVE tags (tag) AS (
+    SELECT min(model) FROM search_entries UNION ALL
+    SELECT (SELECT min(model) FROM search_entries WHERE model > tag) FROM tags WHERE tag IS NOT NULL
+) SELECT tag FROM tags
+"""
 
 
 class Passage(NamedTuple):
@@ -113,16 +111,6 @@ class SearchIndex(ABC):
         """The last wanted passages that hold `every` term and, if any are given, one of `some`."""
 
     @abstractmethod
-    def nearest(
-        self, model: int, vector: bytes, shelf: Shelf, wanted: Filter, limit: int
-    ) -> list[int]:
-        """Up to `limit` wanted passages whose vectors from `model` are closest to `vector`."""
-
-    @abstractmethod
-    def compact(self) -> None:
-        """Rebuild what is derived from the three tables, leaving no trace of removed passages."""
-
-    @abstractmethod
     def is_sound(self) -> bool:
         """Whether what is derived from `search_entries` agrees with it."""
 
@@ -133,11 +121,29 @@ class SearchIndex(ABC):
     def _unindex_terms(self, seqs: Sequence[tuple[int]]) -> None: ...
 
     @abstractmethod
-    def _insert_vectors(self, model: int, vectors: Mapping[int, bytes]) -> None: ...
+    def _rebuild_terms(self) -> None: ...
+
+    def nearest(
+        self, model: int, vector: bytes, shelf: Shelf, wanted: Filter, limit: int
+    ) -> list[int]:
+        """Up to `limit` wanted passages whose vectors from `model` are closest to `vector`."""
+        return self._nearest.find(model, vector, shelf, wanted, limit)
+
+    def compact(self) -> None:
+        """Rebuild what is derived from the three tables, leaving no trace of removed passages."""
+        from memstrata.store import codes
+
+        with self._db.write(turn="stack"):
+            self._rebuild_terms()
+            codes.rebuild(self._db.connection)
 
     def add(self, seq: int, memory: Memory) -> list[Passage]:
         """Index a memory, inside the transaction that writes it."""
-        numbered = list(enumerate(profiles_of(memory), shelves.next_place(self._db, memory)))
+        if shelves.is_shared(memory) and self._db.is_importing():
+            # Others go on writing to its shelf, so it is cut once the import is over.
+            numbered = [(seq, uncut_profile(memory))]
+        else:
+            numbered = list(enumerate(profiles_of(memory), shelves.next_place(self._db, memory)))
         self._db.execute_many(
             "INSERT INTO search_passages (seq, memory, start, stop, wording)"
             " VALUES (?, ?, ?, ?, ?)",
@@ -154,8 +160,11 @@ class SearchIndex(ABC):
         """Drop a memory's passages, inside the transaction that changes it."""
         self.delete([passage.seq for passage in self.passages([seq])])
 
-    def replace(self, seq: int, old: Memory, new: Memory) -> None:
-        """Index a memory afresh. A passage whose words have not changed keeps its vector."""
+    def replace(self, seq: int, old: Memory, new: Memory) -> list[Passage]:
+        """Index a memory afresh, and return the passages that need a vector.
+
+        One whose words have not changed keeps its own.
+        """
         rows = self._db.rows(
             "SELECT p.start, p.stop, v.model, v.vector FROM search_passages p"
             " CROSS JOIN search_vectors v WHERE p.memory = ? AND v.seq = p.seq",
@@ -165,11 +174,15 @@ class SearchIndex(ABC):
         known = {before[start:stop].strip(): made for start, stop, *made in rows}
         self.remove(seq)
         kept: defaultdict[int, dict[int, bytes]] = defaultdict(dict)
+        lacking = []
         for passage in self.add(seq, new):
-            if made := known.get(after[passage.start : passage.stop]):
+            if passage.stop and (made := known.get(after[passage.start : passage.stop])):
                 kept[made[0]][passage.seq] = made[1]
+            else:
+                lacking.append(passage)
         for model, vectors in kept.items():
             self._set_vectors(model, vectors)
+        return lacking
 
     def shelves(self, wanted: Filter) -> list[Shelf]:
         return shelves.shelves_for(self._db, wanted)
@@ -263,18 +276,15 @@ class SearchIndex(ABC):
         """For an agent's messages, the person's message that began their turn."""
         return {seq: request for seq, request in self._each_batch(_REQUESTS, memories) if request}
 
-    def uncut(self, limit: int) -> list[int]:
-        """The oldest memories whose entry is still from format 1."""
-        sql = f"SELECT memory FROM search_passages WHERE seq < {ROOM} ORDER BY seq LIMIT ?"
-        return [seq for (seq,) in self._db.rows(sql, (limit,))]
+    def uncut(self, limit: int) -> dict[int, int]:
+        """The oldest memories that have one entry for all of their text, with its size."""
+        size = "coalesce((SELECT m.size FROM memories m WHERE m.seq = p.memory), 0)"
+        sql = f"SELECT memory, {size} FROM search_passages p WHERE seq < {ROOM} ORDER BY seq"
+        return dict(self._db.rows(f"{sql} LIMIT ?", (limit,)))
 
     def models(self) -> list[int]:
         """The tags in use, `UNEMBEDDED` among them. Each costs one step through the index."""
-        tags = [UNEMBEDDED - 1]
-        sql = "SELECT min(model) FROM search_entries WHERE model > ?"
-        while (tag := self._db.value(sql, tags[-1:])) is not None:
-            tags.append(tag)
-        return tags[1:]
+        return [tag for (tag,) in self._db.rows(_MODELS) if tag is not None]
 
     def counts_by_model(self, among: Sequence[Shelf]) -> dict[int, int]:
         sql = "SELECT count(*) FROM search_entries WHERE model = ? AND seq BETWEEN ? AND ?"
@@ -286,14 +296,13 @@ class SearchIndex(ABC):
     def with_model(self, model: int, among: Sequence[Shelf], limit: int | None) -> list[Passage]:
         """The cut passages that have this tag: people's before agents', and the newest first."""
         found: list[tuple[bool, int, Passage]] = []
-        for shelf in among:
-            rows = self._db.rows(
-                "SELECT p.seq, p.memory, p.start, p.stop FROM search_entries e CROSS JOIN"
-                " search_passages p WHERE e.model = ? AND e.seq BETWEEN ? AND ? AND p.seq = e.seq"
-                " ORDER BY e.seq DESC LIMIT ?",
-                (model, max(shelf.first, ROOM), shelf.last, 2**62 if limit is None else limit),
-            )
-            found += [(shelf.voice == Voice.AGENT, -row[1], Passage(*row)) for row in rows]
+        agents = {shelf.first // ROOM for shelf in among if shelf.voice == Voice.AGENT}
+        most = 2**62 if limit is None else limit
+        for batch in batches(among, _SHELVES_AT_ONCE):
+            sql = " UNION ALL ".join([_WITH_MODEL] * len(batch))
+            params = [n for one in batch for n in (model, max(one.first, ROOM), one.last, most)]
+            rows = self._db.rows(sql, params)
+            found += [(row[0] // ROOM in agents, -row[1], Passage(*row)) for row in rows]
         return [passage for *_, passage in sorted(found)[:limit]]
 
     def vectors(self, seqs: Iterable[int], model: int) -> dict[int, bytes]:
@@ -303,20 +312,26 @@ class SearchIndex(ABC):
 
     def save_vectors(self, model: int, vectors: Sequence[Embedded], *, incidental: bool) -> int:
         """Store and count the vectors of passages that are unchanged since they were read."""
-        with self._db.write(incidental=incidental):
-            rows = self._each_batch(
-                "SELECT p.seq, p.memory, p.start, p.stop, m.version FROM search_passages p"
-                " CROSS JOIN memories m WHERE p.seq IN ({}) AND m.seq = p.memory",
-                (made.passage.seq for made in vectors),
-            )
-            stored = set(rows)
-            current = {
-                made.passage.seq: made.vector
-                for made in vectors
-                if (*made.passage, made.version) in stored
-            }
-            self._set_vectors(model, current)
-        return len(current)
+        saved = 0
+        # A write for each shelf, so that none waits for a shelf while it holds another.
+        for _, group in groupby(sorted(vectors), lambda made: made.passage.seq // ROOM):
+            batch = list(group)
+            with self._db.write(incidental=incidental, turn="rows"):
+                shelves.hold(self._db, [batch[0].passage.seq])
+                rows = self._each_batch(
+                    "SELECT p.seq, p.memory, p.start, p.stop, m.version FROM search_passages p"
+                    " CROSS JOIN memories m WHERE p.seq IN ({}) AND m.seq = p.memory",
+                    (made.passage.seq for made in batch),
+                )
+                stored = set(rows)
+                current = {
+                    made.passage.seq: made.vector
+                    for made in batch
+                    if (*made.passage, made.version) in stored
+                }
+                self._set_vectors(model, current)
+            saved += len(current)
+        return saved
 
     def memories(self) -> list[int]:
         """Every memory that is, or should be, in the index."""
@@ -356,21 +371,33 @@ class SearchIndex(ABC):
         return [seq for (seq,) in rows]
 
     def delete(self, passages: Iterable[int]) -> None:
-        seqs = [(seq,) for seq in passages]
-        self._unindex_terms(seqs)
-        for table in ("search_vectors", "search_entries", "search_passages"):
-            self._db.execute_many(f"DELETE FROM {table} WHERE seq = ?", seqs)
+        for seqs in batches(passages):
+            shelves.hold(self._db, seqs)
+            self._unindex_terms([(seq,) for seq in seqs])
+            for table in ("search_vectors", "search_entries", "search_passages"):
+                self._db.execute(f"DELETE FROM {table} WHERE seq IN ({marks(seqs)})", seqs)
 
     def _set_vectors(self, model: int, vectors: Mapping[int, bytes]) -> None:
         if not vectors:
             return
+        from memstrata.store import codes
+
+        shelves.hold(self._db, vectors)
+        for seqs in batches(vectors):
+            sql = f"UPDATE search_entries SET model = ? WHERE seq IN ({marks(seqs)})"
+            self._db.execute(sql, [model, *seqs])
         self._db.execute_many(
-            "DELETE FROM search_vectors WHERE seq = ?", [(seq,) for seq in vectors]
+            "INSERT INTO search_vectors (seq, model, vector) VALUES (?, ?, ?)"
+            " ON CONFLICT (seq) DO UPDATE SET model = excluded.model, vector = excluded.vector",
+            [(seq, model, vector) for seq, vector in vectors.items()],
         )
-        self._db.execute_many(
-            "UPDATE search_entries SET model = ? WHERE seq = ?", [(model, seq) for seq in vectors]
-        )
-        self._insert_vectors(model, vectors)
+        codes.save(self._db.connection, model, vectors)
+
+    @cached_property
+    def _nearest(self) -> "Nearest":
+        from memstrata.store.nearest import Nearest
+
+        return Nearest(self._db, self)
 
     def _each_batch(self, sql: str, values: Iterable[object]) -> list[Row]:
         """The rows of `sql`, whose `{}` stands for a list of `values` of any length."""

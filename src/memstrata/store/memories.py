@@ -7,6 +7,7 @@ from os.path import commonprefix
 from typing import Literal
 
 from memstrata.domain import metadata
+from memstrata.domain.errors import StoreBusyError
 from memstrata.domain.kinds import LOADED_KINDS
 from memstrata.domain.memory import LEARNED, SHORT_ID, Memory
 from memstrata.domain.passage import voice_of
@@ -14,10 +15,11 @@ from memstrata.domain.strength import Standing, Vitals
 from memstrata.domain.times import to_micros
 from memstrata.domain.view import Filter
 from memstrata.store import statements
-from memstrata.store.database import BATCH, Database, batches, marks
+from memstrata.store.database import BATCH, COMMON, CROSSED, Database, batches, marks
 from memstrata.store.filters import where
 from memstrata.store.index import SearchIndex
 from memstrata.store.memory_rows import COLUMNS, SELECT, from_row, micros_or_none, to_json, to_row
+from memstrata.store.shelves import is_shared
 
 Order = Literal["written", "newest", "oldest", "changed"]
 
@@ -29,7 +31,10 @@ _ORDERS: dict[Order, str] = {
 }
 _INSERT = f"INSERT INTO memories ({', '.join(COLUMNS)}) VALUES ({marks(COLUMNS)}) RETURNING seq"
 # The id and its short length lead the row, and never change through an update.
-_UPDATE = f"UPDATE memories SET {' = ?, '.join(COLUMNS[2:])} = ? WHERE id = ? RETURNING seq"
+_UPDATE = (
+    f"UPDATE memories SET {' = ?, '.join(COLUMNS[2:])} = ? WHERE id = ? AND version = ?"
+    " RETURNING seq"
+)
 _AFTER_ALL = "\U0010ffff"
 _NO_LIMIT = 2**62
 
@@ -54,7 +59,12 @@ class Memories:
 
     def update(self, old: Memory, new: Memory) -> None:
         """Replace the stored `old` with `new`, inside the caller's write."""
-        seq = self._db.value(_UPDATE, (*to_row(new)[2:], old.id))
+        reindexed = new.state == "erased" or _indexed(old) != _indexed(new)
+        if reindexed and is_shared(old):
+            self._db.hold(COMMON)
+        seq = self._db.value(_UPDATE, (*to_row(new)[2:], old.id, old.version))
+        if seq is None:
+            raise StoreBusyError(CROSSED)
         if (_tags(old), old.derived_from) != (_tags(new), new.derived_from):
             self._db.execute("DELETE FROM tags WHERE memory_id = ?", (old.id,))
             self._db.execute("DELETE FROM links WHERE memory_id = ?", (old.id,))
@@ -63,7 +73,7 @@ class Memories:
             statements.follow(self._db, old, new)
         if new.state == "erased":
             self._index.remove(seq)
-        elif _indexed(old) != _indexed(new):
+        elif reindexed:
             self._index.replace(seq, old, new)
 
     def save_traces(self, memories: Iterable[Memory]) -> None:
@@ -103,6 +113,15 @@ class Memories:
 
     def by_id(self, ids: Iterable[str]) -> dict[str, Memory]:
         return dict(self._keyed("id", ids))  # type: ignore[arg-type]
+
+    def locked(self, ids: Iterable[str]) -> list[Memory]:
+        """These memories, which no other writer can change until the caller's write ends."""
+        lock = self._db.row_lock
+        return [
+            memory
+            for batch in batches(sorted(ids))
+            for memory in self._select(f"m.id IN ({marks(batch)}) ORDER BY m.id{lock}", batch)
+        ]
 
     def by_seq(self, seqs: Iterable[int]) -> dict[int, Memory]:
         return dict(self._keyed("seq", seqs))  # type: ignore[arg-type]

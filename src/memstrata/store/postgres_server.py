@@ -8,6 +8,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from memstrata.domain.errors import StoreBusyError, StoreError, UsageError
+from memstrata.store.database import CROSSED
 
 _CONNECT_SECONDS = 5
 
@@ -45,6 +46,8 @@ class Server:
             yield
         except psycopg.errors.LockNotAvailable:
             raise StoreBusyError(f"{self.name} is held by another writer; try again") from None
+        except (psycopg.errors.UniqueViolation, psycopg.errors.DeadlockDetected):
+            raise StoreBusyError(CROSSED) from None
         except psycopg.Error as error:
             # The primary message alone: the detail may quote a row.
             cause = error.diag.message_primary or str(error).strip().partition("\n")[0]

@@ -42,6 +42,12 @@ class Projects:
         sql = f"SELECT key, project, remote FROM project_keys {only} ORDER BY key"
         return {row[0]: ProjectKey(*row) for row in self._db.rows(sql, names or ())}
 
+    def claim(self, names: Sequence[str]) -> dict[str, ProjectKey]:
+        """As `keys`, and until the caller's write ends no other writer registers the rest."""
+        if free := sorted(set(names) - set(self.keys(names))):
+            self._db.hold(*(f"project {name}" for name in free))
+        return self.keys(names)
+
     def keys_of(self, project_id: str) -> dict[str, ProjectKey]:
         sql = "SELECT key, project, remote FROM project_keys WHERE project = ? ORDER BY key"
         return {row[0]: ProjectKey(*row) for row in self._db.rows(sql, (project_id,))}
@@ -66,6 +72,7 @@ class Projects:
             "UPDATE state SET value = replace(value, ?, ?) WHERE value LIKE ?",
             (_field(gone), _field(into), f"%{_field(gone)}%"),
         )
+        self._db.execute("UPDATE search_shelves SET project = ? WHERE project = ?", (into, gone))
         for table in ("memories", "suggestions", "checkpoints", "project_keys", "statements"):
             self._db.execute(f"UPDATE {table} SET project = ? WHERE project = ?", (into, gone))
         self._db.execute("DELETE FROM projects WHERE id = ?", (gone,))

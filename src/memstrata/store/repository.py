@@ -1,6 +1,7 @@
 """The one repository: every part of a stack, over whichever database holds it."""
 
-from functools import cached_property
+from copy import copy
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from memstrata.store.audit import Audit
@@ -27,8 +28,15 @@ class Repository:
         self.projects = Projects(db)
         self.audit = Audit(db)
         self.state = State(db)
+        self.owner = ""
         self.write = db.write
         self.snapshot = db.snapshot
+
+    def used_by(self, owner: str) -> "Repository":
+        """The same stack, where a write waits its turn as this owner's."""
+        theirs = copy(self)
+        theirs.owner, theirs.write = owner, partial(self.db.write, owner=owner)
+        return theirs
 
     # These two are imported when first used, since the hook on every prompt needs neither.
 

@@ -1,9 +1,11 @@
 """Shelves: the passages of one project, owner and voice, numbered in one run.
 
 A search reads only the shelves that its caller may see. So its cost and its scores do not depend
-on other projects, or on what is private to someone else.
+on other projects, or on what is private to someone else. A project that is merged into another
+brings its shelves along.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from memstrata.domain.memory import Memory
@@ -14,12 +16,20 @@ from memstrata.store.database import Database
 ROOM = 2**32
 """A passage's number is its shelf's id times this, plus its place on the shelf."""
 UNSORTED = 0
-"""The shelf of a stack's format 1 entries, each a whole memory, until they are cut."""
+"""The shelf of entries that are each a whole memory, until they are cut: those of format 1, and
+the shared ones of an import that ran beside other writers."""
 
 _SHARED = _GLOBAL = ""
+_LOCKS = 2048
+"""Shelves beyond this many share locks, of which a server has only some thousands."""
 _LAST = (
     f"SELECT max(p.seq) FROM search_passages p WHERE p.seq > s.id * {ROOM}"
     f" AND p.seq < (s.id + 1) * {ROOM}"
+)
+# Entries leave the unsorted shelf from its start.
+_FIRST = (
+    f"CASE s.id WHEN {UNSORTED} THEN (SELECT min(seq) FROM search_passages)"
+    f" ELSE s.id * {ROOM} + 1 END"
 )
 
 
@@ -36,20 +46,24 @@ class Shelf(NamedTuple):
         return self.last - self.first + 1
 
 
+def is_shared(memory: Memory) -> bool:
+    return memory.project is not None and voice_of(memory) == Voice.RECORD
+
+
+def hold(db: Database, passages: Iterable[int]) -> None:
+    """Keep other writers from removing these passages, or from giving vectors to their shelves."""
+    db.hold(*(f"shelf {one}" for one in sorted({seq // ROOM % _LOCKS for seq in passages})))
+
+
 def next_place(db: Database, memory: Memory) -> int:
     """The number for the memory's first passage, inside the caller's write."""
-    voice = voice_of(memory)
-    shared = memory.project is not None and voice == Voice.RECORD
-    name = (_SHARED if shared else memory.owner, memory.project or _GLOBAL, int(voice))
-    named = "owner = ? AND project = ? AND voice = ?"
+    owner = _SHARED if is_shared(memory) else memory.owner
+    name = (owner, memory.project or _GLOBAL, int(voice_of(memory)))
+    named = "owner = ? AND project = ? AND voice = ? ORDER BY id LIMIT 1"
     if found := db.row(f"SELECT s.id, ({_LAST}) FROM search_shelves s WHERE {named}", name):
         return int(found[1] or found[0] * ROOM) + 1
-    shelf = db.value(
-        "INSERT INTO search_shelves (id, owner, project, voice)"
-        " SELECT max(id) + 1, ?, ?, ? FROM search_shelves RETURNING id",
-        name,
-    )
-    return int(shelf) * ROOM + 1
+    sql = "INSERT INTO search_shelves (owner, project, voice) VALUES (?, ?, ?) RETURNING id"
+    return int(db.value(sql, name)) * ROOM + 1
 
 
 def shelves_for(db: Database, wanted: Filter) -> list[Shelf]:
@@ -62,8 +76,8 @@ def shelves_for(db: Database, wanted: Filter) -> list[Shelf]:
             scopes += [view.project if view.reach != "global" else None]
             condition, params = f"{condition} AND project IN (?, ?)", [*params, *scopes]  # type: ignore[list-item]
     rows = db.rows(
-        f"SELECT s.id * {ROOM} + 1, ({_LAST}), voice FROM search_shelves s"
-        f" WHERE ({condition}) OR id = {UNSORTED} ORDER BY voice, project, owner",
+        f"SELECT {_FIRST}, ({_LAST}), voice FROM search_shelves s"
+        f" WHERE ({condition}) OR id = {UNSORTED} ORDER BY voice, project, owner, id",
         params,
     )
     return [Shelf(*row) for row in rows if row[1]]

@@ -11,7 +11,7 @@ from types import TracebackType
 
 from memstrata.domain.errors import StoreBusyError, StoreError
 from memstrata.store import markers, schema, sqlite_index, sqlite_scrub
-from memstrata.store.database import Connection, Database
+from memstrata.store.database import Claim, Connection, Database
 
 SUFFIX = ".db"
 APPLICATION_ID = int.from_bytes(b"MSTR")
@@ -123,14 +123,14 @@ class SqliteDatabase(Database):
     def marker_key(self) -> bytes:
         return markers.key_in_file(self.path.resolve())
 
-    def _begin_write(self, connection: Connection, wait: float, *, incidental: bool) -> None:
+    def _begin_write(self, connection: Connection, wait: float, claim: Claim) -> None:
         now = time.monotonic()
         if now - self._run_ended > _POLL / 2:
             self._run_began = now
         elif now - self._run_began > _LONGEST_RUN:
             time.sleep(_POLL / 2)
             self._run_began = time.monotonic()
-        connection.execute(f"PRAGMA synchronous = {'NORMAL' if incidental else 'FULL'}")
+        connection.execute(f"PRAGMA synchronous = {'NORMAL' if claim.incidental else 'FULL'}")
         connection.execute(f"PRAGMA busy_timeout = {round(1000 * min(wait, _POLL))}")
         try:
             _once_free(connection, "BEGIN IMMEDIATE", wait)
@@ -233,7 +233,7 @@ class SqliteDatabase(Database):
     def _migrate(self, connection: sqlite3.Connection) -> None:
         # Changing the journal mode fails at once on a busy file, whatever the timeout.
         _once_free(connection, "PRAGMA journal_mode = WAL", self.wait)
-        self._take_turn(connection)
+        self._take_turn(connection, Claim())
         # Read again under the lock: another process may have got here first.
         for step in self._steps(connection):
             step(connection)

@@ -13,6 +13,7 @@ from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import new_id
 from memstrata.domain.moving.import_report import ImportReport, Review
 from memstrata.domain.view import Filter
+from memstrata.recall import cutting
 from memstrata.settings import StrPath
 from memstrata.store.sqlite_stacks import SqliteStacks
 
@@ -71,7 +72,9 @@ def import_file(
         if not ctx.store.db.exists() and dry_run:
             ctx = resources.enter_context(_scratch(ctx))
         ctx = replace(ctx, correlation_id=new_id())
-        with suppress(_Undo), ctx.store.write():
+        # What an upgrade has left to cut is not this command's work.
+        was_cut = not ctx.store.index.uncut(1)
+        with suppress(_Undo), ctx.store.write(turn="import"):
             if not (merge or dry_run):
                 # Again under the lock: of two imports that race, one must lose.
                 _require_empty(ctx)
@@ -80,6 +83,8 @@ def import_file(
                 raise _Undo
             if report.found:
                 ctx.audit("import.completed", format=report.format, outcomes=report.outcomes)
+        if was_cut:
+            cutting.cut_all(ctx)
     return report
 
 

@@ -89,7 +89,7 @@ class Restore:
         """It is a project of ours if it has that one's id, remote or folder."""
         project, keys = theirs
         projects = self._store.projects
-        taken = projects.keys([key.key for key in keys]) if keys else {}
+        taken = projects.claim([key.key for key in keys]) if keys else {}
         if project.id not in self._projects:
             # A path never joins two different remotes.
             matches = (

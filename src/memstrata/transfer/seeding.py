@@ -4,7 +4,7 @@ Reading, checking and questions all come before the write, so that nobody else w
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -79,7 +79,8 @@ def _export(ctx: Context, export: Export, request: Request) -> Apply:
         everyone = export.owner is None
         merge = Merge(ctx, request.report, answers, request.prefer, ids, all_owners=everyone)
         restore = Restore(ctx, merge, export.owner)
-        restore.run(parts)
+        with ctx.store.write(turn="stack") if everyone else nullcontext():
+            restore.run(parts)
         for project, _ in restore.unlinked:
             ctx.notice(
                 f"The project {one_line(project.name)} has no remote and is from another machine."

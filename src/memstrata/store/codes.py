@@ -4,15 +4,17 @@ A vector's code is one bit a dimension, an eighth of its size. Codes are stored 
 passage's number gives its place, so a process reads a whole shelf in a few rows.
 """
 
+import os
 import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
-from memstrata.store.database import Database
+from memstrata.store.database import Connection, Database
 from memstrata.store.shelves import ROOM, Shelf
 
 BLOCK = 1024
@@ -21,6 +23,8 @@ _WORD = 8
 _RUN = 32_768
 """Codes compared at once: few enough to stay in the processor's cache."""
 _SAMPLE_STEP = 16
+_RECODED_AT_ONCE = 8192
+_TOKEN = "SELECT token FROM search_generation"
 _ROUGH = 12
 """How many times the shortlist's length is taken by counting the bits that differ."""
 
@@ -32,21 +36,36 @@ def coded(vectors: Sequence[bytes]) -> NDArray[np.uint8]:
     return np.pad(codes, ((0, 0), (0, -codes.shape[1] % _WORD)))
 
 
-def save(db: Database, model: int, vectors: Mapping[int, bytes]) -> None:
+def save(connection: Connection, model: int, vectors: Mapping[int, bytes]) -> None:
     """Inside the write that stores the vectors."""
     blocks: defaultdict[int, dict[int, bytes]] = defaultdict(dict)
     for seq, code in zip(vectors, coded(list(vectors.values())), strict=True):
         blocks[seq // BLOCK][seq % BLOCK] = code.tobytes()
     for block, codes in blocks.items():
-        sql = "SELECT codes FROM search_codes WHERE model = ? AND block = ?"
-        data = bytearray(db.value(sql, (model, block)) or b"")
+        sql = "DELETE FROM search_codes WHERE model = ? AND block = ? RETURNING codes"
+        data = bytearray().join(
+            old for (old,) in connection.execute(sql, (model, block)).fetchall()
+        )
         for place, bits in codes.items():
             start = place * len(bits)
             data.extend(bytes(max(0, start - len(data))))
             data[start : start + len(bits)] = bits
-        db.execute(
-            "REPLACE INTO search_codes (model, block, codes) VALUES (?, ?, ?)", (model, block, data)
+        connection.execute(
+            "INSERT INTO search_codes (model, block, codes) VALUES (?, ?, ?)", (model, block, data)
         )
+
+
+def rebuild(connection: Connection) -> None:
+    """Make all codes afresh, inside the caller's write."""
+    # A new token tells a process that holds codes to read them all again.
+    connection.execute("UPDATE search_generation SET token = ?", (int.from_bytes(os.urandom(7)),))
+    connection.execute("DELETE FROM search_codes")
+    sql = "SELECT model, seq, vector FROM search_vectors WHERE seq > ? ORDER BY seq LIMIT ?"
+    after = 0
+    while rows := connection.execute(sql, (after, _RECODED_AT_ONCE)).fetchall():
+        for model, made in groupby(sorted(rows), key=lambda row: row[0]):
+            save(connection, model, {seq: vector for _, seq, vector in made})
+        after = rows[-1][1]
 
 
 def closest_first(vector: bytes, others: Mapping[int, bytes]) -> list[int]:
@@ -107,15 +126,19 @@ class Codes:
         return (base + places[_fewest(-scores, count)]).tolist()  # type: ignore[no-any-return]
 
     def _catch_up(self, model: int, base: int, last: int, words: int) -> NDArray[np.uint64]:
-        token = self._db.value("SELECT token FROM search_generation")
+        memo = self._db.memo
+        if (model, last) in memo:
+            return memo[model, last]  # type: ignore[no-any-return]
+        token = memo[Codes] = memo.get(Codes) or self._db.value(_TOKEN)
         if self._source != (token, model):
             self._source, self._held = (token, model), {}
         held = self._held.setdefault(base, _Held(np.zeros((words, 0), np.uint64)))
         # Past `last` too, so that `last_id` never passes over a block.
         blocks = (model, base // BLOCK, (base + ROOM) // BLOCK - 1)
         rows = self._db.rows(
-            "SELECT id, block, codes FROM search_codes INDEXED BY search_codes_by_block"
-            " WHERE model = ? AND block BETWEEN ? AND ? AND id > ?",
+            "SELECT id, block, codes FROM search_codes"
+            # `+ 0` keeps the plan on the index of blocks.
+            " WHERE model = ? AND block BETWEEN ? AND ? AND id + 0 > ?",
             (*blocks, held.last_id),
         )
         needed = max([last // BLOCK, *(block for _, block, _ in rows)]) * BLOCK + BLOCK - base
@@ -127,6 +150,7 @@ class Codes:
             codes = np.frombuffer(data, np.uint64).reshape(-1, words)
             held.planes[:, block * BLOCK - base :][:, : len(codes)] = codes.T
             held.last_id = max(held.last_id, row_id)
+        memo[model, last] = held.planes
         return held.planes
 
 
