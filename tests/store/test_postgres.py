@@ -119,11 +119,26 @@ def test_export_and_import_move_a_stack_there_and_back(m, open_elsewhere, tmp_pa
 
 
 @pytest.mark.embedder
-def test_vectors_are_searched_through_a_graph_index(m, database_url):
+def test_search_by_meaning_needs_no_extension(m, database_url):
     m.remember("My car broke down on the motorway")
     m.remember("The soup needs more salt")
     assert "car" in m.search("vehicle trouble")[0].memory.content
-    assert execute(database_url, "SELECT 1 FROM pg_indexes WHERE indexdef LIKE '%USING hnsw%'")
+    assert execute(database_url, "SELECT extname FROM pg_extension") == [("plpgsql",)]
+
+
+def test_a_list_of_any_text_is_matched_as_text(m):
+    tags = ['a"b', "a\\b", "{a,b}", "NULL", "a b", "é?", "$1", "100%", "12"]
+    ids = [m.remember(f"Fact {at}", tags=[tag]).id for at, tag in enumerate(tags)]
+    assert [[one.id for one in m.list(tags=tag)] for tag in tags] == [[one] for one in ids]
+
+
+def test_a_read_notices_a_restart_and_a_stack_that_was_deleted(m, cli, postgres):
+    m.remember("x")
+    postgres.stop()
+    postgres.start()
+    assert len(m.list()) == 1
+    cli("stack", "delete", "default", "--force")
+    assert m.list() == []
 
 
 def test_purge_takes_the_text_out_of_the_tables_files(m, postgres, database_url):

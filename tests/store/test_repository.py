@@ -27,7 +27,9 @@ def test_eight_processes_fill_a_stack_that_does_not_exist_yet(m):
         subprocess.Popen([sys.executable, "-c", WRITER, str(number)], stderr=subprocess.PIPE)
         for number in range(8)
     ]
-    assert [(writer.communicate()[1], writer.returncode) for writer in writers] == [(b"", 0)] * 8
+    for writer in writers:
+        assert all(line.startswith(b"Waiting") for line in writer.communicate()[1].splitlines())
+        assert writer.returncode == 0
     assert m.status()["total"] == 1600
 
 

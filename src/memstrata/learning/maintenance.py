@@ -139,7 +139,7 @@ def _embed_backlog(ctx: Context, pulse: Callable[[], None]) -> int:
     total = 0
     while True:
         if cut := ctx.store.index.uncut(1):
-            cutting.cut_some(ctx)
+            cutting.cut_some(ctx, _VECTORS_AT_ONCE)
         embedded = vectors.backfill(ctx, limit=_VECTORS_AT_ONCE)
         if not (cut or embedded):
             return total

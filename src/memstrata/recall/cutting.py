@@ -12,7 +12,7 @@ _AT_ONCE = 100
 """Passages: few enough that other writers do not notice the wait."""
 
 
-def cut_some(ctx: Context, passages: int = _AT_ONCE, *, incidental: bool = False) -> list[Passage]:
+def cut_some(ctx: Context, passages: int, *, incidental: bool = False) -> list[Passage]:
     """Cut the oldest, to about this many passages in all. Returns those that need a vector."""
     index, memories = ctx.store.index, ctx.store.memories
     sizes = index.uncut(passages)
@@ -37,4 +37,4 @@ def cut_some(ctx: Context, passages: int = _AT_ONCE, *, incidental: bool = False
 
 def cut_all(ctx: Context) -> None:
     while ctx.store.index.uncut(1):
-        cut_some(ctx)
+        cut_some(ctx, _AT_ONCE)
