@@ -43,15 +43,14 @@ def test_one_instance_serves_many_threads(m):
         assert list(pool.map(work, range(64))) == [f"Thread fact {n}" for n in range(64)]
 
 
-def test_the_time_zone_of_the_machine_changes_nothing(run, m):
+def test_times_are_stored_in_utc_and_shown_as_local_days(run, m):
     def under(zone, *args):
         return run(*args, env=os.environ | {"TZ": zone}).stdout
 
     under("Pacific/Auckland", "note", "First", "--date", "2026-01-01T23:30")
     under("Pacific/Honolulu", "note", "Second", "--date", "2026-01-01T23:45")
-    assert under("Pacific/Auckland", "load", "--no-track-access") == under(
-        "Pacific/Honolulu", "load"
-    )
+    assert "2026-01-02" in under("Pacific/Auckland", "load")
+    assert "2026-01-02" not in under("Pacific/Honolulu", "load")
     second, first = m.list()
     assert first.occurred_at.isoformat() == "2026-01-01T23:30:00+00:00"
     assert 0 < (second.created_at - first.created_at).total_seconds() < 3600
