@@ -18,7 +18,7 @@ from memstrata.domain.memory import Draft, digest
 from memstrata.records import erasure, forgetting, records
 from memstrata.records.related import related
 from memstrata.store import sqlite_scrub
-from memstrata.store.sqlite_codes import coded
+from memstrata.store.codes import coded
 from tests.support.disk import found_in_files
 from tests.transcripts import claude_line, jsonl
 
