@@ -1,11 +1,15 @@
 """Two `memstrata serve` processes on one PostgreSQL database, under 32 clients' mixed work.
 
     POSTGRES_BIN=... python benchmarks/servers.py [--seconds 60] [--clients 32] [--no-vectors]
+        [--against OTHER_MEMSTRATA]
 
 The database is a throwaway one on loopback, with fsync on. The clients are spread over two
 stacks and four owners, all in a project of one name, and choose a server for each request. Every
 text carries a label that says who may see it, and every reply is searched for others' labels.
 At the end both servers must list exactly what was acknowledged. Exits 1 on any problem.
+
+`--against` names the `memstrata` command of the last release. It gets servers and a database of its
+own, and the two take turns of five seconds, so that a change in the machine's load falls on both.
 """
 
 import argparse
@@ -28,9 +32,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from memstrata.core import keys
-from memstrata.core.opening import open_context
-
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from tests.support.postgres import Cluster, execute, find_programs
 
@@ -38,6 +39,7 @@ STACKS = ("north", "south")
 OWNERS = ("first", "second", "third", "fourth")
 MIX = {"search": 25, "get": 20, "page": 10, "load": 5, "pry": 5, "add": 20, "edit": 10, "ingest": 5}
 WORDS = ["".join(random.Random(n).choices(string.ascii_lowercase, k=6)) for n in range(500)]
+TURN_SECONDS = 5
 LABEL = re.compile(r"for-(\w+)-(\w+)")
 
 
@@ -143,31 +145,24 @@ class Client:
 
 
 @contextmanager
-def serving(folder: str) -> Iterator[int]:
-    command = [
-        sys.executable,
-        "-m",
-        "memstrata",
-        "serve",
-        "--port",
-        "0",
-        "--all-stacks",
-        "--rate=0",
-    ]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+def serving(command: list[str], env: dict[str, str]) -> Iterator[int]:
+    serve = [*command, "serve", "--port", "0", "--all-stacks"]
+    if "--rate" in subprocess.check_output([*serve, "--help"], text=True):
+        serve.append("--rate=0")
+    home = env["MEMSTRATA_HOME"]
+    with subprocess.Popen(serve, cwd=home, env=env, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield int(server.stdout.readline().rpartition(":")[2])
         finally:
             server.terminate()
 
 
-def connect(number: int, ports: list[int]) -> list[Client]:
+def connect(number: int, command: list[str], env: dict[str, str], ports: list[int]) -> list[Client]:
     """Clients that have each written once, with both servers' models loaded."""
     secrets = {}
     for owner, stack in product(OWNERS, STACKS):
-        ctx = open_context(stack)
-        with closing(ctx.store.db):
-            secrets[stack, owner] = keys.create(ctx, owner).secret
+        create = [*command, "-s", stack, "key", "create", owner, "--json"]
+        secrets[stack, owner] = json.loads(subprocess.check_output(create, env=env))["secret"]
     callers = list(secrets.items())
     clients = []
     for at in range(number):
@@ -207,7 +202,16 @@ def unnoticed(clients: list[Client], url: str) -> list[str]:
     return [f"the checks did not notice: {one}" for one in {"error", "leak", "lost"} - noticed]
 
 
-def report(clients: list[Client], seconds: float) -> None:
+def work(clients: list[Client], seconds: float) -> float:
+    """Returns how long it took until the last answer came."""
+    started = time.monotonic()
+    with ThreadPoolExecutor(len(clients)) as pool:
+        list(pool.map(lambda client: client.work(started + seconds), clients))
+    return time.monotonic() - started
+
+
+def report(clients: list[Client], seconds: float) -> float:
+    """Returns the requests a second."""
     times = {name: [one for client in clients for one in client.seconds[name]] for name in MIX}
     times["all"] = [one for taken in times.values() for one in taken]
     print(f"{'':8}{'requests':>10}{'a second':>10}{'p50 ms':>10}{'p95 ms':>10}")
@@ -219,6 +223,7 @@ def report(clients: list[Client], seconds: float) -> None:
                 f"{cuts[9] * 1000:10.0f}{cuts[18] * 1000:10.0f}"
             )
     print(f"{sum(len(client.texts) for client in clients)} memories were acknowledged")
+    return len(times["all"]) / seconds
 
 
 def main() -> None:
@@ -226,24 +231,29 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--clients", type=int, default=32)
     parser.add_argument("--no-vectors", action="store_true", help="leave out the embedding model")
+    parser.add_argument("--against", help="another release's memstrata command")
     options = parser.parse_args()
     if options.clients < len(STACKS) * len(OWNERS):
         parser.error("each owner in each stack needs a client; give 8 or more")
     if (programs := find_programs()) is None:
         parser.error("no PostgreSQL with pgvector: put its programs on PATH, or in POSTGRES_BIN")
+    commands = [[sys.executable, "-m", "memstrata"], *[[options.against]] * bool(options.against)]
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("MEMSTRATA_")}
+    plain |= {"MEMSTRATA_EMBEDDER": "none"} if options.no_vectors else {}
     with ExitStack() as running:
-        folder = running.enter_context(TemporaryDirectory())
-        url = running.enter_context(Cluster(programs, durable=True)).url()
-        for name in [name for name in os.environ if name.startswith("MEMSTRATA_")]:
-            del os.environ[name]
-        os.environ |= {"MEMSTRATA_HOME": folder, "MEMSTRATA_DATABASE_URL": url}
-        os.environ |= {"MEMSTRATA_EMBEDDER": "none"} if options.no_vectors else {}
-        clients = connect(options.clients, [running.enter_context(serving(folder)) for _ in "ab"])
-        started = time.monotonic()
-        with ThreadPoolExecutor(len(clients)) as pool:
-            list(pool.map(lambda client: client.work(started + options.seconds), clients))
-        report(clients, time.monotonic() - started)
-        problems = [*audit(clients), *unnoticed(clients, url)]
+        cluster, sides, urls = running.enter_context(Cluster(programs, durable=True)), [], []
+        for command in commands:
+            home = running.enter_context(TemporaryDirectory())
+            urls.append(running.enter_context(cluster.database()))
+            env = plain | {"MEMSTRATA_HOME": home, "MEMSTRATA_DATABASE_URL": urls[-1]}
+            ports = [running.enter_context(serving(command, env)) for _ in "ab"]
+            sides.append(connect(options.clients, command, env, ports))
+        turns = max(1, round(options.seconds / TURN_SECONDS)) if options.against else 1
+        taken = [[work(side, options.seconds / turns) for side in sides] for _ in range(turns)]
+        rates = [report(side, sum(turn[at] for turn in taken)) for at, side in enumerate(sides)]
+        if options.against:
+            print(f"Ratio to the other release: {rates[0] / rates[1]:.2f}")
+        problems = [*audit(sides[0]), *unnoticed(sides[0], urls[0])]
     print("\n".join(problems[:20]) or "No error, no lost write and no leak.")
     sys.exit(bool(problems))
 
