@@ -61,7 +61,7 @@ def act(
 
 
 def forget(ctx: Context, memory_id: str, revision: int | None = None) -> None:
-    with ctx.store.write():
+    with ctx.store.write(turn=erasure.turn_for([resolve(ctx, memory_id)])):
         erasure.erase(ctx, _at_revision(ctx, memory_id, revision))
 
 
@@ -76,7 +76,7 @@ def act_on_each(
     pairs = [(target, None) if isinstance(target, str) else target for target in given]
     outcomes = []
     doomed: dict[str, Memory] = {}
-    with ctx.store.write():
+    with ctx.store.write(turn="stack" if action == "forget" else "common"):
         for memory_id, revision in pairs:
             memory = None
             try:

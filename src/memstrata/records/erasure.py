@@ -14,7 +14,9 @@ from memstrata.recall import injection
 from memstrata.records import traces
 from memstrata.records.related import related, resolved, versions_of, with_details_of
 from memstrata.store import notes_state
+from memstrata.store.database import IMPORT, Turn
 from memstrata.store.markers import UNPURGED
+from memstrata.store.shelves import is_shared
 
 _LOGS = ("hooks.log", "hooks.log.1")
 """They are not meant to hold memory text, but an error's message may quote some."""
@@ -57,7 +59,7 @@ def forget_listed(
     ctx: Context, memories: Sequence[Memory], quoted: Sequence[Memory] = ()
 ) -> list[Memory]:
     """Erase `memories`, and cut the text of those `quoted` from what else the caller wrote."""
-    with ctx.store.write():
+    with ctx.store.write(turn=turn_for(memories)):
         if quoted:
             cut = matching.Phrases(versions_of(ctx, quoted)).cut
             traces.remove(ctx, traces.holding(ctx, cut), cut)
@@ -92,7 +94,7 @@ def forget_containing(ctx: Context, literal: str) -> Containing:
     """The search comes before the write, so that nobody waits for it."""
     found = containing(ctx, literal)
     cut = partial(matching.without_literal, literal=literal)
-    with ctx.store.write():
+    with ctx.store.write(turn=turn_for(found.memories)):
         holders = traces.holding(ctx, cut)
         traces.remove(ctx, holders, cut)
         erased = erase_all(ctx, _current(ctx, found.memories), secret=literal)
@@ -117,6 +119,8 @@ def erase_all(
     """
     ctx.require_user("erase a memory")
     memories = [*memories, *leaving_with(ctx, memories)]
+    if turn_for(memories) == "stack":
+        ctx.store.db.hold(IMPORT)
     traces.remove(ctx, traces.made_from(ctx, memories))
     notes = {one.ref for one in versions_of(ctx, memories) if one.ref and not one.conversation}
     erased = [
@@ -162,6 +166,11 @@ def purge(ctx: Context, scope: str | None = None) -> int:
     if ctx.database_url:
         ctx.warn("The server's write-ahead log, replicas and backups may still hold the text.")
     return count
+
+
+def turn_for(memories: Sequence[Memory]) -> Turn:
+    """Another owner's import may be bringing earlier versions of a shared memory."""
+    return "stack" if any(map(is_shared, memories)) else "common"
 
 
 def _current(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:

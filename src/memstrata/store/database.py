@@ -30,6 +30,8 @@ Turn = Literal["rows", "own", "common", "import", "stack"]
 """
 COMMON = "common"
 """The name that a write holds while it changes what owners share."""
+IMPORT = "import"
+"""The name that an import holds, and so does a write that must not run beside one."""
 
 
 class Claim(NamedTuple):

@@ -8,16 +8,16 @@ holds up nobody else.
 import math
 import zlib
 
-from memstrata.store.database import COMMON, Claim, Turn
+from memstrata.store.database import COMMON, IMPORT, Claim, Turn
 from memstrata.store.sqlite import APPLICATION_ID
 
-_OWNER, _IMPORT = "owner", "import"
+_OWNER = "owner"
 _HELD: dict[Turn, tuple[str, ...]] = {
     "rows": (),
     "own": (_OWNER,),
     "common": (_OWNER, COMMON),
-    "import": (_IMPORT, _OWNER),
-    "stack": (_IMPORT,),
+    "import": (IMPORT, _OWNER),
+    "stack": (IMPORT,),
 }
 
 
