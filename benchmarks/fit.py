@@ -35,10 +35,13 @@ KINDS = {
     "languages": (1, 0.2),
 }
 ANY_ONE_WILL_DO = ("coding", "coding, large", "commits")
-UNRELATED_FOR_ONE = 3
-"""The gate's prior: how many prompts have nothing to find, for each one that has."""
+UNRELATED_FOR_ONE = {"WITH_VECTORS": 3, "KEYWORDS_ONLY": 2.5}
+"""The gate's prior: how many prompts have nothing to find, for each one that has.
+
+It is lower with no vectors, where a stricter gate would give next to nothing.
+"""
 SHRINKAGE = 0.002
-FLOORS = {"keywords": 1.0, "coverage": 0.5, "meaning": 2.5}
+FLOORS = {"keywords": 1.0, "coverage": 0.5, "exact": 5.0, "meaning": 2.5}
 """Coding work quotes identifiers, and has its answers from the agent, more than these sets do."""
 
 
@@ -108,7 +111,10 @@ def gate_examples(cases, weights):
     for case in cases:
         best = case.ranked(weights)[: gate.FIRST_HITS] if has_subject(case.text) else []
         best = [found for found in best if not found.repeats(case.query)]
-        best = [found for found in best if found in case.wanted or not case.evidence]
+        if case.evidence:
+            # With no vectors, evidence that shares no word is beyond any gate.
+            seen = [found for found in best if found.matches or found.similarity is not None]
+            best = [found for found in seen if found in case.wanted]
         signs = np.array(gate.signs_of(case.query, best), float).reshape(
             -1, len(gate.Signs._fields)
         )
@@ -116,12 +122,12 @@ def gate_examples(cases, weights):
     return related, unrelated
 
 
-def fit_gate(examples):
+def fit_gate(examples, prior):
     """Each kind weighs the same."""
     groups = []
     for related, unrelated in examples:
         groups.append((np.vstack([signs[:1] for signs in related]), 1, 1))
-        groups.append((np.vstack([signs[:3] for signs in unrelated]), 0, UNRELATED_FOR_ONE))
+        groups.append((np.vstack([signs[:3] for signs in unrelated]), 0, prior))
     values = np.vstack([rows for rows, *_ in groups])
     truth = np.concatenate([np.full(len(rows), label) for rows, label, _ in groups])
     counts = np.concatenate([np.full(len(rows), share / len(rows)) for rows, _, share in groups])
@@ -143,6 +149,7 @@ def alike(kind, other):
 
 
 def report(title, signals, cases):
+    prior = UNRELATED_FOR_ONE[title]
     examples = {kind: ranking_examples(kind, group, signals) for kind, group in cases.items()}
 
     def ranker(without=""):
@@ -154,11 +161,11 @@ def report(title, signals, cases):
 
     weights = ranker()
     gated = {kind: gate_examples(group, weights) for kind, group in cases.items()}
-    odds = fit_gate(gated.values())
+    odds = fit_gate(gated.values(), prior)
     print(f"{title}\n{'':16}{'recall':>18}{'passes the gate':>18}{'unrelated passes':>18}")
     print(f"{'':16}" + f"{'fitted':>9}{'left out':>9}" * 3)
     for kind, group in cases.items():
-        others = fit_gate([one for name, one in gated.items() if not alike(name, kind)])
+        others = fit_gate([one for name, one in gated.items() if not alike(name, kind)], prior)
         figures = [recall(kind, group, one) for one in (weights, ranker(without=kind))]
         figures += [passing(prompts, one) for prompts in gated[kind] for one in (odds, others)]
         print(f"{kind:13}@{KINDS[kind][0]:<2}" + "".join(f"{one:9.3f}" for one in figures))

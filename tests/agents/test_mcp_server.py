@@ -90,6 +90,14 @@ def test_recall_returns_an_old_message_as_dated_quoted_history(m, call):
     assert call("memory_recall", query="volcano") == "No memory bears on that."
 
 
+def test_a_long_message_is_shown_by_its_passage_and_read_with_its_neighbours(m, call):
+    long = "I read the files and ran the tests. " * 60 + "The webhook secret rotates monthly."
+    m.ingest([{"conversation": "c", "text": text} for text in ("Look into it.", long)])
+    assert "rotates monthly" in call("memory_recall", query="webhook secret")
+    assert "rotates monthly" in call("memory_context", query="webhook secret")
+    assert "Look into it." in call("memory_around", id=m.search("webhook")[0].memory.id)
+
+
 def test_load_honours_its_budget_and_starts_with_the_checkpoint(m, call):
     for number in range(50):
         m.remember(f"Fact number {number}")

@@ -3,6 +3,8 @@ import pytest
 from memstrata.domain.budget import tokens
 from memstrata.records import erasure, records
 
+pytestmark = pytest.mark.embedder
+
 VPN = "Deploys need the office VPN."
 
 
@@ -79,9 +81,10 @@ def test_a_conversations_own_words_return_only_after_a_compaction(m, clock):
 def test_a_long_message_is_quoted_from_the_part_that_matters(m):
     text = "I read the file and ran the tests. " * 40 + "The Stripe webhook secret rotates monthly."
     m.ingest([{"speaker": "assistant", "text": text}], embed=False)
-    assert '"...The Stripe webhook' in m.injector("a").for_prompt(
-        "rotate the Stripe webhook secret"
-    )
+    given = m.injector("a").for_prompt("rotate the Stripe webhook secret")
+    assert 'The Stripe webhook secret rotates monthly."' in given
+    assert '"...' in given
+    assert len(given) < len(text) / 2
 
 
 def test_a_project_key_hides_the_global_one(m):

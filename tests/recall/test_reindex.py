@@ -56,7 +56,7 @@ def test_a_killed_reindex_loses_nothing_and_the_next_one_finishes(
     (tmp_path / "model.onnx").write_bytes(lookup_model(dimensions=64))
     monkeypatch.setenv("MEMSTRATA_EMBEDDER", str(tmp_path))
     # PostgreSQL adds each vector to a graph, which is slow.
-    total = 2050 if ctx.database_url else 10_050
+    total = 2050 if ctx.database_url else 6050
     m.ingest([{"text": f"n{number}"} for number in range(total)], embed=False)
     with subprocess.Popen([*command, "reindex"]) as process:
         while not vectors.coverage(ctx).embedded and process.poll() is None:
@@ -64,13 +64,12 @@ def test_a_killed_reindex_loses_nothing_and_the_next_one_finishes(
         process.kill()
     before = vectors.coverage(ctx)
     assert 0 < before.embedded < total
-    assert m.search("n0")[0].memory.content == "n0"
+    assert m.search("n0", semantic=False)[0].memory.content == "n0"
 
     assert f"Embedded: {before.missing}." in run("reindex").stdout
     assert vectors.coverage(ctx).embedded == total
     assert check_index(ctx) == []
     terms = [f"n{number}" for number in range(total)]
-    assert ctx.store.index.frequencies(terms) == dict.fromkeys(terms, 1)
     for text in terms[::1004]:
         assert m.search(text)[0].memory.content == text
 

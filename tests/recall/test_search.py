@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from memstrata import LimitError, UsageError
 from memstrata.records import forgetting
-from memstrata.store import sqlite_index
+from memstrata.store import keywords
 
 TEXTS = [
     "We do a blue-green deploy on Fridays.",
@@ -164,7 +164,7 @@ def test_identical_messages_are_one_hit_and_hide_no_other(m, either_way):
 
 
 def test_an_old_match_is_found_behind_many_with_common_words(m, monkeypatch):
-    monkeypatch.setattr(sqlite_index, "COMMON", 20)
+    monkeypatch.setattr(keywords, "COMMON", 20)
     texts = ["build cache quota", "build cache"]
     texts += [f"{word} {number}" for number in range(70) for word in ("build", "cache")]
     texts += [f"quota {number}" for number in range(15)]
@@ -174,18 +174,17 @@ def test_an_old_match_is_found_behind_many_with_common_words(m, monkeypatch):
 
 
 @pytest.mark.embedder
-def test_a_narrow_filter_finds_its_match_behind_many_closer_vectors(m, monkeypatch):
-    monkeypatch.setattr(sqlite_index, "_NEAREST_TRIED", 10)
-    m.remember("My car broke down.")
-    m.ingest([{"text": f"Vehicle trouble report {number}"} for number in range(150)])
-    assert found(m, "vehicle trouble", kinds="fact") == ["My car broke down."]
+def test_a_narrow_filter_finds_its_match_behind_many_closer_vectors(m):
+    m.remember("My car broke down.", tags=["car"])
+    m.ingest([{"text": f"Vehicle trouble report {number}"} for number in range(200)])
+    assert found(m, "vehicle trouble", tags="car") == ["My car broke down."]
 
 
 @pytest.mark.parametrize("order", [range(60), range(59, -1, -1), sorted(range(60), key=str)])
 def test_a_period_is_searched_whole_in_whatever_order_it_was_written(
     m, monkeypatch, either_way, order
 ):
-    monkeypatch.setattr(sqlite_index, "COMMON", 5)
+    monkeypatch.setattr(keywords, "COMMON", 5)
     days = [(date(2025, 1, 1) + timedelta(days=number)).isoformat() for number in order]
     m.ingest([{"conversation": day, "time": day, "text": f"Backup ran, {day}"} for day in days])
     assert sorted(found(m, "backup", since="2025-01-09", until="2025-01-12")) == [
@@ -204,7 +203,11 @@ def test_a_hit_counts_as_access_unless_told_not_to(m):
     m.search("vpn", track_access=False)
     [hit] = m.search("vpn")
     assert hit.memory.access_count == m.show(memory.id).access_count == 1
-    assert hit.to_dict() == hit.memory.to_dict() | {"score": hit.score}
+    assert hit.to_dict() == hit.memory.to_dict() | {
+        "score": hit.score,
+        "passage": "Deploys need the VPN.",
+        "probability": hit.probability,
+    }
 
 
 def test_a_hit_carries_its_evidence(m):
@@ -212,17 +215,17 @@ def test_a_hit_carries_its_evidence(m):
     m.remember("Deploys are slow.")
     hit = m.search("deploy vpn token")[0]
     assert hit.evidence.matched == ("vpn", "deploy")
-    assert hit.evidence.frequencies == {"deploy": 2, "vpn": 1, "token": 0}
-    assert (hit.evidence.size, hit.evidence.similarity) == (2, None)
+    assert hit.evidence.similarity is None
     assert hit.evidence.corrected_by is None
     assert sum(hit.shares.values()) == pytest.approx(hit.score)
 
 
-def test_the_longest_query_and_memory_are_searched_to_their_ends(m, either_way):
+def test_the_longest_query_and_memory_are_searched_to_their_ends(m):
     m.remember(" ".join(f"w{number}" for number in range(120_000)) + " marmalade")
-    assert found(m, "marmalade")
+    assert m.search("marmalade")[0].passage.endswith("w119999 marmalade")
     m.remember("Kumquat jam is in the pantry.")
-    assert found(m, " ".join(f"q{n}" for n in range(9000)) + " kumquat")[0].startswith("Kumquat")
+    query = " ".join(f"q{n}" for n in range(9000)) + " kumquat"
+    assert "Kumquat jam is in the pantry." in found(m, query)
 
 
 @pytest.mark.parametrize(

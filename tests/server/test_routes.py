@@ -107,6 +107,15 @@ def test_a_dismissed_suggestion_changes_nothing(api):
     assert api.get("/v1/suggestions?status=dismissed").json()["items"][0]["id"] == waiting["id"]
 
 
+def test_context_quotes_a_message_and_around_gives_its_neighbours(api):
+    said = [{"conversation": "c", "text": text} for text in ("Deploys need the VPN.", "Noted.")]
+    api("POST", "ingest", {"messages": said})
+    recalled = api("POST", "context", {"query": "deploy vpn", "budget": 200})
+    assert "Deploys need the VPN." in recalled["text"]
+    around = api("GET", f"memories/{recalled['sources'][0]}/around")
+    assert [one["content"] for one in around] == ["Deploys need the VPN.", "Noted."]
+
+
 def test_ingest_is_idempotent_and_search_gives_reasons_that_add_up(api):
     messages = [
         {"id": 1, "conversation": "c", "speaker": "Ana", "text": "Deploys need the VPN."},

@@ -39,9 +39,8 @@ _LOW_TRUST_NOTE = (
 def memory_load(
     ctx: Context, budget: int = 8000, truncate: bool = True, query: str | None = None
 ) -> str:
-    """Get the checkpoint and the memories that matter most, within `budget` tokens. Call it at
-    the start of work unless a memstrata-memory block is already in context. `query` puts what
-    bears on the task first."""
+    """Get the checkpoint and the memories that matter most, within `budget` tokens. Call it
+    first, unless a memstrata-memory block is in context."""
     return load_text(ctx, budget, truncate=truncate, query=query)
 
 
@@ -54,9 +53,8 @@ def memory_recall(
     since: str | None = None,
     until: str | None = None,
 ) -> str:
-    """Ask a question of all memory, past conversations included; best match first, by meaning and
-    keyword. Use it before asking the user something they may have said. Dates are ISO, or like
-    7d."""
+    """Search all memory and past conversations by meaning. Use it before asking the user
+    something they may have said. Dates: ISO, or 7d."""
     limit = validation.count(limit, "limit", high=MOST_RESULTS)
     # Models often send an empty string for an argument that they mean to leave out.
     kind, since, until = kind or None, since or None, until or None
@@ -66,12 +64,12 @@ def memory_recall(
 
 
 def memory_context(ctx: Context, query: str, budget: int = CONTEXT_BUDGET) -> str:
-    """Get only what bears on a task, with any later word on it, within `budget` tokens."""
+    """Get what bears on a task, within `budget` tokens."""
     return str(context(ctx, query, budget)) or _NOTHING
 
 
 def memory_around(ctx: Context, id: str, before: int = 2, after: int = 2) -> str:
-    """Read a past message with those before and after it."""
+    """Read the messages around one."""
     for name, count in (("before", before), ("after", after)):
         validation.count(count, name, low=0, high=MOST_RESULTS // 2)
     found = reading.around(ctx, id, before, after)
@@ -138,14 +136,13 @@ def memory_add(
 
 
 def memory_edit(ctx: Context, id: str, revision: int, content: str) -> str:
-    """Correct a memory at the revision that memory_search shows. A change to the user's own
-    becomes a suggestion for them."""
+    """Correct a memory at the revision that memory_search shows. For the user's own, this
+    becomes a suggestion."""
     return _outcome(records.change(ctx, "edit", id, revision, text=content, scope="all"))
 
 
 def memory_archive(ctx: Context, id: str, revision: int) -> str:
-    """Retire a memory that no longer holds; it can be restored. For the user's own, this becomes
-    a suggestion."""
+    """Retire a memory that no longer holds. For the user's own, this becomes a suggestion."""
     return _outcome(records.change(ctx, "archive", id, revision, scope="all"))
 
 
@@ -165,7 +162,7 @@ def memory_checkpoint(
 
 
 def memory_reflect(ctx: Context, limit: int = 20) -> str:
-    """Get recent episodes and current beliefs, with questions for drawing lessons from them."""
+    """Get recent episodes and beliefs, to draw lessons from."""
     return promote(ctx, validation.count(limit, "limit", high=MOST_RESULTS), actions="tools")
 
 

@@ -33,9 +33,14 @@ FIRST_HITS = 5
 
 _FEW = 3
 _BEST_OF_A_FEW, _MORE_WITH_SIZE = 0.125, 0.085
-"""The similarity that the best of a few unrelated passages seldom has, and its growth with them."""
+"""The similarity that the best of a few unrelated passages seldom has.
+
+It grows with more passages, and with fewer, among which there is no lead to be seen.
+"""
 _FOREIGN_DOUBT = 0.6
 """The part of a similarity that means nothing in a language that the model does not know."""
+_UNSEEN = 30
+"""Passages imagined beside those stored, or every term of a tiny stack would seem common."""
 _SMALL_SHELF = 10
 _TELLING_LETTERS = 6
 _FIRST_UNSPACED = "\u0e00"
@@ -55,8 +60,8 @@ class Signs(NamedTuple):
     """Their part of the query."""
     foreign_share: float
     """The same again, where meaning cannot be relied on."""
-    asked: float
-    """The logarithm of how many terms the query has: each is a chance of a coincidence."""
+    several: float
+    """Whether more than one term is shared."""
     common: float
     """The logarithm of how many passages hold the rarest of them."""
     crowd: float
@@ -64,6 +69,8 @@ class Signs(NamedTuple):
     speaker: float
     of_oneself: float
     """Whether a person says something of themselves or their team, and asks nothing."""
+    code: float
+    """Whether it is code, whose vector lies far from any prose."""
     length: float
     """The logarithm of its length: a long text is a little like many."""
     thanks: float
@@ -72,41 +79,44 @@ class Signs(NamedTuple):
 
 # From `benchmarks/fit.py`.
 WITH_VECTORS = Signs(
-    constant=-6.56,
-    meaning=15.17,
-    background=-0.97,
-    words=4.02,
-    share=0.63,
-    foreign_share=5.44,
-    asked=0.33,
-    common=-0.31,
-    crowd=-0.4,
-    speaker=4.26,
-    of_oneself=1.97,
-    length=0.2,
-    thanks=-10.1,
+    constant=-6.08,
+    meaning=15.45,
+    background=-1.63,
+    words=4.43,
+    share=0.08,
+    foreign_share=4.22,
+    several=0.83,
+    common=-0.35,
+    crowd=-0.42,
+    speaker=4.81,
+    of_oneself=2.51,
+    code=3.57,
+    length=-0.71,
+    thanks=-9.76,
 )
 KEYWORDS_ONLY = Signs(
-    constant=-4.18,
+    constant=-2.93,
     meaning=0.0,
     background=0.0,
-    words=4.14,
-    share=3.46,
+    words=4.41,
+    share=1.75,
     foreign_share=0.0,
-    asked=0.83,
-    common=-0.08,
-    crowd=-0.26,
-    speaker=4.97,
-    of_oneself=1.38,
-    length=-0.53,
+    several=1.38,
+    common=-0.09,
+    crowd=-0.22,
+    speaker=4.87,
+    of_oneself=1.88,
+    code=2.22,
+    length=-1.09,
     thanks=0.0,
 )
 
 
 def signs_of(query: Query, pool: Sequence[Candidate]) -> list[Signs]:
-    most = rarity(0, query.size)
+    size = query.size + _UNSEEN
+    most = rarity(0, size)
     telling = {
-        term: rarity(count, query.size) / most * _length(term) ** 2
+        term: rarity(count, size) / most * _length(term) ** 2
         for term, count in query.frequencies.items()
     }
     whole = sum(telling.values()) or 1
@@ -122,11 +132,12 @@ def signs_of(query: Query, pool: Sequence[Candidate]) -> list[Signs]:
             words=math.log1p(words),
             share=words / whole,
             foreign_share=words / whole * query.foreign,
-            asked=math.log(len(telling) or 1),
+            several=len(found.matches) > 1,
             common=math.log(min([query.frequencies[term] for term in found.matches], default=1)),
             crowd=math.log1p(found.shelf_size / _SMALL_SHELF),
             speaker=named,
             of_oneself=states and any(word in found.spaced for word in _FIRST_PERSON),
+            code=bool(entry.traits & traits.CODE),
             length=math.log1p(min(entry.size, _LONG) / _BRIEF),
             thanks=query.thanks * query.foreign,
         )
@@ -143,7 +154,9 @@ def judge(query: Query, ranked: Sequence[Ranked], parts: int = 1) -> None:
         item.odds = sum(map(mul, signs, weights)) - math.log(parts)
         if query.only_period:
             item.odds = CERTAIN if then == 1 else -math.inf
-        elif by and (query.only_speakers or then > _AROUND_THEN):
+        elif query.only_speakers:
+            item.odds = CERTAIN if by else -math.inf
+        elif by and then > _AROUND_THEN:
             item.odds = max(item.odds, CERTAIN)
 
 
@@ -152,7 +165,10 @@ def relevant(query: Query, ranked: Sequence[Ranked], bar: Bar) -> list[Ranked]:
     first = ranked[:FIRST_HITS] if bar is PROMPT else ranked
     sure = {item.candidate for item in first if item.odds >= bar.best}
     if bar is not PROMPT:
-        sure.update(item.candidate for item in ranked if _worth_a_look(query, item.candidate, bar))
+        possible = [item.candidate for item in ranked if item.odds > -math.inf]
+        sure.update(found for found in possible if _has_the_words(query, found, bar))
+        if not sure:
+            return _closest_of_a_few(query, ranked)
 
     def passes(item: Ranked) -> bool:
         found = item.candidate
@@ -167,14 +183,23 @@ def relevant(query: Query, ranked: Sequence[Ranked], bar: Bar) -> list[Ranked]:
     return list(filter(passes, ranked)) if sure else []
 
 
-def _worth_a_look(query: Query, found: Candidate, bar: Bar) -> bool:
-    """It has every word asked for or, in a small stack, is closer than chance would bring it."""
-    if found.similarity is None:
-        return bool(found.matches) and (bar is SEARCH or len(found.held) == len(query.frequencies))
-    chance = _BEST_OF_A_FEW + _MORE_WITH_SIZE * math.log(max(1, query.size / _FEW))
-    if found.similarity * (1 - query.foreign) >= chance:
-        return True
+def _has_the_words(query: Query, found: Candidate, bar: Bar) -> bool:
+    """All that were asked for or, in a search that has no vector to go by, any."""
+    if found.similarity is None and bar is SEARCH:
+        return bool(found.matches)
     return bool(found.held) and len(found.held) == len(query.frequencies)
+
+
+def _closest_of_a_few(query: Query, ranked: Sequence[Ranked]) -> list[Ranked]:
+    """In a small stack, the one that is closer in meaning than chance would bring it."""
+    possible = [item for item in ranked if item.odds > -math.inf]
+    closest = sorted(possible, key=lambda item: item.candidate.similarity or 0.0)[-1:]
+    chance = _BEST_OF_A_FEW + _MORE_WITH_SIZE * abs(math.log(max(1, query.size) / _FEW))
+    return [
+        item
+        for item in closest
+        if (item.candidate.similarity or 0.0) * (1 - query.foreign) >= chance
+    ]
 
 
 def probability(odds: float) -> float:

@@ -102,7 +102,8 @@ def _judged(
     else:
         likeness = similarity - _FOREIGN_LIKENESS * query.foreign * (1 - similarity)
     # `Actually, make it Friday` names no subject: it is about what its speaker said last.
-    at_once = changes and len(own) <= _BRIEF_TERMS and old in map(new.neighbour, (-1, -2))
+    said_last = not old.by_agent and old in map(new.neighbour, (-1, -2))
+    at_once = changes and len(own) <= _BRIEF_TERMS and said_last
     if at_once:
         likeness = max(likeness, _CORRECTS)
     link = likeness + _FOR_A_CHANGE * changes

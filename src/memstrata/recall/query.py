@@ -12,7 +12,14 @@ from memstrata.text.passages import PROSE_SIZE, passages_in
 from memstrata.text.periods import Period, period_in
 from memstrata.text.sentences import sentences_in
 from memstrata.text.small_talk import says_thanks
-from memstrata.text.terms import SPEAKER_MARK, query_terms, stop_terms, term_set, text_terms
+from memstrata.text.terms import (
+    SPEAKER_MARK,
+    exact_terms,
+    query_terms,
+    stop_terms,
+    term_set,
+    text_terms,
+)
 from memstrata.text.traits import asks
 
 MOST_WORDS = 48
@@ -35,6 +42,8 @@ class Query(NamedTuple):
     """The weight of all its terms, those that no passage holds included."""
     needles: tuple[tuple[str, str, str], ...]
     """Each of those terms, and how an entry spells it once and twice."""
+    exact: tuple[str, ...]
+    """Those that are identifiers or figures."""
     speakers: tuple[str, ...]
     """The terms that name a speaker, in the query's order."""
     only_speakers: bool
@@ -128,6 +137,7 @@ def read_query(
         :MOST_TERMS
     ]
     period = period_in(text, now)
+    exact = exact_terms(text).difference(text_terms(period.words) if period else ())
     rest = set(terms).difference(
         speakers, term_set(english.SPEECH_VERBS), term_set(english.HAPPENING_VERBS), stop_terms()
     )
@@ -136,6 +146,7 @@ def read_query(
         weights={term: rarity(frequencies[term], size) for term in held},
         whole=sum(rarity(count, size) for count in frequencies.values()) or 1.0,
         needles=tuple((term, f" {term} ", f" {term} {term} ") for term in held),
+        exact=tuple(filter(exact.__contains__, held)),
         speakers=speakers,
         only_speakers=bool(speakers) and not rest,
         period=period,

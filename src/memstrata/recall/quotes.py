@@ -28,6 +28,7 @@ _EMBEDDED_FIRST = 64
 _RELATED = 0.2
 _SAYS_SOMETHING = 4
 """Terms, in an answer."""
+_TELLING = traits.SPECIFIC | traits.REVISES
 _HITS_BEFORE_A_TURN = 2.5
 """The rest of a hit's turn is added only after this many more hits."""
 
@@ -117,18 +118,23 @@ class _Quoter:
 
     def _is_worth_giving(self, request: Candidate, answer: Candidate) -> bool:
         """`Understood.` is not, nor is `Done.` after a request that is only being repeated."""
-        asked = bool(request.entry.traits & traits.ASKS)
-        if answer.entry.substance < _SAYS_SOMETHING and not (
-            asked and answer.entry.traits & traits.SPECIFIC
-        ):
+        if request.entry.traits & traits.ENDS_ASKING:
+            return answer.entry.substance > 0
+        if answer.entry.substance < _SAYS_SOMETHING:
             return False
-        return asked or bool(answer.held) or (answer.similarity or 0.0) >= _RELATED
+        asked = request.entry.traits & traits.ASKS
+        return bool(asked or answer.held) or (answer.similarity or 0.0) >= _RELATED
 
     def _thread_end(self, hit: Quote) -> list[Quote]:
         end = thread_end(self._ctx, hit.memory)
         seqs = self._ctx.store.memories.seqs(memory.id for memory in end)
         read = self._pool.read_whole(seqs[memory.id] for memory in end)
-        return [self._quote(found, hit) for found in read.values()]
+        telling = [
+            found
+            for found in read.values()
+            if found.entry.substance >= _SAYS_SOMETHING or found.entry.traits & _TELLING
+        ]
+        return [self._quote(found, hit) for found in telling]
 
     def _quote(self, found: Candidate, earlier: Quote | None = None) -> Quote:
         entry = found.entry

@@ -39,6 +39,16 @@ def coverage(query: Query, pool: Pool) -> list[float]:
     return [sum([query.weights[term] for term in found.held]) / query.whole for found in pool]
 
 
+def exact(query: Query, pool: Pool) -> list[float]:
+    """It holds the very identifiers or figures that the query does."""
+    if not query.exact:
+        return [0.0] * len(pool)
+    weights, whole = query.weights, sum(query.weights.values())
+    return [
+        sum([weights[term] for term in query.exact if term in found.held]) / whole for found in pool
+    ]
+
+
 def meaning(query: Query, pool: Pool) -> list[float]:
     """Its passage's vector is close to the query's."""
     return [found.meaning for found in pool]
@@ -205,8 +215,8 @@ def strength(query: Query, pool: Pool) -> list[float]:
 
 
 def trust(query: Query, pool: Pool) -> list[float]:
-    """The user wrote or confirmed it."""
-    return [1.0 if found.entry.trusted else 0.0 for found in pool]
+    """It is a message, or the user wrote or confirmed it."""
+    return [1.0 if found.entry.trusted or found.talk else 0.0 for found in pool]
 
 
 def recency(query: Query, pool: Pool) -> list[float]:

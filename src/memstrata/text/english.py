@@ -61,7 +61,9 @@ HAPPENING_VERBS = "happen work talk discuss decide learn go"
 
 REVISES = (
     r"(?:^|[.!,:;] )(?:actually|oops|update:|scrap|scratch|forget|drop|stop|no more)\b"
-    r"|\b(?:correction|instead|no longer|any ?more|from (?:now|here|today)|as of|these days|now"
+    r"|\b(?:correction|instead|no longer|any ?more|from (?:now|here|today)|as of|these days"
+    # `Now add a test` and `ok now push` only go on to the next thing.
+    r"|(?<=\w )(?<!ok )(?<!okay )(?<!and )(?<!so )(?<!for )(?<!great )(?<!good )now"
     r"|i meant|i was wrong|change of plans?|t(?:ook|aken|akes) over|g[ai]ven? up|quit"
     r"|(?:chang|mov|relocat|switch|renam|replac|postpon|reschedul|migrat|upgrad|downgrad|dropp|ditch"
     r"|abandon|cancell?|stopp|rais|lower|bump|increas|reduc|extend|revert)(?:ed|ing))\b"

@@ -26,6 +26,7 @@ _PART_BREAK = re.compile(
     r"[_.-]+|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 )
 _CLITIC = re.compile(r"'(?:s|m|d|re|ve|ll)$", re.IGNORECASE)
+_EXACT = re.compile(r"\d|_|[a-z][A-Z]|\w\w\.\w")
 _VERSION = re.compile(r"[vV]?(\d+(?:\.\d+)+)")
 _ACCENTS = r"[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\ufe0f]"
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul, whose words spaces do not set apart; and emoji.
@@ -51,6 +52,12 @@ def query_terms(query: str) -> list[str]:
     """The distinct terms worth looking up. Stop words count only when there is nothing else."""
     terms = list(dict.fromkeys(_terms(query, single_characters=False)))
     return [term for term in terms if term not in stop_terms()] or terms
+
+
+def exact_terms(query: str) -> set[str]:
+    """The terms of its identifiers and figures, for which nothing of like meaning will do."""
+    words = [word for word in _WORD.findall(query) if _EXACT.search(word)]
+    return {terms[-1] for word in words if (terms := text_terms(word))}
 
 
 def stop_terms() -> frozenset[str]:
