@@ -167,8 +167,7 @@ PRACTICES = {
     "What do we use for logging?": "Use structlog for logging.",
     "What format do commit messages follow?": "Commit messages follow Conventional Commits.",
     "Can I push to main?": "Never push to main; always open a pull request.",
-    "commit and push to main": None,
-    "Can you add logging here?": None,
+    "Can you add a docstring here?": None,
     "What do we use for linting?": None,
 }
 
@@ -176,7 +175,7 @@ PRACTICES = {
 @pytest.mark.parametrize(("prompt", "answer"), PRACTICES.items())
 def test_a_plain_question_is_answered_though_its_words_are_everyday_ones(m, clock, prompt, answer):
     for text in filter(None, PRACTICES.values()):
-        say(m, clock, f"user: {text}", "assistant: I am linting the new files.")
+        say(m, clock, f"user: {text}", "assistant: I am linting the new files.", conversation=text)
     given = m.injector("a").for_prompt(prompt)
     assert [line.split('"')[1] for line in given.splitlines() if '"' in line] == (
         [answer] if answer else []

@@ -11,7 +11,7 @@ SIGNALS = {
 
 def test_every_signal_has_a_plain_reason_and_only_messages_have_context(m):
     m.remember("Use uv")
-    m.ingest([{"conversation": "c", "text": "We use uv"}])
+    m.ingest([{"conversation": "c", "text": "Is uv installed?"}])
     for memory in m.list():
         hit = ranking.Hit(memory, len(SIGNALS), memory.text, 1.0, dict.fromkeys(SIGNALS, 1.0), None)
         reasons = {reason.name: reason for reason in reasons_for(hit)}

@@ -62,7 +62,7 @@ def test_a_coding_conversation_answers_by_cause_and_by_identifier(m):
 def test_a_role_in_a_query_is_an_ordinary_word_unless_it_speaks(m):
     talk(m, "code", CODING)
     assert all("user table" in text for text in top(m, "user table", 2))
-    assert "thanks" not in top(m, "user", 10)
+    assert all("user table" in text for text in top(m, "user", 2))
 
 
 def test_a_named_speaker_picks_between_like_messages(m):

@@ -37,6 +37,7 @@ _BEST_OF_A_FEW, _MORE_WITH_SIZE = 0.125, 0.085
 
 It grows with more passages, and with fewer, among which there is no lead to be seen.
 """
+_FAINT = 0.18
 _FOREIGN_DOUBT = 0.6
 """The part of a similarity that means nothing in a language that the model does not know."""
 _UNSEEN = 30
@@ -172,7 +173,8 @@ def relevant(query: Query, ranked: Sequence[Ranked], bar: Bar) -> list[Ranked]:
 
     def passes(item: Ranked) -> bool:
         found = item.candidate
-        if found in sure or item.odds >= bar.others:
+        touches = bool(found.held) or (found.similarity or 0.0) >= _FAINT
+        if found in sure or (item.odds >= bar.others and (touches or item.odds >= 0)):
             return True
         if bar is not SEARCH:
             return False

@@ -72,8 +72,11 @@ def _best(pool: Pool, ask: Ask, parts: int) -> list[Ranked]:
     if not best or query.only_period or (query.period and query.period.end < query.now):
         return best
     known = {item.candidate: item for item in ranked}
+    wordings = {found.entry.wording for found in known}
     for added in pool.add_later([item.candidate for item in best[: ask.followed]]):
-        [known[added]] = ranking.rank(query, [added], ranking.UNFITTED)
+        if added.entry.wording is None or added.entry.wording not in wordings:
+            wordings.add(added.entry.wording)
+            [known[added]] = ranking.rank(query, [added], ranking.UNFITTED)
     return ranking.best_first(_with_later_words(pool, best, known, ask))
 
 
@@ -90,7 +93,7 @@ def _with_later_words(
             brought[new] = None
             if leads:
                 old.corrected_by = new
-                new.lift_to(max([old.score, *(one.score for one in old.later[1:])]) + _JUST)
+                new.lift_to(old.score + _JUST * len(old.later))
             elif ask.bar is gate.SEARCH and old is best[0]:
                 new.lift_to(min(last + _JUST, old.score - _JUST))
     return list(brought)

@@ -33,7 +33,7 @@ def _joins(text: str, last: Passage, size: int, piece: Sentence, more: int) -> b
     if size + more > (CODE_SIZE if last.is_code and piece.is_code else PROSE_SIZE):
         return False
     if last.is_code != piece.is_code:
-        return min(size, more) < _SLIGHT
+        return size < _SLIGHT or (piece.is_code and more < _SLIGHT)
     new_paragraph = text.count("\n", last.end, piece.start) > 1
     return last.is_code or not new_paragraph or size < PROSE_SIZE / 2
 
