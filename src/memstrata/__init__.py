@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from memstrata.api.stack import Memstrata
     from memstrata.capture.ingest import IngestReport
     from memstrata.core.binding import Binding
+    from memstrata.core.keys import Key, NewKey
     from memstrata.core.provenance import Link
     from memstrata.domain.anxiety import Anxiety
     from memstrata.domain.audit import AuditEntry
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from memstrata.domain.memory import Memory
     from memstrata.domain.moving.import_report import ImportReport, Item
     from memstrata.domain.suggestion import Suggestion
+    from memstrata.learning.doctor import Check
     from memstrata.learning.maintenance import Maintenance
     from memstrata.learning.pipeline import ProcessStatus
     from memstrata.learning.review import Learned
@@ -61,6 +63,7 @@ __all__ = [
     "AuditEntry",
     "Bearing",
     "Binding",
+    "Check",
     "Checkpoint",
     "Client",
     "ConflictError",
@@ -78,6 +81,7 @@ __all__ = [
     "IngestReport",
     "Injector",
     "Item",
+    "Key",
     "Learned",
     "LimitError",
     "Link",
@@ -87,6 +91,7 @@ __all__ = [
     "MemstrataError",
     "Merged",
     "ModelError",
+    "NewKey",
     "NotFoundError",
     "Outcome",
     "Outlook",
@@ -115,6 +120,7 @@ _LAZY = {
     "api.asynchronous": "AsyncClient AsyncMemstrata AsyncUser",
     "capture.ingest": "IngestReport",
     "core.binding": "Binding",
+    "core.keys": "Key NewKey",
     "core.provenance": "Link",
     "domain.anxiety": "Anxiety",
     "domain.audit": "AuditEntry",
@@ -126,6 +132,7 @@ _LAZY = {
     "domain.memory": "Memory",
     "domain.moving.import_report": "ImportReport Item",
     "domain.suggestion": "Suggestion",
+    "learning.doctor": "Check",
     "learning.maintenance": "Maintenance",
     "learning.pipeline": "ProcessStatus",
     "learning.review": "Learned",

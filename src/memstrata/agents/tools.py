@@ -7,7 +7,8 @@ and is never captured again.
 
 from typing import Any, Literal
 
-from memstrata.core import checkpoints, reading, writing
+from memstrata.api.stack import stack_of
+from memstrata.core import writing
 from memstrata.core.context import Context
 from memstrata.core.lookup import resolve
 from memstrata.domain import validation
@@ -17,12 +18,7 @@ from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.quoting import LOW_TRUST, block, prompt_line, quoted, shorten
 from memstrata.domain.suggestion import Suggestion
 from memstrata.formats.record_lines import for_model, head
-from memstrata.learning import suggestions as inbox
-from memstrata.learning.promote import promote
 from memstrata.learning.saved_by_agent import link_to_message
-from memstrata.recall.context import context
-from memstrata.recall.load import load_text
-from memstrata.recall.search import search
 from memstrata.records import beliefs, contradictions, forgetting, records
 
 Reach = Literal["project", "global", "all"]
@@ -41,7 +37,7 @@ def memory_load(
 ) -> str:
     """Get the checkpoint and the memories that matter most, within `budget` tokens. Call it
     first, unless a memstrata-memory block is in context."""
-    return load_text(ctx, budget, truncate=truncate, query=query)
+    return stack_of(ctx).load_text(budget, truncate=truncate, query=query)
 
 
 def memory_recall(
@@ -57,22 +53,25 @@ def memory_recall(
     something they may have said. Dates: ISO, or 7d."""
     limit = validation.count(limit, "limit", high=MOST_RESULTS)
     # Models often send an empty string for an argument that they mean to leave out.
-    kind, since, until = kind or None, since or None, until or None
-    hits = search(ctx, query, limit=limit, scope=scope, kinds=kind, since=since, until=until)
+    kinds: Any = kind or None
+    since, until = since or None, until or None
+    hits = stack_of(ctx).search(
+        query, limit=limit, scope=scope, kinds=kinds, since=since, until=until
+    )
     lines = [prompt_line(hit.memory, hit.excerpt(_PREVIEW_CHARS)) for hit in hits]
     return _results([hit.memory for hit in hits], lines, cut=True) if hits else _NOTHING
 
 
 def memory_context(ctx: Context, query: str, budget: int = CONTEXT_BUDGET) -> str:
     """Get what bears on a task, within `budget` tokens."""
-    return str(context(ctx, query, budget)) or _NOTHING
+    return str(stack_of(ctx).context(query, budget)) or _NOTHING
 
 
 def memory_around(ctx: Context, id: str, before: int = 2, after: int = 2) -> str:
     """Read the messages around one."""
     for name, count in (("before", before), ("after", after)):
         validation.count(count, name, low=0, high=MOST_RESULTS // 2)
-    found = reading.around(ctx, id, before, after)
+    found = stack_of(ctx).around(id, before, after)
     lines = [prompt_line(memory, shorten(memory.text, _PREVIEW_CHARS)) for memory in found]
     return _results(found, lines, cut=True)
 
@@ -90,10 +89,10 @@ def memory_search(
         raise UsageError("give either query or ids, never both")
     limit = validation.count(limit, "limit")
     if ids:
-        found = records.read(ctx, ids, scope=scope)[:limit]
+        found = stack_of(ctx).records.read(ids, scope=scope)[:limit]
         return _results(found, [for_model(memory) for memory in found], cut=False)
     most = min(limit, MOST_RESULTS)
-    found = records.search(ctx, query or "", scope=scope, limit=most, track_access=True)
+    found = stack_of(ctx).records.search(query or "", scope=scope, limit=most, track_access=True)
     if not found:
         return (
             "No record holds every word. memory_recall searches by meaning, and conversations too."
@@ -157,13 +156,15 @@ def memory_checkpoint(
     ctx: Context, task: str, pending: list[str] | None = None, context: str | None = None
 ) -> str:
     """Save where the work stands and what is pending. The next conversation starts from it."""
-    checkpoints.save(ctx, task, pending or (), context)
+    stack_of(ctx).checkpoint(task, pending or (), context)
     return "Saved the checkpoint."
 
 
 def memory_reflect(ctx: Context, limit: int = 20) -> str:
     """Get recent episodes and beliefs, to draw lessons from."""
-    return promote(ctx, validation.count(limit, "limit", high=MOST_RESULTS), actions="tools")
+    return stack_of(ctx).promote(
+        validation.count(limit, "limit", high=MOST_RESULTS), actions="tools"
+    )
 
 
 def memory_suggestions(
@@ -175,13 +176,13 @@ def memory_suggestions(
     """Review proposed memories. `content` rewords one on accept. Changes to the user's memories
     are theirs to resolve."""
     if action == "list":
-        pending = inbox.list_suggestions(ctx, limit=MOST_RESULTS)
+        pending = stack_of(ctx).suggestions.list(limit=MOST_RESULTS)
         return block([*map(_suggestion_line, pending)]) if pending else "Nothing is pending."
     if not id:
         raise UsageError(f"give the id of the suggestion to {action}")
     if action == "accept":
-        return f"Accepted: {head(inbox.accept(ctx, id, content))}"
-    return f"Dismissed {inbox.dismiss(ctx, id).short_id}."
+        return f"Accepted: {head(stack_of(ctx).suggestions.accept(id, content))}"
+    return f"Dismissed {stack_of(ctx).suggestions.dismiss(id).short_id}."
 
 
 def _results(found: list[Memory], lines: list[str], *, cut: bool) -> str:

@@ -5,7 +5,7 @@ from typing import Any, Self
 from memstrata.api.async_everyday import AsyncEveryday
 from memstrata.api.choices import UserId
 from memstrata.api.client import Client, User
-from memstrata.api.stack import Memstrata
+from memstrata.api.stack import Memstrata, stack_of
 from memstrata.core.opening import open_context
 from memstrata.domain import validation
 from memstrata.domain.memory import Actor
@@ -97,7 +97,7 @@ class AsyncMemstrata(AsyncClient):
         opened = open_context(
             stack_id, workspace, home, clock, owner=owner, database_url=database_url, wait=wait
         )
-        super().__init__(Memstrata._of(opened.acting_as(author)), timeout)
+        super().__init__(stack_of(opened.acting_as(author)), timeout)
 
     @property
     def sync(self) -> Memstrata:

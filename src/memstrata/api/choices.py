@@ -8,8 +8,8 @@ from memstrata.settings import StrPath
 
 RecordKind = Literal["preference", "decision", "fact", "lesson"]
 Kind = Literal[
-    RecordKind,
     "raw",
+    RecordKind,
     "episode",
     "note",
     "value",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from memstrata.core.context import Context
-from memstrata.domain.redaction import telling
+from memstrata.domain.redaction import telling_unless_heard
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -18,7 +18,7 @@ class Group:
         self, service: Callable[Concatenate[Context, P], R], /, *args: P.args, **kwargs: P.kwargs
     ) -> R:
         """Call a feature's function, and tell the caller of anything that it redacted."""
-        with telling(lambda notice: self._ctx.listener(notice, True)):
+        with telling_unless_heard(lambda notice: self._ctx.listener(notice, True)):
             return service(self._ctx, *args, **kwargs)
 
 

@@ -39,6 +39,11 @@ class Reading(Group):
         """The memory and then its sources, depth first. A shared source's own are listed once."""
         return self._do(services.provenance.why, memory_id)
 
+    def derived(self, memory_id: str) -> list[Memory]:
+        """The memories that cite this one."""
+        memory = self._do(services.reading.show, memory_id)
+        return self._do(services.provenance.derived, memory)
+
     def raw_list(
         self, *, unprocessed: bool = False, limit: int | None = 50, scope: Reach | None = None
     ) -> list[Memory]:

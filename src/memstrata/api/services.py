@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 _MODULES = {
     "api": "erasing status",
-    "capture": "appending",
-    "core": "binding checkpoints provenance reading",
-    "learning": "consolidation epochs extraction ingesting learner maintenance pipeline promote"
-    " review suggestions",
+    "capture": "appending switch",
+    "core": "binding checkpoints keys provenance reading",
+    "learning": "consolidation doctor epochs extraction ingesting learner maintenance pipeline"
+    " promote review suggestions",
     "recall": "injection load reindex",
     "records": "anxiety beliefs contradictions curating entries erasure forgetting long_term"
     " outlook profile projects record_files records related",
@@ -17,10 +17,11 @@ _MODULES = {
 
 if TYPE_CHECKING:
     from memstrata.api import erasing, status
-    from memstrata.capture import appending
-    from memstrata.core import binding, checkpoints, provenance, reading
+    from memstrata.capture import appending, switch
+    from memstrata.core import binding, checkpoints, keys, provenance, reading
     from memstrata.learning import (
         consolidation,
+        doctor,
         epochs,
         extraction,
         ingesting,

@@ -1,7 +1,6 @@
 """`Memstrata`: every call, on a stack that this process opens."""
 
-from typing import Self
-
+from memstrata.api.admin import Admin, Keys
 from memstrata.api.backend import Local
 from memstrata.api.client import Client
 from memstrata.api.identity import Identity
@@ -18,7 +17,7 @@ from memstrata.domain.times import Clock
 from memstrata.settings import StrPath
 
 
-class Memstrata(Client, Writing, Reading, Identity, Strength, Learning, Moving):
+class Memstrata(Client, Writing, Reading, Identity, Strength, Learning, Moving, Admin):
     """One stack of memories, seen from one workspace. An instance is safe across threads.
 
     `stack_id` defaults to `MEMSTRATA_STACK` or `default`, `workspace` to the current folder, and
@@ -43,13 +42,6 @@ class Memstrata(Client, Writing, Reading, Identity, Strength, Learning, Moving):
         )
         self._attach(opened.acting_as(author))
 
-    @classmethod
-    def _of(cls, ctx: Context) -> Self:
-        """For an interface that has opened the stack itself, and knows who is calling."""
-        stack = cls.__new__(cls)
-        stack._attach(ctx)
-        return stack
-
     def _attach(self, ctx: Context) -> None:
         self._ctx, self._backend = ctx, Local(ctx)
         self.records = Records(ctx)
@@ -57,8 +49,16 @@ class Memstrata(Client, Writing, Reading, Identity, Strength, Learning, Moving):
         self.long_term = LongTerm(ctx)
         self.suggestions = Suggestions(ctx)
         self.learned = WhatWasLearned(ctx)
+        self.keys = Keys(ctx)
 
     @property
     def stack_id(self) -> str:
         """The stack's name."""
         return self._ctx.stack
+
+
+def stack_of(ctx: Context) -> Memstrata:
+    """The library, for an interface that has opened the stack itself and knows who is calling."""
+    stack = Memstrata.__new__(Memstrata)
+    stack._attach(ctx)
+    return stack

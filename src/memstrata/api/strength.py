@@ -59,6 +59,10 @@ class Strength(Group):
         """Archived memories, the most recently archived first."""
         return self._do(services.forgetting.forgotten, limit, scope)
 
+    def forget_reasons(self) -> dict[str, str]:
+        """Why each archived memory went, by id, where that is known."""
+        return self._do(services.forgetting.reasons_forgotten)
+
     def anxiety(self) -> "memstrata.Anxiety":
         """A number from 0 to 100. Its `dimensions` say what raises it and what lowers it."""
         return self._do(services.anxiety.anxiety)

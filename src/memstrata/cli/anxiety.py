@@ -2,15 +2,14 @@
 
 import click
 
-from memstrata.cli.support import advice, bar, context, heading, json_option, out, out_json
-from memstrata.records.anxiety import anxiety as measure
+from memstrata.cli.support import advice, bar, heading, json_option, out, out_json, stack
 
 
 @click.command()
 @json_option
 def anxiety(as_json: bool) -> None:
     """Score how much needs attention, from 0 to 100, and say what lowers it."""
-    found = measure(context())
+    found = stack().anxiety()
     if as_json:
         out_json(found)
         return

@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from memstrata.cli import support
-from memstrata.transfer import audit_trail
 
 
 @click.group()
@@ -35,7 +34,7 @@ def audit() -> None:
 @support.json_option
 def export(layout: str, as_json: bool, **filters: Any) -> None:
     """Print the entries, oldest first. They hold ids, never the text of a memory."""
-    entries = audit_trail.audit(support.context(), **filters)
+    entries = support.stack().audit(**filters)
     if as_json or layout == "json":
         support.out_json(list(entries))
         return

@@ -7,7 +7,6 @@ import click
 from memstrata.cli.support import (
     advice,
     bar,
-    context,
     entry_options,
     heading,
     json_option,
@@ -15,12 +14,13 @@ from memstrata.cli.support import (
     out_json,
     reach_options,
     say,
+    stack,
     summary,
     text_from,
 )
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import LOW_TRUST, one_line
-from memstrata.records import beliefs, contradictions, entries
+from memstrata.domain.view import Reach
 
 _NEXT_STEP = {"supports": "belief reinforce {}", "challenges": 'belief supersede {} "STATEMENT"'}
 
@@ -35,16 +35,16 @@ def belief() -> None:
 @entry_options
 def add(statement: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Add a belief. One that it seems to contradict is reported, and both stay."""
-    _print(entries.belief(context(), text_from(statement), **options), as_json)
+    _print(stack().belief_add(text_from(statement), **options), as_json)
 
 
 @belief.command("list")
 @click.option("--all", is_flag=True, help="Retired beliefs too.")
 @reach_options
 @json_option
-def list_beliefs(all: bool, scope: str | None, as_json: bool) -> None:
+def list_beliefs(all: bool, scope: Reach | None, as_json: bool) -> None:
     """List beliefs, the most confident first."""
-    every = beliefs.list_beliefs(context(), all=True, scope=scope)
+    every = stack().belief_list(all=True, scope=scope)
     active = [one for one in every if one.state == "active"]
     title = f"Beliefs ({len(every)} total, {len(active)} active)"
     _print_list(title, every if all else active, as_json)
@@ -56,7 +56,7 @@ def list_beliefs(all: bool, scope: str | None, as_json: bool) -> None:
 @json_option
 def reinforce(belief_id: str, derived_from: tuple[str, ...], as_json: bool) -> None:
     """Count one more confirmation of a belief."""
-    _print(beliefs.reinforce(context(), belief_id, derived_from), as_json)
+    _print(stack().belief_reinforce(belief_id, derived_from), as_json)
 
 
 @belief.command()
@@ -68,7 +68,7 @@ def supersede(
     belief_id: str, statement: tuple[str, ...], confidence: float | None, as_json: bool
 ) -> None:
     """Retire a belief in favour of a new one."""
-    _print(beliefs.supersede(context(), belief_id, text_from(statement), confidence), as_json)
+    _print(stack().belief_supersede(belief_id, text_from(statement), confidence), as_json)
 
 
 @belief.command()
@@ -76,7 +76,7 @@ def supersede(
 @json_option
 def history(belief_id: str, as_json: bool) -> None:
     """List the beliefs that led to this one and followed it, oldest first."""
-    _print_list("Belief history", beliefs.lineage(context(), belief_id), as_json)
+    _print_list("Belief history", stack().belief_history(belief_id), as_json)
 
 
 @belief.command()
@@ -84,7 +84,7 @@ def history(belief_id: str, as_json: bool) -> None:
 @json_option
 def revise(episode_id: str, as_json: bool) -> None:
     """Show which beliefs an episode supports or challenges. Nothing is changed."""
-    found = contradictions.revise(context(), episode_id)
+    found = stack().belief_revise(episode_id)
     if as_json:
         out_json(found)
         return
@@ -99,9 +99,9 @@ def revise(episode_id: str, as_json: bool) -> None:
 @belief.command("contradictions")
 @reach_options
 @json_option
-def list_contradictions(scope: str | None, as_json: bool) -> None:
+def list_contradictions(scope: Reach | None, as_json: bool) -> None:
     """List pairs of beliefs that seem to disagree. Nothing is changed."""
-    found = contradictions.contradictions(context(), scope)
+    found = stack().belief_contradictions(scope)
     if as_json:
         out_json(found)
         return

@@ -2,12 +2,11 @@
 
 import click
 
-from memstrata.cli.support import context, json_option, out, out_json, progress_bar, say
+from memstrata.cli.support import json_option, out, out_json, progress_bar, say, stack
 from memstrata.domain.errors import ModelError
 from memstrata.domain.learning.consolidated import Change
 from memstrata.domain.memory import SHORT_ID
 from memstrata.domain.quoting import one_line
-from memstrata.learning import consolidation
 
 
 @click.command()
@@ -17,7 +16,7 @@ from memstrata.learning import consolidation
 def consolidate(since: str | None, dry_run: bool, as_json: bool) -> None:
     """Distil what recurs among episodes and captured text."""
     with progress_bar("Consolidating"):
-        report = consolidation.consolidate(context(), since=since, dry_run=dry_run)
+        report = stack().long_term.consolidate(since=since, dry_run=dry_run)
     if as_json:
         out_json(report)
     else:

@@ -4,7 +4,6 @@ import click
 
 from memstrata.agents.hooks.check import check_hooks
 from memstrata.cli import support
-from memstrata.learning import doctor as checking
 
 
 @click.command()
@@ -17,7 +16,7 @@ def doctor(running: click.Context, as_json: bool) -> None:
     stack.
     """
     ctx = support.context()
-    checks = [*checking.doctor(ctx), *check_hooks(ctx)]
+    checks = [*support.stack().doctor(), *check_hooks(ctx)]
     healthy = all(check.status != "failed" for check in checks)
     if as_json:
         support.out_json({"ok": healthy, "checks": checks})

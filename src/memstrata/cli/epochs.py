@@ -5,7 +5,6 @@ import click
 from memstrata.cli.support import (
     F,
     combined,
-    context,
     json_option,
     out,
     out_json,
@@ -13,12 +12,12 @@ from memstrata.cli.support import (
     out_memory,
     say,
     scope_flag,
+    stack,
     text_from,
 )
 from memstrata.domain.epoch import Epoch
 from memstrata.domain.errors import NotFoundError
-from memstrata.domain.memory import SHORT_ID, Memory
-from memstrata.learning import epochs
+from memstrata.domain.memory import SHORT_ID, Memory, Scope
 
 
 def _options(function: F) -> F:
@@ -49,9 +48,9 @@ def epoch() -> None:
 
 @epoch.command("list")
 @_options
-def epoch_list(scope: str | None, as_json: bool) -> None:
+def epoch_list(scope: Scope | None, as_json: bool) -> None:
     """List the epochs, oldest first."""
-    found = epochs.list_epochs(context(), scope)
+    found = stack().epoch_list(scope)
     if as_json:
         out_json(found)
     elif found:
@@ -63,17 +62,17 @@ def epoch_list(scope: str | None, as_json: bool) -> None:
 @epoch.command("show")
 @click.argument("number", type=int, required=False)
 @_options
-def epoch_show(number: int | None, scope: str | None, as_json: bool) -> None:
+def epoch_show(number: int | None, scope: Scope | None, as_json: bool) -> None:
     """List the memories from an epoch, by default the latest."""
-    out_memories(epochs.epoch_memories(context(), number, scope), as_json)
+    out_memories(stack().epoch_memories(number, scope), as_json)
 
 
 @epoch.command("close")
 @click.option("--summary", "text", metavar="TEXT", help="What it came to; - reads standard input.")
 @_options
-def epoch_close(text: str | None, scope: str | None, as_json: bool) -> None:
+def epoch_close(text: str | None, scope: Scope | None, as_json: bool) -> None:
     """End the open epoch now. The next memory opens another."""
-    closed = epochs.close_epoch(context(), text and text_from([text]), scope)
+    closed = stack().epoch_close(text and text_from([text]), scope)
     if as_json:
         out_json(closed)
     else:
@@ -90,26 +89,26 @@ def summary() -> None:
 @click.option("--epoch", "number", type=int, help="A closed epoch; by default the last.")
 @_options
 def summary_write(
-    text: tuple[str, ...], number: int | None, scope: str | None, as_json: bool
+    text: tuple[str, ...], number: int | None, scope: Scope | None, as_json: bool
 ) -> None:
     """Set an epoch's summary. With no TEXT the language model writes it."""
     given = text_from(text) if text else None
-    out_memory(epochs.write_summary(context(), given, number, scope), as_json)
+    out_memory(stack().summary_write(given, number, scope), as_json)
 
 
 @summary.command("list")
 @_options
-def summary_list(scope: str | None, as_json: bool) -> None:
+def summary_list(scope: Scope | None, as_json: bool) -> None:
     """List the summaries, oldest first."""
-    out_memories(epochs.summaries(context(), scope), as_json, "There are no summaries.")
+    out_memories(stack().summary_list(scope), as_json, "There are no summaries.")
 
 
 @summary.command("show")
 @click.argument("number", type=int, required=False)
 @_options
-def summary_show(number: int | None, scope: str | None, as_json: bool) -> None:
+def summary_show(number: int | None, scope: Scope | None, as_json: bool) -> None:
     """Print the summary of an epoch, by default the last that was closed."""
-    _print_in_full(epochs.summary(context(), number, scope), as_json)
+    _print_in_full(stack().summary_show(number, scope), as_json)
 
 
 @click.group()
@@ -120,17 +119,17 @@ def narrative() -> None:
 @narrative.command("write")
 @click.argument("text", nargs=-1)
 @_options
-def narrative_write(text: tuple[str, ...], scope: str | None, as_json: bool) -> None:
+def narrative_write(text: tuple[str, ...], scope: Scope | None, as_json: bool) -> None:
     """Set the narrative. With no TEXT the language model writes it from the summaries."""
     given = text_from(text) if text else None
-    out_memory(epochs.write_narrative(context(), given, scope), as_json)
+    out_memory(stack().narrative_write(given, scope), as_json)
 
 
 @narrative.command("show")
 @_options
-def narrative_show(scope: str | None, as_json: bool) -> None:
+def narrative_show(scope: Scope | None, as_json: bool) -> None:
     """Print the narrative."""
-    found = epochs.narrative(context(), scope)
+    found = stack().narrative_show(scope)
     if found is None:
         raise NotFoundError("there is no narrative here; run `memstrata narrative write`")
     _print_in_full(found, as_json)

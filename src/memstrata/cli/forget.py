@@ -4,21 +4,20 @@ import click
 
 from memstrata.cli.support import (
     bar,
-    context,
     heading,
     json_option,
     out,
     out_json,
     reach_options,
     say,
+    stack,
     summary,
 )
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import one_line
 from memstrata.domain.strength import tier_of
 from memstrata.domain.times import local_day, local_minute
-from memstrata.records import forgetting
-from memstrata.records.outlook import explain_strength
+from memstrata.domain.view import Reach
 
 _id_argument = click.argument("memory_id", metavar="ID")
 
@@ -35,9 +34,9 @@ def forget() -> None:
 @click.option("--limit", "-n", default=50, show_default=True, help="The most to list.")
 @reach_options
 @json_option
-def candidates(limit: int, scope: str | None, as_json: bool) -> None:
+def candidates(limit: int, scope: Reach | None, as_json: bool) -> None:
     """List the dormant memories that `forget run` would archive, weakest first."""
-    found = forgetting.candidates(context(), limit, scope)
+    found = stack().forget_candidates(limit, scope)
     _print_faded("Forgetting Candidates (strength < 0.2, Dormant tier)", found, as_json)
 
 
@@ -45,9 +44,9 @@ def candidates(limit: int, scope: str | None, as_json: bool) -> None:
 @click.option("--dry-run", is_flag=True, help="List what would go, and change nothing.")
 @reach_options
 @json_option
-def run(dry_run: bool, scope: str | None, as_json: bool) -> None:
+def run(dry_run: bool, scope: Reach | None, as_json: bool) -> None:
     """Archive every dormant memory that is not protected."""
-    found = forgetting.run(context(), dry_run, scope)
+    found = stack().forget_run(dry_run, scope)
     title = "Would be forgotten (dry run)" if dry_run else "Forgotten"
     _print_faded(f"{title}: {len(found)}", found, as_json)
 
@@ -57,7 +56,7 @@ def run(dry_run: bool, scope: str | None, as_json: bool) -> None:
 @json_option
 def strength(memory_id: str, as_json: bool) -> None:
     """Explain a memory's strength, and say when it will reach the next tier."""
-    outlook = explain_strength(context(), memory_id)
+    outlook = stack().forget_strength(memory_id)
     if as_json:
         out_json(outlook)
         return
@@ -75,7 +74,7 @@ def strength(memory_id: str, as_json: bool) -> None:
 @json_option
 def protect(memory_id: str, off: bool, as_json: bool) -> None:
     """Return a memory to full strength and keep it from ever fading."""
-    print_strength(forgetting.protect(context(), memory_id, not off), as_json)
+    print_strength(stack().forget_protect(memory_id, not off), as_json)
 
 
 @forget.command()
@@ -84,17 +83,17 @@ def protect(memory_id: str, off: bool, as_json: bool) -> None:
 @json_option
 def execute(memory_id: str, reason: str | None, as_json: bool) -> None:
     """Archive one memory, whatever its strength."""
-    print_strength(forgetting.forget(context(), memory_id, reason), as_json)
+    print_strength(stack().forget_memory(memory_id, reason), as_json)
 
 
 @forget.command("list")
 @click.option("--limit", "-n", default=50, show_default=True, help="The most to list.")
 @reach_options
 @json_option
-def list_forgotten(limit: int, scope: str | None, as_json: bool) -> None:
+def list_forgotten(limit: int, scope: Reach | None, as_json: bool) -> None:
     """List archived memories, the latest first."""
-    found = forgetting.forgotten(context(), limit, scope)
-    reasons = forgetting.reasons_forgotten(context())
+    found = stack().forget_list(limit, scope)
+    reasons = stack().forget_reasons()
     if as_json:
         out_json([memory.to_dict() | {"reason": reasons.get(memory.id)} for memory in found])
         return
@@ -111,7 +110,7 @@ def list_forgotten(limit: int, scope: str | None, as_json: bool) -> None:
 @json_option
 def recover(memory_id: str, as_json: bool) -> None:
     """Bring a memory back at strength 0.2. Verify or use it to make it stronger."""
-    print_strength(forgetting.recover(context(), memory_id), as_json)
+    print_strength(stack().recover(memory_id), as_json)
 
 
 @click.command()
@@ -120,7 +119,7 @@ def recover(memory_id: str, as_json: bool) -> None:
 @json_option
 def verify(memory_id: str, evidence: str | None, as_json: bool) -> None:
     """Strengthen a memory that proved true, by half of what it lacks."""
-    print_strength(forgetting.verify(context(), memory_id, evidence), as_json)
+    print_strength(stack().verify_memory(memory_id, evidence), as_json)
 
 
 def print_strength(memory: Memory, as_json: bool, *, in_full: bool = False) -> None:

@@ -5,19 +5,19 @@ from typing import Any
 
 import click
 
+from memstrata.api.stack import Memstrata
 from memstrata.cli.support import (
     DefaultGroup,
     combined,
-    context,
     entry_options,
     json_option,
     out_memories,
     out_memory,
     reach_options,
+    stack,
 )
 from memstrata.domain.kinds import GOAL_PRIORITIES, GOAL_STATUSES
 from memstrata.domain.memory import Memory
-from memstrata.records import entries, profile
 
 _goal_options = combined(
     click.option("--description", "-d", help="What reaching it takes."),
@@ -37,7 +37,7 @@ def _one(
     """Add a subcommand that hands its parameters to `service` and prints the memory."""
 
     def command(as_json: bool, **options: Any) -> None:
-        out_memory(service(context(), **options), as_json)
+        out_memory(service(stack(), **options), as_json)
 
     group.command(name, help=help)(combined(*parameters)(command))
 
@@ -46,7 +46,7 @@ def _list(
     group: click.Group, service: Callable[..., list[Memory]], help: str, *parameters: Any
 ) -> None:
     def command(as_json: bool, **options: Any) -> None:
-        out_memories(service(context(), **options), as_json, "There are none yet.")
+        out_memories(service(stack(), **options), as_json, "There are none yet.")
 
     group.command("list", help=help)(combined(*parameters, reach_options, json_option)(command))
 
@@ -55,20 +55,20 @@ value = DefaultGroup("value", help="State a principle with `value NAME STATEMENT
 _one(
     value,
     "add",
-    entries.value,
+    Memstrata.value,
     "State a principle. Stating a name again revises it. `add` may be left out.",
     click.argument("name"),
     click.argument("statement"),
     click.option("--priority", type=int, help="From 0 to 100."),
     entry_options,
 )
-_list(value, profile.values, "List values, the highest priority first.")
+_list(value, Memstrata.value_list, "List values, the highest priority first.")
 
 goal = DefaultGroup("goal", help="Set a goal with `goal TITLE`, or list, update or complete one.")
 _one(
     goal,
     "add",
-    entries.goal,
+    Memstrata.goal,
     "Set a goal. `add` may be left out.",
     click.argument("title"),
     _goal_options,
@@ -77,7 +77,7 @@ _one(
 _one(
     goal,
     "update",
-    profile.update_goal,
+    Memstrata.goal_update,
     "Change a goal.",
     click.argument("goal_id", metavar="ID"),
     click.option("--title", help="The new title."),
@@ -88,14 +88,14 @@ _one(
 _one(
     goal,
     "complete",
-    profile.complete_goal,
+    Memstrata.goal_complete,
     "Mark a goal completed. It is no longer loaded, and starts to fade.",
     click.argument("goal_id", metavar="ID"),
     json_option,
 )
 _list(
     goal,
-    profile.goals,
+    Memstrata.goal_list,
     "List open goals, the highest priority first.",
     click.option("--all", is_flag=True, help="Completed goals too."),
 )
@@ -104,7 +104,7 @@ drive = click.Group("drive", help="Motives, such as curiosity, and how strong ea
 _one(
     drive,
     "set",
-    entries.drive,
+    Memstrata.drive_set,
     "Set a drive's intensity, from 0 to 1. Setting a type again revises it.",
     click.argument("type"),
     click.argument("intensity", type=float),
@@ -114,20 +114,20 @@ _one(
 _one(
     drive,
     "update",
-    profile.update_drive,
+    Memstrata.drive_update,
     "Change the drive of this type, or with this id.",
     click.argument("type"),
     click.option("--intensity", type=float, help="From 0 to 1."),
     _focus_option,
     json_option,
 )
-_list(drive, profile.drives, "List drives, the most intense first.")
+_list(drive, Memstrata.drive_list, "List drives, the most intense first.")
 
 relation = click.Group("relation", help="The people, teams and systems that the work involves.")
 _one(
     relation,
     "add",
-    entries.relationship,
+    Memstrata.relation_add,
     "Describe a person, team or system. Adding a name again revises it.",
     click.argument("name"),
     _relation_options,
@@ -136,10 +136,10 @@ _one(
 _one(
     relation,
     "update",
-    profile.update_relationship,
+    Memstrata.relation_update,
     "Change the relationship of this name, or with this id.",
     click.argument("name"),
     _relation_options,
     json_option,
 )
-_list(relation, profile.relationships, "List relationships, by name.")
+_list(relation, Memstrata.relation_list, "List relationships, by name.")

@@ -6,7 +6,7 @@ import click
 
 from memstrata.cli import support
 from memstrata.domain.errors import UsageError
-from memstrata.learning import ingesting
+from memstrata.domain.memory import Scope
 
 _OUTCOMES = {
     "revised": "revised",
@@ -22,7 +22,7 @@ _OUTCOMES = {
 @click.option("--no-embed", is_flag=True, help="Leave the vectors to a later `reindex`.")
 @support.scope_options
 @support.json_option
-def ingest(paths: tuple[str, ...], no_embed: bool, scope: str | None, as_json: bool) -> None:
+def ingest(paths: tuple[str, ...], no_embed: bool, scope: Scope | None, as_json: bool) -> None:
     """Read conversations, exports and notes from files, folders or standard input (-).
 
     Each file is recognised by its content: JSON Lines messages; Markdown or text notes; sessions
@@ -34,9 +34,7 @@ def ingest(paths: tuple[str, ...], no_embed: bool, scope: str | None, as_json: b
         raise UsageError("name a file or a folder, or pipe text in: memstrata ingest PATH...")
     places = [sys.stdin.buffer if path == "-" else path for path in paths or ("-",)]
     with support.progress_bars() as progress:
-        report = ingesting.ingest(
-            support.context(), places, embed=not no_embed, scope=scope, progress=progress
-        )
+        report = support.stack().ingest(places, embed=not no_embed, scope=scope, progress=progress)
     if as_json:
         support.out_json(report)
         return

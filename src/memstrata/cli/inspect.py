@@ -5,11 +5,10 @@ from typing import Any
 
 import click
 
-from memstrata.api.status import status as read_status
 from memstrata.cli.support import (
     KIND_HELP,
     bar,
-    context,
+    client,
     heading,
     json_option,
     note_missing_stack,
@@ -17,9 +16,9 @@ from memstrata.cli.support import (
     out_json,
     out_memories,
     reach_options,
+    stack,
     summary,
 )
-from memstrata.core import provenance, reading
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import one_line
@@ -40,8 +39,8 @@ _DEEPEST_INDENT = 20
 @json_option
 def list_memories(all: bool, as_json: bool, **options: Any) -> None:
     """List memories of any kind, newest first."""
-    states = ("active", "archived") if all else ("active",)
-    out_memories(reading.list_memories(context(), state=states, **options), as_json)
+    states: Any = ("active", "archived") if all else ("active",)
+    out_memories(client().list(state=states, **options), as_json)
     note_missing_stack()
 
 
@@ -52,9 +51,9 @@ def list_memories(all: bool, as_json: bool, **options: Any) -> None:
 def show(memory_id: str, around: int | None, as_json: bool) -> None:
     """Print one memory in full. Any unique start of its id will do."""
     if around is not None:
-        _print_messages(reading.around(context(), memory_id, around, around), as_json)
+        _print_messages(client().around(memory_id, around, around), as_json)
         return
-    memory = reading.show(context(), memory_id)
+    memory = client().show(memory_id)
     if as_json:
         out_json(memory)
     else:
@@ -76,7 +75,7 @@ def _print_messages(messages: list[Memory], as_json: bool) -> None:
 @json_option
 def why(memory_id: str, as_json: bool) -> None:
     """Print the chain of sources that a memory came from."""
-    chain = provenance.why(context(), memory_id)
+    chain = stack().why(memory_id)
     if as_json:
         out_json(chain)
         return
@@ -93,7 +92,7 @@ def why(memory_id: str, as_json: bool) -> None:
 @json_option
 def history(memory_id: str, as_json: bool) -> None:
     """Print every revision of a memory, oldest first."""
-    revisions = reading.history(context(), memory_id)
+    revisions = client().history(memory_id)
     if as_json:
         out_json(revisions)
         return
@@ -107,7 +106,7 @@ def history(memory_id: str, as_json: bool) -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Count what is stored for this project and globally."""
-    found = read_status(context())
+    found = client().status()
     note_missing_stack()
     if as_json:
         out_json(found)

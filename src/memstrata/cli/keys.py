@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from memstrata.cli.support import context, json_option, out, out_json, say
+from memstrata.cli.support import json_option, out, out_json, say, stack
 from memstrata.core import keys
 from memstrata.domain.times import local_day, parse_time
 
@@ -22,7 +22,7 @@ def key() -> None:
 @json_option
 def create(as_json: bool, **options: Any) -> None:
     """Print a new key for OWNER, by default you. It is shown only this once."""
-    made = keys.create(context(), **options)
+    made = stack().keys.create(**options)
     if as_json:
         out_json(made)
     else:
@@ -34,7 +34,7 @@ def create(as_json: bool, **options: Any) -> None:
 @json_option
 def list_keys(as_json: bool) -> None:
     """List the keys, without their secrets."""
-    found = keys.list_keys(context())
+    found = stack().keys.list()
     if as_json:
         out_json(found)
     elif found:
@@ -48,7 +48,7 @@ def list_keys(as_json: bool) -> None:
 @json_option
 def revoke(key_id: str, as_json: bool) -> None:
     """Stop a key from working, at once and on every server. ID may be the key itself."""
-    revoked = keys.revoke(context(), key_id)
+    revoked = stack().keys.revoke(key_id)
     if as_json:
         out_json(revoked)
     else:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from memstrata.cli.support import context, json_option, out, out_json, reach_options, say
+from memstrata.cli.support import json_option, out, out_json, reach_options, say, stack
 from memstrata.domain.quoting import one_line
 from memstrata.domain.times import local_day
 from memstrata.learning import review
@@ -21,7 +21,7 @@ def learned(as_json: bool, **options: Any) -> None:
     """List what was learned from your conversations, each with the words that it came from."""
     if click.get_current_context().invoked_subcommand:
         return
-    found = review.list_learned(context(), **options)
+    found = stack().learned.list(**options)
     if as_json:
         out_json(found)
         return
@@ -39,7 +39,7 @@ def learned(as_json: bool, **options: Any) -> None:
 @json_option
 def dismiss(ids: tuple[str, ...], as_json: bool) -> None:
     """Drop what was learned, or a line of "Said earlier". It is not learned again."""
-    dropped = review.dismiss(context(), ids)
+    dropped = stack().learned.dismiss(ids)
     if as_json:
         out_json(dropped)
         return
@@ -53,7 +53,7 @@ def dismiss(ids: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def keep(memory_id: str, text: str | None, as_json: bool) -> None:
     """Confirm what was learned, so that it does not fade. TEXT rewords it."""
-    kept = review.keep(context(), memory_id, text)
+    kept = stack().learned.keep(memory_id, text)
     if as_json:
         out_json(kept)
     else:

@@ -5,20 +5,21 @@ from typing import Any
 import click
 
 from memstrata.cli.support import (
+    client,
     context,
     json_option,
     note_missing_stack,
     out,
     out_json,
     say,
+    stack,
     text_from,
 )
-from memstrata.core import checkpoints, identity
+from memstrata.core import identity
 from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS
 from memstrata.domain.checkpoint import Checkpoint
-from memstrata.domain.layouts import JsonLayout, Layout, TextLayout
+from memstrata.domain.quoting import inert_json
 from memstrata.domain.times import local_minute
-from memstrata.recall.load import choose
 
 
 @click.command()
@@ -38,8 +39,7 @@ from memstrata.recall.load import choose
 @json_option
 def load(as_json: bool, **options: Any) -> None:
     """Print what an agent should start from: the checkpoint, then what matters most."""
-    layout: Layout = JsonLayout() if as_json else TextLayout()
-    out(layout.render(choose(context(), layout, **options)))
+    out(inert_json(stack().load(**options)) if as_json else client().load_text(**options))
     identity.give_hints(context(), identity.known_project(context()))
     note_missing_stack()
 
@@ -56,21 +56,21 @@ def checkpoint() -> None:
 @json_option
 def save(task: tuple[str, ...], pending: tuple[str, ...], notes: str | None, as_json: bool) -> None:
     """Save this worktree's checkpoint, in place of the last."""
-    _print(checkpoints.save(context(), text_from(task), pending, notes), as_json)
+    _print(client().checkpoint(text_from(task), pending, notes), as_json)
 
 
 @checkpoint.command("load")
 @json_option
 def load_checkpoint(as_json: bool) -> None:
     """Print this worktree's checkpoint in full."""
-    _print(checkpoints.current(context()), as_json)
+    _print(client().checkpoint_load(), as_json)
 
 
 @checkpoint.command("clear")
 @json_option
 def clear(as_json: bool) -> None:
     """Remove this worktree's checkpoints."""
-    cleared = checkpoints.clear(context())
+    cleared = stack().checkpoint_clear()
     if as_json:
         out_json({"cleared": cleared})
     else:

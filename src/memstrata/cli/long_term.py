@@ -13,6 +13,7 @@ from memstrata.cli.support import (
     reach_options,
     say,
     scope_options,
+    stack,
     text_from,
 )
 from memstrata.records import long_term
@@ -33,7 +34,7 @@ def group() -> None:
 @json_option
 def create(content: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Keep knowledge directly."""
-    print_strength(long_term.create(context(), text_from(content), **options), as_json)
+    print_strength(stack().long_term.create(text_from(content), **options), as_json)
 
 
 @group.command()
@@ -41,7 +42,7 @@ def create(content: tuple[str, ...], as_json: bool, **options: Any) -> None:
 @json_option
 def get(memory_id: str, as_json: bool) -> None:
     """Retrieve one memory, which strengthens it."""
-    print_strength(long_term.get(context(), memory_id), as_json, in_full=True)
+    print_strength(stack().long_term.get(memory_id), as_json, in_full=True)
 
 
 @group.command()
@@ -70,7 +71,7 @@ def search(query: tuple[str, ...], as_json: bool, **options: Any) -> None:
 @json_option
 def boost(as_json: bool, **options: Any) -> None:
     """Add to a memory's strength."""
-    print_strength(long_term.boost(context(), **options), as_json)
+    print_strength(stack().long_term.boost(**options), as_json)
 
 
 @group.command()
@@ -78,4 +79,4 @@ def boost(as_json: bool, **options: Any) -> None:
 @json_option
 def restore(memory_id: str, as_json: bool) -> None:
     """Bring back an archived memory as strong as when it was new."""
-    print_strength(long_term.restore(context(), memory_id), as_json)
+    print_strength(stack().long_term.restore(memory_id), as_json)

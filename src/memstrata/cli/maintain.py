@@ -2,9 +2,8 @@
 
 import click
 
-from memstrata.cli.support import context, json_option, out, out_json, progress_bar, say
+from memstrata.cli.support import json_option, out, out_json, progress_bar, say, stack
 from memstrata.domain.errors import MemstrataError
-from memstrata.learning import maintenance
 
 _LABELS = {
     "embedded": "Vectors made",
@@ -31,7 +30,7 @@ def maintain(if_due: bool, as_json: bool) -> None:
     closed threads, and writes summaries and the narrative.
     """
     with progress_bar("Maintaining"):
-        report = maintenance.maintain(context(), if_due=if_due)
+        report = stack().maintain(if_due=if_due)
     if as_json:
         out_json(report)
     elif report is None:

@@ -4,14 +4,16 @@ from collections.abc import Callable
 
 import click
 
+from memstrata.api.choices import RecordKind
+from memstrata.api.stack import stack_of
 from memstrata.cli import memory_erasure, memory_projects
 from memstrata.cli.memory_terminal import one_scope, out_json, terminal
 from memstrata.cli.support import F, combined, json_option
 from memstrata.domain.kinds import RECORD_KINDS
-from memstrata.domain.memory import Memory
+from memstrata.domain.memory import Memory, Scope
+from memstrata.domain.view import Reach
 from memstrata.formats import record_lines
 from memstrata.formats.files import write_text
-from memstrata.records import record_files, records
 
 _ARCHIVED = click.option("--all", "archived", is_flag=True, help="Include archived records.")
 _TEXT = click.argument("words", metavar="TEXT", nargs=-1, required=True)
@@ -35,9 +37,9 @@ def memory() -> None:
 @one_scope
 @_ARCHIVED
 @json_option
-def list_records(scope: str | None, archived: bool, as_json: bool) -> None:
+def list_records(scope: Reach | None, archived: bool, as_json: bool) -> None:
     """List records, the project's first and then global ones."""
-    found = records.list_records(terminal().context, scope=scope, archived=archived)
+    found = stack_of(terminal().context).records.list(scope=scope, archived=archived)
     _print_all(found, as_json, f"No records yet. Add one with: {terminal().prefix} add TEXT")
 
 
@@ -48,11 +50,13 @@ def list_records(scope: str | None, archived: bool, as_json: bool) -> None:
 @click.option("--limit", type=int, metavar="N", help="Print at most this many.")
 @json_option
 def search(
-    words: tuple[str, ...], scope: str | None, archived: bool, limit: int | None, as_json: bool
+    words: tuple[str, ...], scope: Reach | None, archived: bool, limit: int | None, as_json: bool
 ) -> None:
     """Find records with every word in their content or key."""
     query = " ".join(words)
-    found = records.search(terminal().context, query, scope=scope, limit=limit, archived=archived)
+    found = stack_of(terminal().context).records.search(
+        query, scope=scope, limit=limit, archived=archived
+    )
     nothing = (
         "No record holds every one of these words. Messages, other kinds of memory and"
         " checkpoints were not searched; `memstrata search` covers all memories."
@@ -64,9 +68,13 @@ def search(
 @click.argument("memory_id", metavar="ID")
 @one_scope
 @json_option
-def show(memory_id: str, scope: str | None, as_json: bool) -> None:
+def show(memory_id: str, scope: Reach | None, as_json: bool) -> None:
     """Read one record in full."""
-    _print(records.show(terminal().context, memory_id, scope=scope), as_json, record_lines.in_full)
+    _print(
+        stack_of(terminal().context).records.show(memory_id, scope=scope),
+        as_json,
+        record_lines.in_full,
+    )
 
 
 @memory.command()
@@ -76,11 +84,11 @@ def show(memory_id: str, scope: str | None, as_json: bool) -> None:
 @click.option("--key", metavar="KEY", help="A name that one active record in the scope may hold.")
 @json_option
 def add(
-    words: tuple[str, ...], scope: str | None, kind: str, key: str | None, as_json: bool
+    words: tuple[str, ...], scope: Scope | None, kind: RecordKind, key: str | None, as_json: bool
 ) -> None:
     """Add a record to the project, or a global one. A lone - reads standard input."""
     here = terminal()
-    _print(records.add(here.context, here.text(words), kind, key, scope=scope), as_json)
+    _print(stack_of(here.context).records.add(here.text(words), kind, key, scope=scope), as_json)
 
 
 def _at_revision(function: F) -> F:
@@ -102,33 +110,45 @@ def _at_revision(function: F) -> F:
 @_at_revision
 @_TEXT
 def edit(
-    memory_id: str, words: tuple[str, ...], scope: str | None, revision: int, as_json: bool
+    memory_id: str, words: tuple[str, ...], scope: Reach | None, revision: int, as_json: bool
 ) -> None:
     """Change the content. A lone - reads standard input."""
     here = terminal()
     text = here.text(words)
-    _print(records.edit(here.context, memory_id, text, revision=revision, scope=scope), as_json)
+    _print(
+        stack_of(here.context).records.edit(memory_id, text, revision=revision, scope=scope),
+        as_json,
+    )
 
 
 @memory.command()
 @_at_revision
-def archive(memory_id: str, scope: str | None, revision: int, as_json: bool) -> None:
+def archive(memory_id: str, scope: Reach | None, revision: int, as_json: bool) -> None:
     """Keep a record stored, but out of loading and search."""
-    _print(records.archive(terminal().context, memory_id, revision=revision, scope=scope), as_json)
+    _print(
+        stack_of(terminal().context).records.archive(memory_id, revision=revision, scope=scope),
+        as_json,
+    )
 
 
 @memory.command()
 @_at_revision
-def restore(memory_id: str, scope: str | None, revision: int, as_json: bool) -> None:
+def restore(memory_id: str, scope: Reach | None, revision: int, as_json: bool) -> None:
     """Bring back an archived record."""
-    _print(records.restore(terminal().context, memory_id, revision=revision, scope=scope), as_json)
+    _print(
+        stack_of(terminal().context).records.restore(memory_id, revision=revision, scope=scope),
+        as_json,
+    )
 
 
 @memory.command()
 @_at_revision
-def confirm(memory_id: str, scope: str | None, revision: int, as_json: bool) -> None:
+def confirm(memory_id: str, scope: Reach | None, revision: int, as_json: bool) -> None:
     """Vouch for a record. It keeps its source."""
-    _print(records.confirm(terminal().context, memory_id, revision=revision, scope=scope), as_json)
+    _print(
+        stack_of(terminal().context).records.confirm(memory_id, revision=revision, scope=scope),
+        as_json,
+    )
 
 
 memory.add_command(memory_erasure.forget)
@@ -139,15 +159,15 @@ memory.add_command(memory_erasure.purge)
 @one_scope
 @click.option("--output", "-o", metavar="FILE", help="Write the Markdown to this file.")
 @json_option
-def export(scope: str | None, output: str | None, as_json: bool) -> None:
+def export(scope: Scope | None, output: str | None, as_json: bool) -> None:
     """Print one scope, by default the project, as editable Markdown."""
     here = terminal()
     if as_json and output:
         raise click.UsageError("--output writes Markdown; redirect --json instead")
     if as_json:
-        out_json(records.list_records(here.context, scope=scope or "project"))
+        out_json(stack_of(here.context).records.list(scope=scope or "project"))
         return
-    markdown = record_files.export_markdown(here.context, scope)
+    markdown = stack_of(here.context).records.export(scope)
     if output:
         write_text(here.path(output), markdown, private=True)
         here.say(f"Wrote {output}.")
@@ -159,10 +179,10 @@ def export(scope: str | None, output: str | None, as_json: bool) -> None:
 @click.argument("source")
 @one_scope
 @json_option
-def import_records(source: str, scope: str | None, as_json: bool) -> None:
+def import_records(source: str, scope: Scope | None, as_json: bool) -> None:
     """Apply an edited export, whole or not at all. A lone - reads standard input."""
     here = terminal()
-    done = record_files.import_markdown(here.context, here.read(source), scope)
+    done = stack_of(here.context).records.import_markdown(here.read(source), scope)
     if as_json:
         out_json(done)
         return

@@ -3,6 +3,7 @@
 import click
 
 from memstrata.api import erasing
+from memstrata.api.stack import stack_of
 from memstrata.cli.memory_terminal import (
     counted,
     go_ahead,
@@ -13,8 +14,8 @@ from memstrata.cli.memory_terminal import (
 )
 from memstrata.cli.support import json_option, summary
 from memstrata.domain.memory import Memory
+from memstrata.domain.view import Reach
 from memstrata.records import erasure
-from memstrata.records.related import related
 
 _TRACES = {"checkpoints": "checkpoint", "suggestions": "suggestion", "reasons": "audit reason"}
 
@@ -38,7 +39,7 @@ _TRACES = {"checkpoints": "checkpoint", "suggestions": "suggestion", "reasons": 
 def forget(
     ids: tuple[str, ...],
     containing: str | None,
-    scope: str | None,
+    scope: Reach | None,
     yes: bool,
     with_related: bool,
     as_json: bool,
@@ -64,11 +65,11 @@ def forget(
 
 
 def _forget_ids(
-    ids: tuple[str, ...], scope: str | None, yes: bool, with_related: bool, as_json: bool
+    ids: tuple[str, ...], scope: Reach | None, yes: bool, with_related: bool, as_json: bool
 ) -> None:
     here = terminal()
     erasing.capture_what_waits(here.context)
-    found = related(here.context, ids, scope=scope)
+    found = stack_of(here.context).records.related(ids, scope=scope)
     groups = {
         "Holding the same text": found.copies,
         "Derived from it": found.derived,
@@ -110,13 +111,13 @@ def _forget_ids(
 def _forget_text(text: str, yes: bool, as_json: bool) -> None:
     here = terminal()
     if not yes:
-        if not (found := erasing.containing(here.context, text)):
+        if not (found := stack_of(here.context).records.containing(text)):
             _report(found, as_json)
             return
         if found.memories:
             here.say(_listed(found.memories))
         go_ahead(f"The text is in {_places(found)}. Forget it for good?", yes)
-    _report(erasing.forget_containing(here.context, text), as_json)
+    _report(stack_of(here.context).records.forget_containing(text), as_json)
 
 
 def _report(done: erasure.Containing, as_json: bool) -> None:
@@ -151,7 +152,7 @@ def _traces(counts: dict[str, int]) -> str:
 @one_scope
 @yes_option
 @json_option
-def purge(scope: str | None, yes: bool, as_json: bool) -> None:
+def purge(scope: Reach | None, yes: bool, as_json: bool) -> None:
     """Rewrite the stack's files without forgotten content. Asks first.
 
     All scopes share the files, so all are cleaned; a scope flag narrows only the count.
@@ -159,7 +160,7 @@ def purge(scope: str | None, yes: bool, as_json: bool) -> None:
     here = terminal()
     here.context.require_user("purge")
     go_ahead("Rewrite the stack without the bytes of what was forgotten?", yes)
-    count = erasure.purge(here.context, scope)
+    count = stack_of(here.context).records.purge(scope)
     if as_json:
         out_json({"purged": count})
     else:

@@ -2,6 +2,7 @@
 
 import click
 
+from memstrata.api.stack import stack_of
 from memstrata.cli.memory_terminal import counted, go_ahead, out_json, terminal, yes_option
 from memstrata.cli.support import json_option, summary
 from memstrata.formats.record_lines import two_lines
@@ -21,12 +22,12 @@ def project(action: str | None, force: bool, as_json: bool) -> None:
     if force and action != "new":
         raise click.UsageError("--force goes with `new`")
     if action == "new":
-        _print(projects.new(here.context, force=force), as_json)
+        _print(stack_of(here.context).projects.new(force=force), as_json)
     elif action is None:
-        _print(projects.current(here.context), as_json)
+        _print(stack_of(here.context).projects.current(), as_json)
     elif as_json:
-        out_json(projects.list_projects(here.context))
-    elif found := projects.list_projects(here.context):
+        out_json(stack_of(here.context).projects.list())
+    elif found := stack_of(here.context).projects.list():
         here.out("\n".join(map(_described, found)))
     else:
         here.say("There are no projects yet.")
@@ -37,7 +38,7 @@ def project(action: str | None, force: bool, as_json: bool) -> None:
 @json_option
 def relink(project_id: str, as_json: bool) -> None:
     """Attach this workspace's identity key to an existing project."""
-    _print(projects.relink(terminal().context, project_id), as_json)
+    _print(stack_of(terminal().context).projects.relink(project_id), as_json)
 
 
 @click.command()
@@ -55,7 +56,7 @@ def split(source: str, target: str, ids: tuple[str, ...], yes: bool, as_json: bo
     if not yes:
         here.say("\n".join(f"  {summary(memory)}" for memory in chosen))
     go_ahead(f"Move {move}?", yes)
-    moved = projects.split(here.context, old.id, new.id, [memory.id for memory in chosen])
+    moved = stack_of(here.context).projects.split(old.id, new.id, [memory.id for memory in chosen])
     if as_json:
         out_json(moved)
     else:
@@ -73,7 +74,7 @@ def merge(into: str, source: str, yes: bool, as_json: bool) -> None:
     kept, gone = projects.two_projects(here.context, into, source)
     both = f"{gone.name} ({gone.id}) into {kept.name} ({kept.id})"
     go_ahead(f"Merge {both}?", yes)
-    merged = projects.merge(here.context, kept.id, gone.id)
+    merged = stack_of(here.context).projects.merge(kept.id, gone.id)
     if as_json:
         out_json(merged)
         return

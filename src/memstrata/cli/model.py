@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from memstrata.cli.support import context, json_option, out, out_json, say
-from memstrata.core import binding
+from memstrata.api.choices import Provider
+from memstrata.cli.support import json_option, out, out_json, say, stack
 from memstrata.core.binding import Binding
 
 NO_MODEL = "No language model is bound. Bind one with: memstrata model set PROVIDER NAME"
@@ -25,7 +25,9 @@ def model() -> None:
 @click.option("--timeout", type=float, metavar="SECONDS", help="How long to wait.  [default: 300]")
 @click.option("--retries", type=int, help="After a time-out, 429 or 5xx.  [default: 2]")
 @json_option
-def set_model(provider: str, name: str, size: int | None, as_json: bool, **options: Any) -> None:
+def set_model(
+    provider: Provider, name: str, size: int | None, as_json: bool, **options: Any
+) -> None:
     """Bind the model NAME. PROVIDER is openai, anthropic, ollama or llama.cpp.
 
     For any other OpenAI-compatible server, give openai and --base-url. Keys are read from the
@@ -34,7 +36,7 @@ def set_model(provider: str, name: str, size: int | None, as_json: bool, **optio
 
     In the default stack this binds the model for every stack that has none of its own.
     """
-    _print(binding.set_model(context(), provider, name, context=size, **options), as_json)
+    _print(stack().model_set(provider, name, context=size, **options), as_json)
     say("From now on memories are sent to this model, also by upkeep in the background.")
 
 
@@ -42,14 +44,14 @@ def set_model(provider: str, name: str, size: int | None, as_json: bool, **optio
 @json_option
 def show(as_json: bool) -> None:
     """Show the bound model. No request is sent."""
-    _print(binding.show_model(context()), as_json)
+    _print(stack().model_show(), as_json)
 
 
 @model.command()
 @json_option
 def clear(as_json: bool) -> None:
     """Unbind the model."""
-    was = binding.clear_model(context())
+    was = stack().model_clear()
     if as_json:
         out_json(was)
     else:

@@ -6,10 +6,18 @@ import click
 
 from memstrata.cli.model import NO_MODEL
 from memstrata.cli.suggestions import line
-from memstrata.cli.support import context, json_option, out, out_json, reach_options, say, summary
+from memstrata.cli.support import (
+    json_option,
+    out,
+    out_json,
+    reach_options,
+    say,
+    stack,
+    summary,
+)
 from memstrata.domain.errors import ModelError
 from memstrata.domain.learning.process_report import Backlog, ProcessReport, Step
-from memstrata.learning import pipeline
+from memstrata.domain.view import Reach
 
 
 @click.group()
@@ -32,7 +40,7 @@ def run(as_json: bool, **options: Any) -> None:
 
     It is safe to interrupt: the next run goes on from the last finished batch.
     """
-    report = pipeline.process(context(), progress=_show_progress, **options)
+    report = stack().process(progress=_show_progress, **options)
     if as_json:
         out_json(report)
     else:
@@ -46,9 +54,9 @@ def run(as_json: bool, **options: Any) -> None:
 @process.command()
 @reach_options
 @json_option
-def status(scope: str | None, as_json: bool) -> None:
+def status(scope: Reach | None, as_json: bool) -> None:
     """Show how many sources wait for each transition."""
-    found = pipeline.process_status(context(), scope)
+    found = stack().process_status(scope)
     if as_json:
         out_json(found)
         return

@@ -6,9 +6,6 @@ import click
 
 from memstrata.cli import support
 from memstrata.domain.budget import CONTEXT_BUDGET
-from memstrata.recall import context as recalling
-from memstrata.recall import reindex as reindexing
-from memstrata.recall import search as searching
 from memstrata.recall.ranking import Hit
 from memstrata.text.passages import PROSE_SIZE
 
@@ -31,7 +28,7 @@ def search(query: tuple[str, ...], explain: bool, as_json: bool, **options: Any)
 
     QUERY is plain text in any wording; `-` reads it from standard input.
     """
-    hits = searching.search(support.context(), support.text_from(query), **options)
+    hits = support.client().search(support.text_from(query), **options)
     support.note_missing_stack()
     if as_json:
         support.out_json([hit.to_dict() | (_explanation(hit) if explain else {}) for hit in hits])
@@ -63,7 +60,7 @@ def context(query: tuple[str, ...], budget: int, as_json: bool) -> None:
 
     It prints nothing if nothing does. `-` reads QUERY from standard input.
     """
-    recalled = recalling.context(support.context(), support.text_from(query), budget)
+    recalled = support.client().context(support.text_from(query), budget)
     support.note_missing_stack()
     if as_json:
         support.out_json(recalled)
@@ -85,7 +82,7 @@ def reindex(as_json: bool) -> None:
     It is safe to stop: the next run goes on from where this one was.
     """
     with support.progress_bar("Embedding") as progress:
-        done = reindexing.reindex(support.context(), progress=progress)
+        done = support.stack().reindex(progress=progress)
     if as_json:
         support.out_json(done)
     else:

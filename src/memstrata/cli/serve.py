@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from memstrata.api.stack import stack_of
 from memstrata.cli.support import context, out, say
-from memstrata.core import keys
 from memstrata.core.context import Context
 from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
@@ -58,7 +58,7 @@ def serve(host: str, port: int, all_stacks: bool, rate: int) -> None:
             upkeep.callback(stack.store.db.close)
             upkeep.enter_context(in_background(stack))
 
-        if not all_stacks and all(key.revoked_at for key in keys.list_keys(ctx)):
+        if not all_stacks and all(key.revoked_at for key in stack_of(ctx).keys.list()):
             say(f"No key opens this stack yet. Make one with: memstrata -s {ctx.stack} key create")
         if not running.is_loopback(listening):
             say("This is plain HTTP, so keys cross the network in the clear. Put TLS in front.")

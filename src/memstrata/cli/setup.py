@@ -12,7 +12,7 @@ import click
 from memstrata.agents.clients import CLIENTS
 from memstrata.agents.setup import installing
 from memstrata.agents.setup.installing import Plan
-from memstrata.capture.switch import is_capturing, set_capturing
+from memstrata.capture.switch import is_capturing
 from memstrata.cli import support
 from memstrata.core import identity
 from memstrata.core.context import Context
@@ -61,9 +61,8 @@ def setup(
     if not dry_run:
         # First, so that a hook never runs before it is told not to capture.
         if capture is not None:
-            support.say(
-                f"Capture is {'on' if capture else 'off'} for {set_capturing(ctx, capture)}."
-            )
+            where = support.stack().capture_set(capture)
+            support.say(f"Capture is {'on' if capture else 'off'} for {where}.")
         for plan in plans:
             # Anew: two clients may share a file, and a running one may have changed its own.
             installing.apply(ctx, installing.plan(ctx, plan.client, **how))

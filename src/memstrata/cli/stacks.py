@@ -17,7 +17,7 @@ def stack() -> None:
 @support.json_option
 def list_stacks(as_json: bool) -> None:
     """Show each stack with its active memories by kind."""
-    found = stacks.list_stacks(support.context())
+    found = support.stack().stack_list()
     if as_json:
         support.out_json(found)
         return
@@ -36,7 +36,7 @@ def delete(name: str, force: bool, as_json: bool) -> None:
     doomed = stacks.deletable(ctx, name)
     question = f"Delete the stack {name} for good, for all who use it? ({_holdings(doomed)})"
     support.confirm(question, given=force, flag="--force")
-    deleted = stacks.delete(ctx, name)
+    deleted = support.stack().stack_delete(name)
     if as_json:
         support.out_json(deleted)
     else:
@@ -54,7 +54,7 @@ def backup(path: str, force: bool, as_json: bool) -> None:
     From PostgreSQL the copy is an export, which `import` restores.
     """
     ctx = support.context()
-    copy = stacks.backup(ctx, path, overwrite=force)
+    copy = support.stack().backup(path, overwrite=force)
     if as_json:
         support.out_json({"stack": ctx.stack, "path": str(copy), "bytes": copy.stat().st_size})
     else:

@@ -14,6 +14,7 @@ from memstrata.cli.support import (
     reach_options,
     say,
     scope_options,
+    stack,
     summary,
     text_from,
 )
@@ -21,7 +22,6 @@ from memstrata.domain.errors import UsageError
 from memstrata.domain.quoting import one_line
 from memstrata.domain.suggestion import STATUSES, Suggestion
 from memstrata.domain.times import local_day, local_minute
-from memstrata.learning import extraction
 from memstrata.learning import suggestions as review
 
 _NEXT = "Next: memstrata suggestions show|accept|dismiss ID"
@@ -40,7 +40,7 @@ def suggestions() -> None:
 @json_option
 def list_suggestions(as_json: bool, **options: Any) -> None:
     """List suggestions, oldest first; by default those that wait for review."""
-    _print(review.list_suggestions(context(), **options), as_json, "No suggestions.")
+    _print(stack().suggestions.list(**options), as_json, "No suggestions.")
 
 
 @suggestions.command()
@@ -48,7 +48,7 @@ def list_suggestions(as_json: bool, **options: Any) -> None:
 @json_option
 def show(suggestion_id: str, as_json: bool) -> None:
     """Print a suggestion in full, with what it would change and what it rests on."""
-    suggestion = review.get(context(), suggestion_id)
+    suggestion = stack().suggestions.show(suggestion_id)
     if as_json:
         out_json(suggestion)
         return
@@ -97,7 +97,7 @@ def accept(
         raise UsageError("--content, --edit and --key take one suggestion at a time")
     content = None if content is None else text_from([content])
     if in_editor:
-        content = _from_editor(content or review.get(context(), suggestion_ids[0]).draft.content)
+        content = _from_editor(content or stack().suggestions.show(suggestion_ids[0]).draft.content)
     edits |= {"content": content, "tags": tags or None}
     memories = review.resolve_all(context(), review.accept, suggestion_ids, **edits)
     if as_json and len(suggestion_ids) > 1:
@@ -124,7 +124,7 @@ def dismiss(suggestion_ids: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def expire(days: float | None, as_json: bool) -> None:
     """Close the suggestions that have waited too long."""
-    _print(review.expire(context(), days), as_json, "No suggestion has waited that long.")
+    _print(stack().suggestions.expire(days), as_json, "No suggestion has waited that long.")
 
 
 @suggestions.command()
@@ -138,7 +138,7 @@ def extract(raw_ids: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
     It needs no model, and never suggests the same thing twice.
     """
-    found = extraction.extract_suggestions(context(), raw_ids, **options)
+    found = stack().extract_suggestions(raw_ids, **options)
     _print(found, as_json, "Nothing new to suggest.")
 
 

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -18,6 +18,9 @@ from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import LOW_TRUST, file_name, one_line, printable, replacement_note
 from memstrata.domain.times import local_day
+
+if TYPE_CHECKING:
+    from memstrata import Client, Memstrata
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -67,6 +70,18 @@ def context(default_workspace: str | None = None, wait: float = math.inf) -> Con
         running.find_root().call_on_close(opened.store.db.close)
         meta["memstrata.context"] = opened.acting_as(meta.get("memstrata.acting"))
     return meta["memstrata.context"]  # type: ignore[no-any-return]
+
+
+def stack() -> "Memstrata":
+    """The library on that stack. Commands call it, so that Python can do all that they do."""
+    from memstrata.api.stack import stack_of
+
+    return stack_of(context())
+
+
+def client() -> "Client":
+    """What the everyday commands call."""
+    return stack()
 
 
 class DefaultGroup(click.Group):
@@ -203,16 +218,16 @@ def say(text: str) -> None:
 def advice(text: str) -> str:
     """`text` with any `-s` that was given added to its commands, so that they can be pasted."""
     running = click.get_current_context(silent=True)
-    stack = running.meta.get("memstrata.stack") if running else None
-    if not stack or not re.fullmatch(r"[\w.-]+", stack):
+    name = running.meta.get("memstrata.stack") if running else None
+    if not name or not re.fullmatch(r"[\w.-]+", name):
         return text
-    return re.sub(r"(?<=[`:]) ?memstrata (?!-s |--stack |stack )", rf"\g<0>-s {stack} ", text)
+    return re.sub(r"(?<=[`:]) ?memstrata (?!-s |--stack |stack )", rf"\g<0>-s {name} ", text)
 
 
 def note_missing_stack() -> None:
     """A mistyped name would else look like an empty stack."""
-    if stack := missing_stack(context()):
-        say(f"There is no stack named {stack} yet; see `memstrata stack list`.")
+    if name := missing_stack(context()):
+        say(f"There is no stack named {name} yet; see `memstrata stack list`.")
 
 
 def out_json(value: object) -> None:

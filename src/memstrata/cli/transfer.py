@@ -1,7 +1,7 @@
 """`import` and `export`."""
 
 import sys
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -9,7 +9,6 @@ from memstrata.cli import support
 from memstrata.domain.errors import ConflictError, UsageError
 from memstrata.domain.moving.import_report import OUTCOMES, Conflict, ImportReport, Item
 from memstrata.domain.quoting import one_line, shorten
-from memstrata.transfer import exporting, importing
 
 _CHOICES = "[y]es / [n]o / [e]dit / [s]kip all / [a]ccept all"
 _ANSWERS = ("yes", "no", "edit", "skip", "accept")
@@ -28,18 +27,17 @@ _DEFAULT = click.core.ParameterSource.DEFAULT
 )
 @click.option("--all-owners", is_flag=True, help="In a shared stack, everyone's private memories.")
 @support.json_option
-def export(path: str | None, format: str, all_owners: bool, as_json: bool) -> None:
+def export(path: str | None, format: Literal["json"], all_owners: bool, as_json: bool) -> None:
     """Write the whole stack as JSON, to PATH or standard output. `import` reads it back."""
-    ctx = support.context()
     if path is None or path == "-":
-        exporting.export(ctx, sys.stdout, format=format, all_owners=all_owners)
+        support.stack().export(sys.stdout, format=format, all_owners=all_owners)
         return
     chosen = click.get_current_context().get_parameter_source("format") is not _DEFAULT
     if path.lower().endswith((".md", ".csv", ".txt")) and not chosen:
         raise click.UsageError(
             "this writes JSON, so name it .json; for Markdown, see `memory export`"
         )
-    counts = exporting.export(ctx, path, format=format, all_owners=all_owners)
+    counts = support.stack().export(path, format=format, all_owners=all_owners)
     if as_json:
         support.out_json({"path": path} | counts)
     else:
@@ -72,8 +70,7 @@ def import_(file: str, interactive: bool, as_json: bool, **options: Any) -> None
     """
     if interactive and file == "-":
         raise UsageError("--interactive reads its answers from standard input; name a file")
-    report = importing.import_file(
-        support.context(),
+    report = support.stack().import_file(
         sys.stdin.buffer if file == "-" else file,
         review=_Questions() if interactive else None,
         **options,

@@ -7,18 +7,17 @@ import click
 from memstrata.cli.support import (
     KIND_HELP,
     DefaultGroup,
-    context,
+    client,
     entry_options,
     json_option,
     out_memories,
     out_memory,
     reach_options,
     refuse_command_as_text,
+    stack,
     text_from,
 )
-from memstrata.core import reading
 from memstrata.domain.kinds import OUTCOME_TYPES
-from memstrata.records import entries
 
 
 @click.command()
@@ -28,7 +27,7 @@ from memstrata.records import entries
 @entry_options
 def remember(text: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Keep a fact, decision, preference or lesson. `-` reads the text from standard input."""
-    out_memory(entries.remember(context(), text_from(text), **options), as_json)
+    out_memory(client().remember(text_from(text), **options), as_json)
 
 
 @click.group(cls=DefaultGroup)
@@ -41,7 +40,7 @@ def raw() -> None:
 @entry_options
 def raw_add(text: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Capture text, to be searched now and learned from later. `add` may be left out."""
-    out_memory(entries.raw(context(), text_from(text), **options), as_json)
+    out_memory(stack().raw(text_from(text), **options), as_json)
 
 
 @raw.command("list")
@@ -51,7 +50,7 @@ def raw_add(text: tuple[str, ...], as_json: bool, **options: Any) -> None:
 @json_option
 def raw_list(as_json: bool, **options: Any) -> None:
     """List raw entries, newest first."""
-    out_memories(reading.list_raw(context(), **options), as_json, "There are no raw entries.")
+    out_memories(stack().raw_list(**options), as_json, "There are no raw entries.")
 
 
 @click.command()
@@ -64,7 +63,7 @@ def raw_list(as_json: bool, **options: Any) -> None:
 @entry_options
 def episode(as_json: bool, **options: Any) -> None:
     """Record what was tried and how it went."""
-    out_memory(entries.episode(context(), **options), as_json)
+    out_memory(stack().episode(**options), as_json)
 
 
 @click.command()
@@ -75,4 +74,4 @@ def episode(as_json: bool, **options: Any) -> None:
 def note(text: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Jot down something that may fade if it is never needed."""
     refuse_command_as_text(text, (), "remember --kind note")
-    out_memory(entries.note(context(), text_from(text), **options), as_json)
+    out_memory(stack().note(text_from(text), **options), as_json)

@@ -7,7 +7,7 @@ holds a word that it needs. No pattern may scan the same stretch of text again a
 import re
 from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import NamedTuple
 
@@ -75,6 +75,11 @@ def telling(tell: Callable[[str], object] | None = None) -> Iterator[Iterable[st
     if tell:
         for notice in heard:
             tell(notice)
+
+
+def telling_unless_heard(tell: Callable[[str], object]) -> AbstractContextManager[object]:
+    """`telling`, unless an interface around the block already collects the removals."""
+    return telling(tell) if _heard.get() is None else nullcontext()
 
 
 def _redacted(text: str) -> _Redacted:

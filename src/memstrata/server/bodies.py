@@ -1,26 +1,21 @@
 """What callers send. These models give the shapes; the services judge the values."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from memstrata.api import choices
 from memstrata.domain import limits
-from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS, MIN_BUDGET
-from memstrata.domain.kinds import KINDS, RECORD_KINDS
+from memstrata.domain.budget import CONTEXT_BUDGET, DEFAULT_BUDGET, MAX_ITEM_CHARS, MIN_BUDGET
 from memstrata.domain.memory import Actor, Scope
 from memstrata.domain.view import Reach
-from memstrata.recall.context import CONTEXT_BUDGET
 
 T = TypeVar("T")
 
 MOST_MESSAGES = 10_000
 
-if TYPE_CHECKING:
-    Kind = str
-    RecordKind = str
-else:
-    Kind = Literal[tuple(KINDS)]
-    RecordKind = Literal[RECORD_KINDS]
+Kind = choices.Kind
+RecordKind = choices.RecordKind
 
 Several = Annotated[list[T], Field(max_length=limits.LIST_ITEMS, fail_fast=True)]
 Text = Annotated[str, Field(min_length=1)]

@@ -12,11 +12,11 @@ from memstrata.agents.clients import Client
 from memstrata.capture import following
 from memstrata.capture.ingest import Progress
 from memstrata.capture.ingest_files import take_transcript
-from memstrata.capture.intake import Intake, stored_name
+from memstrata.capture.intake import Intake
 from memstrata.core import checkpoints
 from memstrata.core.context import Context
 from memstrata.domain.errors import UsageError
-from memstrata.formats.sources.entry import Entry
+from memstrata.formats.sources.entry import Entry, stored_name
 from memstrata.formats.sources.inputs import file_input
 from memstrata.formats.sources.recognise import TRANSCRIPTS, entries, recognise
 from memstrata.formats.workspace import local_path

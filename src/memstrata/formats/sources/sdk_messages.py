@@ -33,7 +33,9 @@ def plain_messages(message: object) -> Iterator[object]:
     elif string(record.get("kind")) in _PYDANTIC_AI_ROLES and "parts" in record:
         yield from _pydantic_ai(record)
     else:
-        plain = dict(record) | ({"id": None} if record.get("id") == _PLACEHOLDER_ID else {})
+        plain: dict[str, Any] = dict(record) | (
+            {"id": None} if record.get("id") == _PLACEHOLDER_ID else {}
+        )
         if isinstance(plain.get("content"), list | tuple):
             plain["content"] = [*map(_plain, plain["content"])]
         yield plain

@@ -4,7 +4,8 @@ from typing import Annotated, get_args
 
 from fastapi import APIRouter, Query, Response
 
-from memstrata.records import curating, related
+from memstrata.api.stack import stack_of
+from memstrata.records import curating
 from memstrata.server import bodies, errors, replies
 from memstrata.server.callers import Reader, Writer
 
@@ -57,7 +58,7 @@ def forget_memory(
 def list_related(ctx: Reader, body: bodies.Ids) -> object:
     """What to consider forgetting with these memories: copies, derived memories, sources, and
     those that hold the same phone number, address or code."""
-    return [memory.to_dict() for memory in related.related(ctx, body.ids).others]
+    return [memory.to_dict() for memory in stack_of(ctx).records.related(body.ids).others]
 
 
 @router.post("/bulk", response_model=list[replies.Outcome])
@@ -70,7 +71,7 @@ def change_many(ctx: Writer, body: bodies.Bulk) -> object:
             "memory": memory and memory.to_dict(),
             "error": error and errors.problem_of(error),
         }
-        for memory_id, memory, error in curating.act_on_each(
-            ctx.acting_as(body.author), body.action, targets
+        for memory_id, memory, error in stack_of(ctx.acting_as(body.author)).records.change_each(
+            body.action, targets
         )
     ]

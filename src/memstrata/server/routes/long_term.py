@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from memstrata.learning import consolidation
+from memstrata.api.stack import stack_of
 from memstrata.records import long_term
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
@@ -13,7 +13,7 @@ router = APIRouter(prefix="/long-term", tags=["long-term"])
 @router.post("", status_code=201, response_model=replies.Memory)
 def create_long_term(ctx: Writer, body: bodies.NewText) -> object:
     """Keep knowledge directly. Its strength starts at its importance."""
-    return long_term.create(ctx, **body.given()).to_dict()
+    return stack_of(ctx).long_term.create(**body.given()).to_dict()
 
 
 @router.post("/search", response_model=list[replies.Hit])
@@ -25,22 +25,22 @@ def search_long_term(ctx: Reader, body: bodies.LongTermSearch) -> object:
 @router.post("/consolidate", response_model=replies.Consolidation)
 def consolidate(ctx: Writer, body: bodies.Consolidate | None = None) -> object:
     """Distil what recurs among the caller's episodes."""
-    return consolidation.consolidate(ctx, **(body.given() if body else {})).to_dict()
+    return stack_of(ctx).long_term.consolidate(**(body.given() if body else {})).to_dict()
 
 
 @router.get("/{id}", response_model=replies.Memory)
 def get_long_term(ctx: Reader, id: str) -> object:
     """One long-term memory. The retrieval counts, and the reply includes it."""
-    return long_term.get(ctx, id).to_dict()
+    return stack_of(ctx).long_term.get(id).to_dict()
 
 
 @router.post("/{id}/boost", response_model=replies.Memory)
 def boost_long_term(ctx: Writer, id: str, body: bodies.Boost | None = None) -> object:
     """Add to its strength, up to 1."""
-    return long_term.boost(ctx, id, **(body.given() if body else {})).to_dict()
+    return stack_of(ctx).long_term.boost(id, **(body.given() if body else {})).to_dict()
 
 
 @router.post("/{id}/restore", response_model=replies.Memory)
 def restore_long_term(ctx: Writer, id: str) -> object:
     """Bring back an archived one, as strong as when it was new."""
-    return long_term.restore(ctx, id).to_dict()
+    return stack_of(ctx).long_term.restore(id).to_dict()

@@ -4,12 +4,13 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
+from memstrata.api.stack import stack_of
 from memstrata.core import provenance, reading, superseded, writing
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.times import parse_time
 from memstrata.domain.view import Bookmark, Reach
-from memstrata.records import outlook, records
+from memstrata.records import records
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
 from memstrata.server.paging import Paging
@@ -95,19 +96,19 @@ def add_record(ctx: Writer, body: bodies.NewRecord, response: Response) -> objec
 @router.get("/memories/{id}", response_model=replies.Memory)
 def get_memory(ctx: Reader, id: str) -> object:
     """One memory, by any unique prefix of its id. Looking does not strengthen it."""
-    return reading.show(ctx, id).to_dict()
+    return stack_of(ctx).show(id).to_dict()
 
 
 @router.get("/memories/{id}/around", response_model=list[replies.Memory])
 def get_around(ctx: Reader, id: str, before: int = 2, after: int = 2) -> object:
     """A message with those just before and after it, in the order in which they were said."""
-    return [memory.to_dict() for memory in reading.around(ctx, id, before, after)]
+    return [memory.to_dict() for memory in stack_of(ctx).around(id, before, after)]
 
 
 @router.get("/memories/{id}/history", response_model=list[replies.Memory])
 def get_history(ctx: Reader, id: str) -> object:
     """Every revision, oldest first."""
-    return [memory.to_dict() for memory in reading.history(ctx, id)]
+    return [memory.to_dict() for memory in stack_of(ctx).history(id)]
 
 
 @router.get("/memories/{id}/provenance", response_model=replies.Provenance)
@@ -115,7 +116,7 @@ def get_provenance(ctx: Reader, id: str) -> object:
     """Where it came from, what was derived from it, and what it replaced or was replaced by."""
     chain = [
         link._asdict() | {"memory": link.memory and link.memory.to_dict()}
-        for link in provenance.why(ctx, id)
+        for link in stack_of(ctx).why(id)
     ]
     memory = reading.show(ctx, id)
     newer = superseded.successor(ctx, memory)
@@ -130,4 +131,4 @@ def get_provenance(ctx: Reader, id: str) -> object:
 @router.get("/memories/{id}/strength", response_model=replies.Outlook)
 def get_strength(ctx: Reader, id: str) -> object:
     """Its strength, the reasons for it, and the curve that it follows if it is not used."""
-    return outlook.explain_strength(ctx, id).to_dict() | {"as_of": ctx.now()}
+    return stack_of(ctx).forget_strength(id).to_dict() | {"as_of": ctx.now()}

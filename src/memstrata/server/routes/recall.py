@@ -2,13 +2,10 @@
 
 from fastapi import APIRouter
 
-from memstrata.core import checkpoints
+from memstrata.api.stack import stack_of
 from memstrata.domain.budget import QUARTERS, tokens
 from memstrata.domain.layouts import TextLayout
-from memstrata.learning import ingesting
-from memstrata.recall import context as recalling
 from memstrata.recall import load as loading
-from memstrata.recall import search as searching
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
 
@@ -18,19 +15,19 @@ router = APIRouter(tags=["recall"])
 @router.post("/search", response_model=list[replies.Hit])
 def search(ctx: Reader, body: bodies.Search) -> object:
     """The memories and messages that bear on a query, best first, each with its reasons."""
-    return [replies.hit(found) for found in searching.search(ctx, **body.given())]
+    return [replies.hit(found) for found in stack_of(ctx).search(**body.given())]
 
 
 @router.post("/context", response_model=replies.Recalled)
 def context(ctx: Reader, body: bodies.Context) -> object:
     """What bears on a query as a block for a prompt, with any later word on it."""
-    return recalling.context(ctx, **body.given()).to_dict()
+    return stack_of(ctx).context(**body.given()).to_dict()
 
 
 @router.post("/load", response_model=replies.Loaded, response_model_exclude_unset=True)
 def load(ctx: Reader, body: bodies.Load) -> object:
     """What an agent should start from, as data. The whole reply fits the budget."""
-    return loading.load(ctx, **body.given())
+    return stack_of(ctx).load(**body.given())
 
 
 @router.post("/load/text", response_model=replies.Block)
@@ -59,23 +56,23 @@ def ingest(ctx: Writer, body: bodies.Ingest) -> object:
     # Always dicts: the service would take a string for a path on this machine.
     messages = [message.model_dump(exclude_unset=True) for message in body.messages]
     acting = ctx.acting_as(body.author)
-    return ingesting.ingest(acting, messages, embed=body.embed, scope=body.scope).to_dict()
+    return stack_of(acting).ingest(messages, embed=body.embed, scope=body.scope).to_dict()
 
 
 @router.get("/checkpoint", response_model=replies.Checkpoint | None)
 def get_checkpoint(ctx: Reader) -> object:
     """The caller's checkpoint in this project, or null."""
-    found = checkpoints.current(ctx)
+    found = stack_of(ctx).checkpoint_load()
     return found and found.to_dict()
 
 
 @router.put("/checkpoint", response_model=replies.Checkpoint)
 def save_checkpoint(ctx: Writer, body: bodies.NewCheckpoint) -> object:
     """Save where the work stands, for `load` to show first."""
-    return checkpoints.save(ctx, **body.given()).to_dict()
+    return stack_of(ctx).checkpoint(**body.given()).to_dict()
 
 
 @router.delete("/checkpoint", response_model=replies.Cleared)
 def clear_checkpoint(ctx: Writer) -> object:
     """Remove the caller's checkpoints in this project."""
-    return {"cleared": checkpoints.clear(ctx)}
+    return {"cleared": stack_of(ctx).checkpoint_clear()}

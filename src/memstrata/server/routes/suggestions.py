@@ -4,6 +4,7 @@ from typing import Literal
 
 from fastapi import APIRouter
 
+from memstrata.api.stack import stack_of
 from memstrata.domain.suggestion import Status
 from memstrata.domain.view import Bookmark, Reach
 from memstrata.learning import suggestions
@@ -23,10 +24,10 @@ def list_suggestions(
     scope: Reach = "all",
 ) -> object:
     """The caller's suggestions, oldest first, each with what accepting it would do."""
-    found = suggestions.list_suggestions(ctx, status, kind=kind, scope=scope)
+    found = stack_of(ctx).suggestions.list(status, kind=kind, scope=scope)
     if after := paging.after:
         # The one that the page ended on may have been settled or erased since.
-        ids = [one.id for one in suggestions.list_suggestions(ctx, "all", scope=scope)]
+        ids = [one.id for one in stack_of(ctx).suggestions.list("all", scope=scope)]
         if after.id in ids:
             later = set(ids[ids.index(after.id) + 1 :])
             found = [one for one in found if one.id in later]
@@ -43,22 +44,22 @@ def list_suggestions(
 @router.get("/{id}", response_model=replies.Suggestion)
 def get_suggestion(ctx: Reader, id: str) -> object:
     """One suggestion, by any unique prefix of its id."""
-    return suggestions.get(ctx, id).to_dict()
+    return stack_of(ctx).suggestions.show(id).to_dict()
 
 
 @router.post("/{id}/reopen", response_model=replies.Suggestion)
 def reopen_suggestion(ctx: Writer, id: str) -> object:
     """Take back an acceptance or a dismissal. It is a 409 if its memory has changed since."""
-    return suggestions.reopen(ctx, id).to_dict()
+    return stack_of(ctx).suggestions.reopen(id).to_dict()
 
 
 @router.post("/{id}/accept", response_model=replies.Memory)
 def accept_suggestion(ctx: Writer, id: str, body: bodies.Accept | None = None) -> object:
     """Carry it out, with any edits. It is a 409 if its target has changed since."""
-    return suggestions.accept(ctx, id, **(body.given() if body else {})).to_dict()
+    return stack_of(ctx).suggestions.accept(id, **(body.given() if body else {})).to_dict()
 
 
 @router.post("/{id}/dismiss", response_model=replies.Suggestion)
 def dismiss_suggestion(ctx: Writer, id: str) -> object:
     """Turn it down for good: the same thing is not suggested again."""
-    return suggestions.dismiss(ctx, id).to_dict()
+    return stack_of(ctx).suggestions.dismiss(id).to_dict()
