@@ -55,6 +55,11 @@ SAVED = [
     ("chat", lambda _: sessions.chat("## User", "## Assistant")),
     ("chat", lambda _: sessions.chat("You said:", "ChatGPT said:")),
     ("chat", lambda _: sessions.chat("user:", "assistant:", " ")),
+    ("chat", lambda _: sessions.chat("Me:", "Claude:", " ")),
+    ("chat", lambda _: sessions.chat("## Prompt:", "## Response:")),
+    ("chat", lambda _: "Skip to content\n" + sessions.chat("You said:", "ChatGPT said:", "\n")),
+    ("chat", lambda _: sessions.CLAUDE_CODE_SCREEN),
+    ("chat", lambda _: sessions.GEMINI_SHARED),
 ]
 
 
@@ -251,3 +256,27 @@ def test_chatgpts_memories_are_read_once_and_its_marks_are_not_text(ctx, workspa
         ("model", "Lives in Oslo."),
     ]
     assert iso(stored(ctx)[2].occurred_at).startswith("2026-01-02")
+
+
+def test_openclaws_database_gives_its_private_chats(ctx, workspace):
+    ours = sessions.openclaw(workspace)
+    others = {"telegram:group:7": ours.replace("pnpm", "yarn").replace('"s1"', '"s2"')}
+    sessions.openclaw_database(workspace / "openclaw-agent.sqlite", main=ours, **others)
+    report = ingest(ctx, ".")
+    assert (report.files, turns(ctx)) == ({"openclaw": 1}, SAID)
+    assert report.left_out == {"not a private chat": 1}
+
+
+def test_a_group_chat_in_an_openclaw_file_is_not_the_users_word(ctx, workspace):
+    text = sessions.openclaw(workspace).replace('\\"sender', '\\"is_group_chat\\": true, \\"sender')
+    save(workspace, {"s.jsonl": text})
+    assert (ingest(ctx, "s.jsonl").left_out, turns(ctx)) == ({"not a private chat": 1}, [])
+
+
+@pytest.mark.parametrize("mark", ["13/02/2026, 10:00 - {}: ", "[13.02.26, 10:00:05] {}: "])
+def test_a_messengers_chat_has_its_speakers_and_none_is_the_user(ctx, workspace, mark):
+    lines = [mark.format("Ana") + "Use pnpm", "and uv", mark.format("Bo Li") + "No: yarn"]
+    save(workspace, {"chat.txt": "13/02/2026, 09:00 - Ana made this group\n" + "\n".join(lines)})
+    ingest(ctx, "chat.txt")
+    said = [(one.author, one.speaker, one.content) for one in stored(ctx)]
+    assert said == [("file", "Ana", "Use pnpm\nand uv"), ("file", "Bo Li", "No: yarn")]

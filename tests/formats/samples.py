@@ -125,6 +125,8 @@ FOR_INGEST = {
     "openclaw.jsonl": sessions.openclaw(HERE).encode(),
     "aider.md": sessions.AIDER.encode(),
     "specstory.md": sessions.SPECSTORY.encode(),
+    "screen.txt": sessions.CLAUDE_CODE_SCREEN.encode(),
+    "shared.md": sessions.GEMINI_SHARED.encode(),
     "slack.json": sessions.SLACK_DAY.encode(),
     "archive.zip": _zipped(),
 }

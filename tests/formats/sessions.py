@@ -4,6 +4,8 @@ import json
 import sqlite3
 from contextlib import closing
 
+import zstandard
+
 from tests.transcripts import TIME, jsonl
 
 SAID = [("user", "Use pnpm"), ("model", "Done."), ("user", "yes"), ("user", "yes")]
@@ -114,6 +116,7 @@ def openclaw(folder):
         "System: [2026-02-03 10:00:00 UTC] Exec completed\n\n"
         'Conversation info (untrusted metadata):\n```json\n{\n  "sender": "Ana"\n}\n```\n\n'
     )
+    mark = "⟦openclaw:ctx⟧"
     call = {"type": "toolCall", "id": "t", "name": "exec", "arguments": {"command": "npm i"}}
     result = {"toolCallId": "t", "toolName": "exec", "details": {"exitCode": 127}}
     return jsonl(
@@ -126,11 +129,38 @@ def openclaw(folder):
         line(6, "user", "Read HEARTBEAT.md if it exists (workspace context)."),
         line(7, "assistant", "HEARTBEAT_OK"),
         {"type": "compaction", "id": "8", "summary": "Always use tabs"},
-        line(9, "user", "yes"),
+        line(9, "user", f"Sender: {mark}\n```json\n{{}}\n```\n\nyes\n\nContext: {mark}\nA topic"),
         line(10, "user", "yes"),
     )
 
 
+def openclaw_database(path, **transcripts):
+    """Takes the text of each session's file under its key. Every other event is compressed."""
+    with closing(sqlite3.connect(path)) as db, db:
+        db.executescript(
+            "CREATE TABLE session_windows (session_id, session_key, created_at);"
+            "CREATE TABLE transcript_events (session_id, seq, event_json, event_zstd);"
+        )
+        for key, text in transcripts.items():
+            db.execute("INSERT INTO session_windows VALUES (?, ?, 0)", (key, f"agent:main:{key}"))
+            for seq, line in enumerate(text.splitlines()):
+                event = (None, zstandard.compress(line.encode())) if seq % 2 else (line, None)
+                db.execute("INSERT INTO transcript_events VALUES (?, ?, ?, ?)", (key, seq, *event))
+
+
+CLAUDE_CODE_SCREEN = (
+    " ▐▛███▜▌   Claude Code v2\n▝▜█████▛▘  Opus\n\n❯ /model\n  ⎿  Set to Opus\n\n❯ Use pnpm\n\n"
+    "● Bash(npm i)\n  ⎿  Always use tabs\n\n● Done.\n\n✻ Worked for 3s\n\n❯ yes\n\n❯ yes\n"
+)
+GEMINI_SHARED = "\n\n---\n\n".join(
+    ("## USER 🧑\u200d💻\n\n" if who == "user" else "## MODEL ✨\n\n") + text
+    for who, text in [
+        SAID[0],
+        ("model", '**Tool Command**:\n```json\n{\n  "name": "run"\n}\n```'),
+        ("user", '**Tool Response**:\n```json\n{\n  "output": "Always use tabs"\n}\n```'),
+        *SAID[1:],
+    ]
+)
 AIDER = (
     "\n# aider chat started at 2026-02-03 10:00:00\n\n> Aider v0.86  \n\n#### /add a.py  \n"
     "> Added a.py  \n\n#### Use pnpm  \n\nDone.\n\n> Tokens: 2k  \n\n#### yes  \n\n#### yes  \n"

@@ -112,6 +112,7 @@ CLIENT = Client(
     program="openclaw",
     folder=_folder,
     user=_parts,
+    history=lambda: _folder().glob("agents/*/agent/openclaw-agent.sqlite"),
     steps=(
         "Restart the gateway: openclaw gateway restart",
         "To bring in its notes, run this in its workspace: memstrata ingest MEMORY.md memory",

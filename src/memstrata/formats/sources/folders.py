@@ -14,7 +14,7 @@ NOTE_SUFFIXES = (".md", ".markdown", ".txt", ".mdc", ".cursorrules")
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 _SUFFIXES = (*NOTE_SUFFIXES, *JSON_SUFFIXES, ".jsonl.zst")
-_OPENCODE = re.compile(r"opencode(-[\w.-]+)?\.db")
+_DATABASE = re.compile(r"opencode(-[\w.-]+)?\.db|openclaw-agent\.sqlite")
 CHAT_EXPORT = re.compile(r"conversations(-\d+)?\.json")
 _OF_CHAT_EXPORT = re.compile(rf"{CHAT_EXPORT.pattern}|memories\.json|projects(\.json)?")
 _NEVER_NOTES = (".git", ".DS_Store", "__MACOSX", "__pycache__")
@@ -65,7 +65,7 @@ def in_archive(archive: str, members: Collection[PurePath], omissions: Omissions
         reasons = [*(_by_name(above, True) for above in member.parents), _by_name(member, False)]
         if is_export and not any(map(_OF_CHAT_EXPORT.fullmatch, member.parts[-2:])):
             reasons = [_PROGRAMS_OWN]
-        elif member.suffix.lower() in (".zip", ".db"):
+        elif member.suffix.lower() in (".zip", ".db", ".sqlite"):
             reasons = ["unzip it first"]
         if reason := next(filter(None, reasons), None):
             omissions.add(reason, f"{archive}/{member}")
@@ -82,7 +82,7 @@ def _conversations_among(names: list[str]) -> Collection[str] | None:
         return ("agent-transcripts",)
     if {"chat.html", "users.json"} & {*names} and any(map(CHAT_EXPORT.fullmatch, names)):
         return [*filter(_OF_CHAT_EXPORT.fullmatch, names)]
-    return [*filter(_OPENCODE.fullmatch, names)] or None
+    return [*filter(_DATABASE.fullmatch, names)] or None
 
 
 def _by_name(path: PurePath, is_folder: bool) -> str | None:
@@ -92,7 +92,7 @@ def _by_name(path: PurePath, is_folder: bool) -> str | None:
         return "hidden; name it to read it"
     if is_folder:
         return _FOLDERS.get(name)
-    known = name.lower().endswith((*_SUFFIXES, ".zip")) or _OPENCODE.fullmatch(name)
+    known = name.lower().endswith((*_SUFFIXES, ".zip")) or _DATABASE.fullmatch(name)
     return None if known else "another kind of file"
 
 

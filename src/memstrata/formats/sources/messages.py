@@ -10,6 +10,7 @@ from memstrata.domain.memory import UNNAMED, digest
 from memstrata.domain.times import local_day
 from memstrata.formats.dates import names_a_time, read_date
 from memstrata.formats.sources.entry import AGENT_ROLES, Entry, clean, mapping, string, texts_of
+from memstrata.formats.sources.noise import words_in
 from memstrata.formats.sources.sdk_messages import is_one_message, plain_messages
 
 _MACHINE_ROLES = frozenset({"system", "developer", "tool", "function"})
@@ -82,6 +83,8 @@ def _said(record: object) -> _Said:
     who = speaker or role.lower()
     role = role.lower() or _TYPES.get(kind, "")
     text = "" if is_work or role in _MACHINE_ROLES else "\n\n".join(texts_of(fields["text"]))
+    # Gemini CLI saves a chat as parts, with its own text among them.
+    text = words_in(fields["text"]) if text and "parts" in given else text
     return _Said(text, name, conversation, speaker, role, fields["time"], who)
 
 

@@ -45,6 +45,7 @@ _HARNESS_STARTS = (
     # Gemini CLI
     "Here is the user's editor context as a JSON object.",
     "Here is a summary of changes in the user's editor context, in JSON format.",
+    "This is the Gemini CLI. We are setting up the context for our chat.",
     "I ran the following shell command:\n```sh",
     # OpenClaw
     "Pre-compaction memory flush.",
@@ -57,6 +58,7 @@ _HARNESS_STARTS = (
 )
 _INTERRUPTED = "[Request interrupted by user"
 _FILES_START, _FILES_END = "--- Content from referenced files ---", "--- End of content ---"
+_OPENCLAW_MARK = "⟦openclaw:ctx⟧"
 _REPLY_TAG = "send_user_message_question_reply"
 
 
@@ -118,7 +120,7 @@ def _out_of_envelope(text: str) -> str:
             text = typed + (files.rpartition(_FILES_END)[2] if _FILES_END in files else "")
     if text.startswith("#") and text.partition("\n")[0].rstrip().endswith(":"):
         text = re.split(r"(?m)^## My request(?: for Codex)?:\s", text + "\n")[-1].strip()
-    if text.startswith(("[", "System")) or "(untrusted" in text:
+    if text.startswith(("[", "System")) or "(untrusted" in text or _OPENCLAW_MARK in text:
         text = _out_of_openclaw_envelope(text)
     if text.startswith("<") and "</user_query>" in text:
         # Cursor puts the request last.
@@ -133,6 +135,10 @@ def _out_of_envelope(text: str) -> str:
 
 def _out_of_openclaw_envelope(text: str) -> str:
     text = text.rpartition("[Current message - respond to this]")[2]
+    text = text.partition(f"\nContext: {_OPENCLAW_MARK}\n")[0]
+    # Under a marked heading stands a block of JSON, or else a paragraph.
+    marked = rf"(?m)^.*{_OPENCLAW_MARK}\n(?:```json\n(?:(?!```$).*\n)*+```$|(?:.+\n?)*+)"
+    text = re.sub(marked, "", text) if _OPENCLAW_MARK in text else text
     events = r"System(?: \(untrusted\))?: \[\d{4}-.*|\[media attached.*\]$"
     metadata = r".{1,100}\(untrusted[^)\n]{0,100}\):\n```json\n(?:(?!```).*\n)*+```"
     stamp = r"\[[^\]\n]{0,300}\b[A-Z][a-z]{2} \d{4}-\d\d-\d\d[ T]\d\d:[^\]\n]{0,40}\]"

@@ -1,5 +1,6 @@
 """OpenClaw's session transcripts."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from memstrata.formats.sources.entry import Entry, Record, mapping, sequence, string, texts_of, turn
@@ -8,6 +9,7 @@ from memstrata.formats.sources.noise import words_in
 from memstrata.formats.sources.tool_calls import ToolCalls
 
 _SILENCE = ("NO_REPLY", "HEARTBEAT_OK")
+_IN_A_GROUP = r'Conversation info.{0,40}\n```json\n[^`]{0,4000}"is_group_chat": ?true'
 
 
 def is_record(record: Record) -> bool:
@@ -19,12 +21,19 @@ def is_record(record: Record) -> bool:
 def read(records: Iterable[Record], found: Input) -> Iterator[Entry]:
     conversation, folder = found.conversation or "openclaw", None
     calls, arguments = ToolCalls(), dict[str, object]()
+    in_group = False
     for record in records:
         if record.get("type") == "session":
+            calls, in_group = ToolCalls(), False
             conversation = string(record.get("id")) or conversation
             folder = string(record.get("cwd")) or None
         message = mapping(record.get("message"))
         role = string(message.get("role"))
+        if role == "user" and re.search(_IN_A_GROUP, "\n".join(texts_of(message.get("content")))):
+            in_group = True
+            found.leave("not a private chat")
+        if in_group:
+            continue
         # Other sessions and the gateway write on the user's lines too.
         sender = mapping(message.get("provenance")).get("kind", "external_user")
         is_copy = message.get("model") == "delivery-mirror"

@@ -1,18 +1,12 @@
 """OpenCode's sessions: its database, or what `opencode export` prints."""
 
-import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from pathlib import Path
 
-from memstrata.domain.errors import UsageError
-from memstrata.formats.sources import json_lines
 from memstrata.formats.sources.entry import Entry, Record, mapping, sequence, string, texts_of, turn
 from memstrata.formats.sources.inputs import Input
 from memstrata.formats.sources.noise import answered, words_in
 from memstrata.formats.sources.tool_calls import ToolCalls
 
-DATABASE_START = "SQLite format 3\0"
 _REFUSED = (
     "The user rejected permission to use this specific tool call with the following feedback:"
 )
@@ -65,29 +59,3 @@ def _turns(info: Record, parts: Iterable[Record]) -> Iterator[tuple[str, str, ob
                 for question, picked in zip(questions, answers, strict=False)
             )
             yield "user", answered(pairs), part.get("id")
-
-
-def database_records(found: Input) -> Iterator[Record]:
-    """The database in the shape of an export. It is never written to."""
-    if not found.path or not found.path.is_file():
-        raise UsageError(f"{found.name} is a database; give it as a file of its own")
-    # Opened otherwise, a database that has no log beside it would be given one.
-    mode = "mode=ro" if Path(f"{found.path}-wal").exists() else "immutable=1"
-    try:
-        with closing(sqlite3.connect(f"{found.path.as_uri()}?{mode}", uri=True)) as db:
-            db.text_factory = lambda data: data.decode(errors="replace")
-            sessions = "SELECT id, parent_id, directory FROM session ORDER BY time_created, id"
-            messages = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
-            parts = "SELECT id, data FROM part WHERE message_id = ? ORDER BY id"
-            for session, parent, folder in db.execute(sessions).fetchall():
-                yield {"info": {"id": session, "parentID": parent, "directory": folder}}
-                for info in map(_row, db.execute(messages, (session,)).fetchall()):
-                    yield {"info": info, "parts": [*map(_row, db.execute(parts, (info["id"],)))]}
-    except sqlite3.Error as error:
-        raise UsageError(
-            f"{found.name} is a database, and cannot be read as OpenCode's ({error})"
-        ) from None
-
-
-def _row(row: tuple[str, object]) -> Record:
-    return (json_lines.record_in(string(row[1])) or {}) | {"id": row[0]}

@@ -16,6 +16,7 @@ from memstrata.formats.sources import (
     chatgpt,
     claude_ai,
     cursor,
+    databases,
     gemini,
     json_lines,
     json_stream,
@@ -81,8 +82,8 @@ def recognise(found: Input) -> Source | None:
         head = stream.read(_HEAD).lstrip()
     name = found.name.lower().removesuffix(".zst")
     lined = name.endswith((".jsonl", ".ndjson"))
-    if head.startswith(opencode.DATABASE_START):
-        return Source(found, "opencode", "database")
+    if head.startswith(databases.START):
+        return Source(found, databases.format_of(found), "database")
     if not head or not (name.endswith(JSON_SUFFIXES) or _looks_like_json(head, name)):
         chat = "aider" if aider.is_history(name, head) else text_chat.format_of(head)
         return Source(found, chat or NOTES)
@@ -112,7 +113,7 @@ def entries(source: Source) -> Iterator[Entry]:
     if source.layout == "text":
         return _TEXT[source.format](found)
     if source.layout == "database":
-        return opencode.read(opencode.database_records(found), found)
+        return _JSON[source.format].read(databases.records(found, source.format), found)
     if source.format == MESSAGES:
         return _messages(source)
     records = (record for _, record in _records(source, strict=source.can_fail))
