@@ -22,6 +22,6 @@ def ingest(
         from memstrata.learning.learner import learn
         from memstrata.recall.vectors import backfill
 
-        if learn(ctx, pulse=lambda: progress("learning", 0, None) if progress else None):
-            backfill(ctx)
+        learn(ctx, pulse=lambda: progress("learning", 0, None) if progress else None)
+        backfill(ctx)
     return report

@@ -24,18 +24,15 @@ from memstrata.recall import vectors
 from memstrata.recall.threads import SILENCE, Reader, Turn, turns_of
 from memstrata.store import conversations, statements
 
-_TOPIC = "learning"
-_OPEN = "open threads"
+_MARKS = "learned through"
 _CLOSED = "closed threads"
-"""Both give a conversation's last thread: its first id, and its last position and time."""
+"""Like `_open`, it gives a conversation's last thread: its first id, last position and time."""
 UNREAD = "unread threads"
 """The threads that a model may read: under the first id, the last position and time."""
 _CLOSED_KEPT = timedelta(days=30)
 
 _BATCH = 200
 _HURRIED_BATCH = 24
-_NEWS = 200
-"""Of a long run of unread messages, the last this many go first."""
 _LONGEST_THREAD = 400
 _MOST_CLOSED_IN_A_HURRY = 3
 
@@ -64,22 +61,21 @@ def has_work(ctx: Context) -> bool:
     return bool(waiting or (show_model(ctx) and ctx.store.state.all(UNREAD)))
 
 
-def learn(ctx: Context, seconds: float = math.inf, pulse: Callable[[], None] = lambda: None) -> int:
-    """Learn from the messages not yet read, for every owner, and close the threads gone silent.
+def learn(
+    ctx: Context, seconds: float = math.inf, pulse: Callable[[], None] = lambda: None
+) -> None:
+    """Learn from the caller's messages not yet read, and close their threads gone silent.
 
     It stops at the first batch that ends after `seconds`. `pulse` is called between batches.
-    Returns how many memories were learned meanwhile.
     """
     if not ctx.store.db.exists():
-        return 0
-    before = conversations.last_seq(ctx.store.db)
+        return
     deadline, hurried = time.monotonic() + seconds, seconds < math.inf
-    while _learn_batch(ctx, _HURRIED_BATCH if hurried else _BATCH) and time.monotonic() < deadline:
+    while _learn_batch(ctx, hurried=hurried) and time.monotonic() < deadline:
         pulse()
     for key in _silent(ctx)[: _MOST_CLOSED_IN_A_HURRY if hurried else None]:
         _close(ctx, key, by_meaning=True)
         pulse()
-    return conversations.learned_after(ctx.store.db, before)
 
 
 def close_conversation(ctx: Context, conversation: str) -> None:
@@ -90,56 +86,56 @@ def close_conversation(ctx: Context, conversation: str) -> None:
 
 def _silent(ctx: Context) -> list[str]:
     before = (ctx.now() - SILENCE).timestamp()
-    return [key for key, (*_, heard) in ctx.store.state.all(_OPEN).items() if heard < before]
+    return [key for key, (*_, heard) in ctx.store.state.all(_open(ctx)).items() if heard < before]
 
 
 def _unread(ctx: Context) -> tuple[int, list[Span]]:
-    """The last `seq`, and the spans that wait, of which the last is read first."""
-    top, stored = ctx.store.state.get(_TOPIC, "unread") or (0, [])
+    """The `seq` of the owner's last message, and the spans that wait, oldest first."""
+    db = ctx.store.db
+    top, stored = ctx.store.state.get(_MARKS, digest(ctx.owner)) or (0, [])
     spans: list[Span] = [(after, through) for after, through in stored]
-    last = conversations.last_seq(ctx.store.db)
+    last = conversations.latest_seq(db, ctx.owner)
     if last > top:
         if spans and spans[-1][1] == top:
             top = spans.pop()[0]
-        cut = max(top, last - _NEWS)
+        cut = max(top, conversations.latest_seq(db, ctx.owner, _HURRIED_BATCH))
         spans += [span for span in ((top, cut), (cut, last)) if span[0] < span[1]]
-    return last, spans
+    return max(top, last), spans
 
 
-def _learn_batch(ctx: Context, size: int) -> bool:
-    mark = ctx.store.state.get(_TOPIC, "unread")
+def _learn_batch(ctx: Context, *, hurried: bool) -> bool:
+    """Returns whether more is waiting. In a hurry the newest go first, and else the oldest."""
+    state, name = ctx.store.state, digest(ctx.owner)
+    mark = state.get(_MARKS, name)
     top, spans = _unread(ctx)
     if not spans:
         return False
-    # With time for all of them, the order in which they were said is the better one.
-    after, through = spans.pop(0 if size == _BATCH else -1)
-    if (stop := min(after + size, through)) < through:
-        spans = sorted([*spans, (stop, through)])
+    after, through = spans.pop(-1 if hurried else 0)
+    size = _HURRIED_BATCH if hurried else _BATCH
+    batch = conversations.written_between(ctx.store.db, ctx.owner, after, through, size)
+    if len(batch) == size and max(batch) < through:
+        spans = sorted([*spans, (max(batch), through)])
     by_conversation: dict[object, list[Memory]] = {}
-    for message in conversations.written_between(ctx.store.db, after, stop):
-        if learning_settings(ctx, message.project).keep != "off":
-            place = message.owner, message.project, message.conversation
-            by_conversation.setdefault(place, []).append(message)
+    for message in batch.values():
+        is_said = message.state == "active" and message.kind == "raw" and message.conversation
+        if is_said and learning_settings(ctx, message.project).keep != "off":
+            by_conversation.setdefault((message.project, message.conversation), []).append(message)
     readings = [_read(ctx, new) for new in by_conversation.values()]
     with ctx.store.write():
-        if ctx.store.state.get(_TOPIC, "unread") != mark or not all(
-            _still_stands(ctx, reading) for reading in readings
-        ):
+        if state.get(_MARKS, name) != mark or not all(_still_stands(ctx, one) for one in readings):
             return True
-        nothing_came = top == conversations.last_seq(ctx.store.db)
-        keepers: dict[str, Keeper] = {}
+        ctx = replace(ctx, author="model")
+        keeper = Keeper(ctx)
         for reading in readings:
-            _write(ctx, reading, keepers)
-        if nothing_came:
-            top = conversations.last_seq(ctx.store.db)
-        ctx.store.state.set(_TOPIC, "unread", [top, spans], ctx.now())
+            _write(ctx, reading, keeper)
+        state.set(_MARKS, name, [top, spans], ctx.now())
     return bool(spans)
 
 
 def _read(ctx: Context, new: list[Memory]) -> _Reading:
     first, last = new[0], new[-1]
     key = _key(first.owner, first.conversation)
-    known = ctx.store.state.get(_OPEN, key) or ctx.store.state.get(_CLOSED, key)
+    known = ctx.store.state.get(_open(ctx), key) or ctx.store.state.get(_CLOSED, key)
     opening = ctx.store.memories.get(known[0]) if known else None
     start, end = first.position or 0, last.position or 0
     if opening and 0 <= start - (opening.position or 0) <= _LONGEST_THREAD:
@@ -177,17 +173,14 @@ def _still_stands(ctx: Context, reading: _Reading) -> bool:
     return all(current.get(one.id, one).version == one.version for one in reading.messages)
 
 
-def _write(ctx: Context, reading: _Reading, keepers: dict[str, Keeper]) -> None:
+def _write(ctx: Context, reading: _Reading, keeper: Keeper) -> None:
     if not reading.messages:
         return
     last = reading.messages[-1]
-    ctx = replace(ctx, owner=last.owner, author="model")
     requests = [one for one in reading.messages if one.id in reading.new and is_typed(one)]
     saved_by_agent.link_saved(ctx, requests)
     for found in reading.statements:
-        if ctx.owner not in keepers:
-            keepers[ctx.owner] = Keeper(ctx)
-        keepers[ctx.owner].take(found)
+        keeper.take(found)
     learn_commands(ctx, reading.messages, reading.new)
     for thread, episode in reading.closed:
         if episode:
@@ -200,12 +193,12 @@ def _write(ctx: Context, reading: _Reading, keepers: dict[str, Keeper]) -> None:
     if reading.last_thread:
         heard = min(last.occurred_at, ctx.now()).timestamp()
         value = [reading.last_thread[0].request.id, last.position, heard]
-        ctx.store.state.delete(_CLOSED if reading.is_open else _OPEN, key)
-        ctx.store.state.set(_OPEN if reading.is_open else _CLOSED, key, value, ctx.now())
+        ctx.store.state.delete(_CLOSED if reading.is_open else _open(ctx), key)
+        ctx.store.state.set(_open(ctx) if reading.is_open else _CLOSED, key, value, ctx.now())
 
 
 def _close(ctx: Context, key: str, *, by_meaning: bool) -> None:
-    if not (known := ctx.store.state.get(_OPEN, key)):
+    if not (known := ctx.store.state.get(_open(ctx), key)):
         return
     opening = ctx.store.memories.get(known[0])
     messages: list[Memory] = []
@@ -219,9 +212,10 @@ def _close(ctx: Context, key: str, *, by_meaning: bool) -> None:
         reading.last_thread = thread
         reading.closed = [(thread, episode_of(Reader(ctx, by_meaning=by_meaning), thread))]
     with ctx.store.write():
-        if ctx.store.state.get(_OPEN, key) == known and _still_stands(ctx, reading):
-            _write(ctx, reading, {})
-            ctx.store.state.delete(_OPEN, key)
+        if ctx.store.state.get(_open(ctx), key) == known and _still_stands(ctx, reading):
+            ctx = replace(ctx, author="model")
+            _write(ctx, reading, Keeper(ctx))
+            ctx.store.state.delete(_open(ctx), key)
 
 
 def let_go(ctx: Context) -> None:
@@ -232,6 +226,10 @@ def let_go(ctx: Context) -> None:
     statements.expire(ctx.store.db, ctx.now() - QUOTES_LAST)
     for topic in (_CLOSED, UNREAD):
         ctx.store.state.expire(topic, ctx.now() - _CLOSED_KEPT)
+
+
+def _open(ctx: Context) -> str:
+    return f"open threads of {digest(ctx.owner)}"
 
 
 def _key(owner: str, conversation: str | None) -> str:

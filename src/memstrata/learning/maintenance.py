@@ -14,6 +14,7 @@ from memstrata.learning.epochs import Timeline
 from memstrata.learning.schedule import InterruptedRunError, Lease
 from memstrata.recall import cutting, vectors
 from memstrata.records import forgetting
+from memstrata.store.conversations import count_learned
 from memstrata.store.scopes import inhabited_scopes
 
 _VECTORS_AT_ONCE = 32
@@ -191,8 +192,7 @@ class _Run:
         with self._step():
             report.expired = len(suggestions.expire_overdue(ctx))
         self._embed()
-        with self._step():
-            self._learn()
+        self._learn({line.ctx.owner for line in lines})
         for line in lines:
             with self._step():
                 self._consolidate(line)
@@ -220,12 +220,18 @@ class _Run:
         with self._step():
             self._report.embedded += _embed_backlog(self._ctx, self._pulse)
 
-    def _learn(self) -> None:
+    def _learn(self, owners: set[str]) -> None:
         from memstrata.learning import learner, model_reading
 
-        self._report.learned = learner.learn(self._ctx, pulse=self._pulse)
-        learner.let_go(self._ctx)
-        model_reading.read_closed_threads(self._ctx, self._pulse)
+        ctx = self._ctx
+        for owner in sorted(owners):
+            with self._step():
+                before = count_learned(ctx.store.db, owner)
+                learner.learn(replace(ctx, owner=owner), pulse=self._pulse)
+                self._report.learned += count_learned(ctx.store.db, owner) - before
+        with self._step():
+            learner.let_go(ctx)
+            model_reading.read_closed_threads(ctx, self._pulse)
 
     def _consolidate(self, line: Timeline) -> None:
         done = consolidation.in_scope(line.ctx, line.project, pulse=self._pulse)

@@ -16,7 +16,7 @@ from memstrata.learning import own_words
 from memstrata.learning.statement_finding import is_typed
 from memstrata.store import conversations, statements
 
-_REACH = 500
+_REACH = 200
 _SAME_SITTING = timedelta(hours=12)
 _MOSTLY = 0.5
 
@@ -24,15 +24,13 @@ _MOSTLY = 0.5
 def link_saved(ctx: Context, requests: Sequence[Memory]) -> None:
     """Find these new messages' words among what agents saved lately, inside the caller's write."""
     if requests:
-        for record in conversations.latest_written(ctx.store.db, ctx.owner, RECORD_KINDS, _REACH):
+        for record in conversations.saved_by_agents(ctx.store.db, ctx.owner, _REACH):
             _link(ctx, record, requests)
 
 
 def link_to_message(ctx: Context, record: Memory) -> Memory:
     """Find a new record's words among the latest messages, inside the caller's write."""
-    return _link(
-        ctx, record, conversations.latest_written(ctx.store.db, ctx.owner, ["raw"], _REACH)
-    )
+    return _link(ctx, record, conversations.latest_requests(ctx.store.db, ctx.owner, _REACH))
 
 
 def _link(ctx: Context, record: Memory, messages: Sequence[Memory]) -> Memory:

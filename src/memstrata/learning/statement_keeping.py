@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from memstrata.core import writing
 from memstrata.core.context import Context
@@ -33,7 +34,11 @@ class Keeper:
 
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
-        self._known = {one.key: one for one in statements.best(ctx.store.db, ctx.owner, _COMPARED)}
+
+    @cached_property
+    def _known(self) -> dict[tuple[str, int], Statement]:
+        best = statements.best(self._ctx.store.db, self._ctx.owner, _COMPARED)
+        return {one.key: one for one in best}
 
     def take(self, new: Found) -> Statement:
         """Store a statement, and return it as it was stored."""

@@ -1,14 +1,24 @@
 """Runs of messages, and what was learned from them, read at a cost that no store's size changes."""
 
-from collections.abc import Sequence
-
 from memstrata.domain.memory import LEARNED, Memory
-from memstrata.store.database import Database, marks
+from memstrata.store.database import Connection, Database
 from memstrata.store.memory_rows import SELECT, from_row
 
 # `|| ''` keeps SQLite on the index of positions. Two projects may use one conversation's name.
 _ACTIVE_MESSAGE = "m.state || '' = 'active' AND m.kind || '' = 'raw'"
 _SAME = f"m.conversation = ? AND m.owner = ? AND coalesce(m.project, '') = ? AND {_ACTIVE_MESSAGE}"
+_OWN = "m.owner = ? AND m.position IS NOT NULL"
+_INDEXES = (
+    "CREATE INDEX memories_said ON memories (owner, seq) WHERE position IS NOT NULL",
+    "CREATE INDEX memories_saved ON memories (owner, seq) WHERE source = 'mcp'",
+    "CREATE INDEX memories_learned ON memories (owner, (coalesce(project, '')), kind, seq)"
+    f" WHERE source = '{LEARNED}'",
+)
+
+
+def create_indexes(connection: Connection) -> None:
+    for statement in _INDEXES:
+        connection.execute(statement)
 
 
 def from_turn_of(db: Database, message: Memory, limit: int) -> list[Memory]:
@@ -45,33 +55,44 @@ def _same_as(message: Memory) -> tuple[str | None, ...]:
     return message.conversation, message.owner, message.project or ""
 
 
-def last_seq(db: Database) -> int:
-    return int(db.value("SELECT max(seq) FROM memories") or 0)
+def latest_seq(db: Database, owner: str, skipped: int = 0) -> int:
+    """The `seq` of an owner's last message, or of the one that many before it; else 0."""
+    sql = f"SELECT m.seq FROM memories m WHERE {_OWN} ORDER BY m.seq DESC LIMIT 1 OFFSET ?"
+    return int(db.value(sql, (owner, skipped)) or 0)
 
 
-def written_between(db: Database, after: int, through: int) -> list[Memory]:
-    """The active messages among a range of `seq`, of every conversation and owner."""
+def written_between(
+    db: Database, owner: str, after: int, through: int, limit: int
+) -> dict[int, Memory]:
+    """By `seq`, an owner's first messages in a range of it, in any state."""
     rows = db.rows(
-        f"SELECT {SELECT} FROM memories m WHERE m.seq > ? AND m.seq <= ? AND {_ACTIVE_MESSAGE}"
-        " AND m.conversation || '' IS NOT NULL ORDER BY m.seq",
-        (after, through),
+        f"SELECT m.seq, {SELECT} FROM memories m WHERE {_OWN} AND m.seq > ? AND m.seq <= ?"
+        " ORDER BY m.seq LIMIT ?",
+        (owner, after, through, limit),
     )
-    return [from_row(row) for row in rows]
+    return {row[0]: from_row(row[1:]) for row in rows}
 
 
-def latest_written(db: Database, owner: str, kinds: Sequence[str], reach: int) -> list[Memory]:
-    """An owner's active memories of these kinds, among the last `reach` that anyone wrote."""
+def latest_requests(db: Database, owner: str, reach: int) -> list[Memory]:
+    """What the user said among an owner's last `reach` messages, the newest first."""
+    after = latest_seq(db, owner, reach)
+    found = written_between(db, owner, after, latest_seq(db, owner), reach).values()
+    return [one for one in reversed(found) if (one.author, one.state) == ("user", "active")]
+
+
+def saved_by_agents(db: Database, owner: str, limit: int) -> list[Memory]:
+    """The last that an owner's agents saved over MCP, if they are still active."""
     rows = db.rows(
-        f"SELECT {SELECT} FROM memories m WHERE m.seq > ? AND m.owner = ?"
-        f" AND m.state || '' = 'active' AND m.kind || '' IN ({marks(kinds)}) ORDER BY m.seq DESC",
-        (last_seq(db) - reach, owner, *kinds),
+        f"SELECT {SELECT} FROM memories m WHERE m.source = 'mcp' AND m.owner = ?"
+        " ORDER BY m.seq DESC LIMIT ?",
+        (owner, limit),
     )
-    return [from_row(row) for row in rows]
+    return [one for one in map(from_row, rows) if one.state == "active"]
 
 
-def learned_after(db: Database, seq: int) -> int:
-    sql = f"SELECT count(*) FROM memories WHERE seq > ? AND source || '' = '{LEARNED}'"
-    return int(db.value(sql, (seq,)))
+def count_learned(db: Database, owner: str) -> int:
+    sql = f"SELECT count(*) FROM memories WHERE source = '{LEARNED}' AND owner = ?"
+    return int(db.value(sql, (owner,)))
 
 
 def learned_in(db: Database, message: Memory, kind: str, limit: int) -> list[Memory]:

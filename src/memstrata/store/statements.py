@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from memstrata.domain.memory import LEARNED, Memory
+from memstrata.domain.memory import Memory
 from memstrata.domain.times import to_micros
 from memstrata.domain.view import View
 from memstrata.store.database import Connection, Database, marks
@@ -33,8 +33,6 @@ _SCHEMA = (
     "CREATE INDEX statements_quoted ON statements (owner, project, standing) WHERE quoted = 1",
     "CREATE INDEX statements_kept ON statements (owner, learned_at) WHERE record_id IS NOT NULL",
     "CREATE INDEX statements_by_record ON statements (record_id) WHERE record_id IS NOT NULL",
-    "CREATE INDEX memories_learned ON memories (owner, (coalesce(project, '')), kind, seq)"
-    f" WHERE source = '{LEARNED}'",
 )
 
 
