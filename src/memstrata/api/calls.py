@@ -13,6 +13,9 @@ from memstrata.domain.memory import Memory
 from memstrata.recall import context, load, search, vectors
 from memstrata.records import entries
 
+_LEARNING_SECONDS = 1.0
+"""What is left then waits for the next call, or for `maintain`."""
+
 
 def add(
     ctx: Context,
@@ -22,7 +25,8 @@ def add(
 ) -> list[str]:
     ids = services.appending.append(ctx, messages, conversation, metadata)
     if ids:
-        vectors.ready_for_search(ctx, vectors.SMALL_BACKLOG)
+        vectors.embed_newest(ctx, len(ids), lambda done, total: None)
+        services.learner.learn(ctx, _LEARNING_SECONDS)
     return ids
 
 

@@ -36,7 +36,7 @@ def erase_user(ctx: Context, conversation: str | None = None) -> int:
     ctx.require_user("erase a user's memories")
     name = None if conversation is None else conversation_name(conversation)
     own = View(ctx.owner, None, "global")
-    with ctx.store.write():
+    with ctx.store.write(turn="own" if name else "stack"):
         found = ctx.store.memories.find(
             Filter(view=own, states=("active", "archived"), conversation=name)
         )

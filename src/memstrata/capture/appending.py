@@ -36,7 +36,7 @@ def append(
         drafts += intake.drafts(replace(entry, metadata={**common, **message.get("metadata", {})}))
     ids: list[str] = []
     if drafts:
-        with ctx.store.write():
+        with ctx.store.write(turn="own" if ctx.end_user else "common"):
             view = intake.view(intake.project(None), None)
             for _, same in groupby(drafts, lambda draft: draft.conversation):
                 lined_up = _lined_up(intake, view, list(same))

@@ -40,7 +40,7 @@ class Intake:
 
     def drafts(self, entry: Entry) -> list[Draft]:
         """The entry as it may be stored: in parts if it is long, and not at all if it is empty."""
-        text = redact(without_our_block(clean(entry.text))).strip()
+        text = kept_text(entry.text)
         if not text:
             self.counts["skipped"] += 1
             return []
@@ -196,6 +196,10 @@ class Intake:
 def turn_for(batch: Sequence[Placed]) -> Turn:
     """Messages are private to their owner, and other entries may be shared."""
     return "own" if all(draft.conversation for _, draft in batch) else "common"
+
+
+def kept_text(said: str) -> str:
+    return redact(without_our_block(clean(said))).strip()
 
 
 def batched(placed: Iterable[Placed]) -> Iterator[list[Placed]]:

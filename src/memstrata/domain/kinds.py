@@ -11,7 +11,7 @@ Family = Literal["evidence", "record", "experience", "identity", "distilled"]
 class Detail(NamedTuple):
     """One typed field of a kind. A detail with a `label` is part of the memory's text."""
 
-    type: Literal["text", "texts", "number", "count", "metadata"]
+    type: Literal["text", "texts", "number", "count", "metadata", "verbatim"]
     label: str = ""
     choices: tuple[str, ...] = ()
     low: float = 0.0
@@ -41,7 +41,15 @@ _SIGNED = Detail("number", low=-1.0)
 _RECORD = Kind("record", 0.55, 180, trusted_priority=0.85, lasts_if_trusted=True)
 
 KINDS: Mapping[str, Kind] = {
-    "raw": Kind("evidence", details={"role": _TEXT, "file": _TEXT, "work": Detail("texts")}),
+    "raw": Kind(
+        "evidence",
+        details={
+            "role": _TEXT,
+            "file": _TEXT,
+            "work": Detail("texts"),
+            "document": Detail("verbatim"),
+        },
+    ),
     "preference": _RECORD,
     "decision": _RECORD,
     "fact": _RECORD,

@@ -142,6 +142,8 @@ def _detail(value: object, name: str, detail: Detail) -> object:
             return count(value, name, int(detail.low), int(detail.high))
         case "metadata":
             return metadata.checked(value)
+        case "verbatim":
+            return storable(value, name)
         case "texts":
             return [text(item, f"an item of {name}") for item in several(value, name)]
         case "text":

@@ -166,6 +166,12 @@ class Memories:
             [*LOADED_KINDS, f"%{field}%"],
         )
 
+    def labelled(self, label: str) -> list[Memory]:
+        """The memories with a tag or a label of metadata, in any state and whoever owns them."""
+        return self._select(
+            "m.id IN (SELECT memory_id FROM tags WHERE tag = ?) ORDER BY m.seq", [label]
+        )
+
     def counts(self, wanted: Filter) -> dict[str, int]:
         """How many memories match, by kind."""
         condition, params = where(wanted)

@@ -1,8 +1,9 @@
 """All that one owner has, across the tables."""
 
+from memstrata.domain.memory import digest
 from memstrata.store.database import Database
 
-_TABLES = ("checkpoints", "suggestions", "memory_audit", "search_shelves")
+_TABLES = ("checkpoints", "suggestions", "memory_audit", "search_shelves", "statements")
 
 
 def starting_with(db: Database, prefix: str) -> list[str]:
@@ -21,6 +22,9 @@ def remove(db: Database, owner: str, pseudonym: str) -> None:
     db.execute("UPDATE memories SET owner = ? WHERE owner = ?", (pseudonym, owner))
     for table in _TABLES:
         db.execute(f"DELETE FROM {table} WHERE owner = ?", (owner,))
-    # A value names its owner as a JSON string. An end user's owner needs no escapes there.
+    # State names its owner by a digest, or as a JSON string, which for an end user has no escapes.
     quoted = f'"{owner}"'
-    db.execute("DELETE FROM state WHERE replace(value, ?, '') <> value", (quoted,))
+    db.execute(
+        "DELETE FROM state WHERE replace(value, ?, '') <> value OR name = ? OR topic LIKE ?",
+        (quoted, digest(owner), f"%{digest(owner)}"),
+    )

@@ -1,0 +1,83 @@
+import asyncio
+
+from pydantic import BaseModel
+from pydantic_ai import Agent, ToolReturn
+from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.models.function import FunctionModel
+
+from memstrata.integrations.pydantic_ai import MemstrataMemory
+
+
+def agent_with(m, seen, *steps, **options):
+    script = iter(steps)
+
+    def respond(messages, info):
+        seen.append(str(messages))
+        return ModelResponse([next(script)])
+
+    async def stream(messages, info):
+        yield respond(messages, info).parts[0].content
+
+    memory = MemstrataMemory(lambda ctx: m.user(ctx.deps))
+    model = FunctionModel(respond, stream_function=stream)
+    agent = Agent(model, instructions="Be brief.", deps_type=str, capabilities=[memory], **options)
+
+    @agent.tool_plain
+    def track() -> ToolReturn:
+        return ToolReturn("state=held", content="I am the depot in Leeds.")
+
+    return agent
+
+
+def said(view):
+    return [(one.author, one.content) for one in reversed(view.list("raw"))]
+
+
+def test_each_request_gets_context_and_the_history_does_not(m):
+    m.user("ana").remember("The parcel must go to Elm Road.")
+    m.user("ben").remember("The parcel must go to Oak Lane.")
+    seen = []
+    agent = agent_with(m, seen, ToolCallPart("track"), TextPart("It is at customs."))
+
+    result = agent.run_sync("Where is the parcel?", deps="ana", conversation_id="t1")
+
+    assert [request.count("Elm Road") for request in seen] == [1, 1]
+    assert "Oak Lane" not in str(seen)
+    assert b"Elm Road" not in result.all_messages_json()
+    ana = m.user("ana")
+    assert said(ana) == [("user", "Where is the parcel?"), ("model", "It is at customs.")]
+    assert len(ana.list("raw", conversation="t1")) == 2
+
+
+def test_a_continued_conversation_is_stored_once_and_reaches_the_next(m):
+    seen = []
+    agent = agent_with(m, seen, *map(TextPart, ("Nice.", "Good.", "That one.")))
+    first = agent.run_sync("My bicycle is a Brompton.", deps="ana")
+    agent.run_sync("It is red.", deps="ana", message_history=first.all_messages())
+    assert len(said(m.user("ana"))) == 4
+
+    async def streamed():
+        async with agent.run_stream("What is my bicycle?", deps="ana") as result:
+            return await result.get_output()
+
+    assert asyncio.run(streamed()) == "That one."
+    assert "Brompton" in seen[-1]
+    assert said(m.user("ana"))[-1] == ("model", "That one.")
+
+
+def test_a_prompt_after_a_structured_answer_is_still_the_users(m):
+    class Answer(BaseModel):
+        done: bool
+
+    m.user("ana").remember("The parcel must go to Elm Road.")
+    seen, answers = [], (ToolCallPart("final_result", {"done": True}) for _ in "12")
+    agent = agent_with(m, seen, *answers, output_type=Answer)
+    first = agent.run_sync("Hello", deps="ana")
+    second = agent.run_sync(
+        "Where is the parcel?", deps="ana", message_history=first.all_messages()
+    )
+
+    assert "Elm Road" in seen[-1]
+    m.user("ben").add(second.all_messages())
+    assert said(m.user("ana")) == [("user", "Hello"), ("user", "Where is the parcel?")]
+    assert said(m.user("ben")) == said(m.user("ana"))
