@@ -6,6 +6,7 @@
 
 `search` and `upgrade` work on copies of the file, one of them in a throwaway PostgreSQL server on
 loopback with its default settings. `import` times one owner's calls while another imports.
+Processor time is read from Linux's /proc.
 """
 
 import argparse
@@ -19,7 +20,7 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -76,35 +77,56 @@ def opened(url):
     return replace(ctx, workspace=Place("project", key, (key,)))
 
 
-def timed(function, *args, **options):
-    """Milliseconds, and the result."""
-    started = time.perf_counter()
-    result = function(*args, **options)
-    return 1000 * (time.perf_counter() - started), result
+class Watch:
+    """Times calls by the clock, and by the processor time of this process and of the server."""
 
+    def __init__(self, url):
+        self.server = psycopg.connect(url, autocommit=True)
+        self.clock, self.processor = defaultdict(list), defaultdict(list)
 
-def spread(times):
-    cuts = statistics.quantiles(times, n=20, method="inclusive")
-    return f"median {cuts[9]:.1f} ms, 95th percentile {cuts[18]:.1f}, longest {max(times):.0f}"
+    def time(self, name, function, *args, **options):
+        before = self._server_seconds()
+        used, started = time.process_time(), time.perf_counter()
+        result = function(*args, **options)
+        self.clock[name].append(1000 * (time.perf_counter() - started))
+        used = time.process_time() - used
+        used += sum(now - before.get(pid, 0) for pid, now in self._server_seconds().items())
+        self.processor[name].append(1000 * used)
+        return result
+
+    def report(self, warm_up=0):
+        print(f"{'ms':48}{'median':>8}{'p95':>8}{'longest':>8}{'processor':>11}")
+        for name, taken in self.clock.items():
+            times = sorted(taken[warm_up:])
+            figures = (statistics.median(times), times[len(times) * 95 // 100], times[-1])
+            used = statistics.median(self.processor[name][warm_up:])
+            print(f"{name:48}" + "".join(f"{one:8.1f}" for one in figures) + f"{used:11.1f}")
+
+    def _server_seconds(self):
+        sql = "SELECT pid FROM pg_stat_activity WHERE application_name = 'memstrata'"
+        seconds = {}
+        for (pid,) in self.server.execute(sql):
+            with suppress(OSError):
+                seconds[pid] = int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e9
+        return seconds
 
 
 def compare_searches(url, data):
     stacks = {"SQLite": opened(""), "PostgreSQL": opened(url)}
     questions = [one.text for sample in locomo.read_samples(data) for one in sample.questions]
-    times, same = defaultdict(list), []
+    watch, same = Watch(url), []
     # In turns, so that a change in the machine's load falls on both.
     for query in random.Random(1).sample(questions, WARM_UP + QUERIES):
         found = []
         for name, ctx in stacks.items():
-            ms, hits = timed(search, ctx, query)
-            times[name].append(ms)
+            hits = watch.time(name, search, ctx, query)
             found.append([hit.memory.id for hit in hits])
         if found[0]:
             same.append(found[0] == found[1])
-    for name, taken in times.items():
-        print(f"Warm search in {name}: {spread(taken[WARM_UP:])}")
-    sqlite, postgres = (statistics.median(taken[WARM_UP:]) for taken in times.values())
-    print(f"Ratio {postgres / sqlite:.2f} (target: at most 2)")
+    watch.report(WARM_UP)
+    for name, times in (("clock", watch.clock), ("processor time", watch.processor)):
+        sqlite, postgres = (statistics.median(taken[WARM_UP:]) for taken in times.values())
+        print(f"Ratio by {name}: {postgres / sqlite:.2f}")
     print(f"The same hits in the same order for {sum(same)} of {len(same)} answered queries")
 
 
@@ -122,17 +144,16 @@ def upgrade(options, url, file):
     # The graph takes minutes to build, and the upgrade only drops it.
     execute(url, "\n".join(line for line in dump.splitlines() if "USING hnsw" not in line))
     copy_rows(file, url)
+    watch = Watch(url)
     for name, chosen in (("SQLite", ""), ("PostgreSQL", url)):
         with closing(open_context(database_url=chosen).store.db) as db:
-            ms, count = timed(db.value, "SELECT count(*) FROM memories")
-        print(f"{name}: {count:,} memories were upgraded in {ms:.0f} ms")
+            watch.time(f"{name}: the upgrade", db.value, "SELECT 1")
         ctx = opened(chosen)
-        for semantic, what in ((False, "by keywords"), (True, "that also cuts and embeds")):
-            times = [
-                timed(search, ctx, f"what did they {verb} last summer", semantic=semantic)[0]
-                for verb in ("see", "paint", "read", "cook", "visit", "buy")
-            ]
-            print(f"  A search {what}: {spread(times[1:])}")
+        for semantic, what in ((False, "by keywords"), (True, "that cuts and embeds")):
+            for verb in ("see", "paint", "read", "cook", "visit"):
+                query = f"what did they {verb} with friends"
+                watch.time(f"{name}: a search {what}", search, ctx, query, semantic=semantic)
+    watch.report()
 
 
 def beside_import(options, url, file):
@@ -151,11 +172,11 @@ def beside_import(options, url, file):
             "ingest": lambda n: m.ingest([{"text": f"Said {n}", "conversation": "talk"}]),
             "search": lambda n: m.search(f"note {n}"),
         }
-        times = defaultdict(list)
+        watch = Watch(url)
 
         def call_each(phase):
             for name, call in calls.items():
-                times[name, phase].append(timed(call, time.time_ns())[0])
+                watch.time(f"{name}, {phase}", call, time.time_ns())
             time.sleep(0.1)
 
         for _ in range(50):
@@ -171,8 +192,7 @@ def beside_import(options, url, file):
                 call_each("beside the import")
             outcomes = json.load(job.stdout)["outcomes"]
     print(f"The import took {time.monotonic() - started:.0f} s: {outcomes}")
-    for (name, phase), taken in sorted(times.items()):
-        print(f"{name}, {phase}: {spread(taken)}")
+    watch.report()
 
 
 def main():

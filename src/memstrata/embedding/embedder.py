@@ -17,6 +17,7 @@ from memstrata.text.english import STOP_WORDS
 MOST_TOKENS = 256
 _MOST_CHARACTERS = 16 * MOST_TOKENS
 _MOST_THREADS = 8
+_RECENT = 32
 _FATAL_ONLY = 4
 _MARKS = "\"'“”‘’«»()¿?¡!.,;:。，！？"
 _MOST_WORDS = 64
@@ -49,6 +50,8 @@ class Embedder:
             or self._tokenizer.token_to_id("##s") is None
         )
         self._inputs = {given.name for given in self._session.get_inputs()}
+        self._recent: dict[int, bytes] = {}
+        """By the hash of their text, which may be erased since."""
 
     def embed_query(self, query: str) -> bytes:
         return self._embed(self._settings.query_prefix + query)
@@ -63,8 +66,16 @@ class Embedder:
     def embed_texts(self, texts: Sequence[str]) -> list[bytes]:
         """One text to a thread beats padded batches, and a text always gets the same vector."""
         prefixed = [self._settings.text_prefix + text[:_MOST_CHARACTERS] for text in texts]
+        # Learning asks for a message's sentences just after its passages, which are often the same.
+        known = {text: made for text in prefixed if (made := self._recent.get(hash(text)))}
+        new = [text for text in dict.fromkeys(prefixed) if text not in known]
         with ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)) as threads:
-            return list(threads.map(self._embed, prefixed))
+            known.update(
+                zip(new, (threads.map if len(new) > 1 else map)(self._embed, new), strict=True)
+            )
+        kept = self._recent if len(self._recent) < _RECENT else {}
+        self._recent = kept | {hash(text): known[text] for text in new[-_RECENT:]}
+        return [known[text] for text in prefixed]
 
     def similarities(self, vector: bytes, others: Sequence[bytes]) -> list[float]:
         """How like `vector` each of `others` is: about 0 for unrelated text, 1 for the same."""

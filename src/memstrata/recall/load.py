@@ -30,6 +30,8 @@ from memstrata.recall.said_earlier import said_earlier
 
 _QUERY_MATCHES = 50
 _LEAST_USEFUL_CHARS = 24
+_READ_AHEAD = 24
+"""Memories. A query for each would be slow over a network."""
 _MODEST_BLOCK = 970 * QUARTERS
 _LEAST_FOR_QUOTES = 200 * QUARTERS
 _MOST_FOR_QUOTES = 450 * QUARTERS
@@ -93,7 +95,7 @@ def choose(
         saved = min(_LEAST_FOR_QUOTES, room // 6) if said else 0
         # With others waiting, an item is cut to half the room unless that leaves too little.
         widths = (room // 2, room) if len(ranked) > 1 else (room,)
-        reader = _Reader(ctx, layout, max_item_chars if truncate else None, widths)
+        reader = _Reader(ctx, layout, max_item_chars if truncate else None, widths, ranked)
         by_kind = [(standing.vitals.kind, standing) for standing in ranked]
         chosen = budgets.select(by_kind, room - saved, whole // 2, reader.price)
         shown = [reader.shown[standing.seq] for standing in chosen]
@@ -156,18 +158,28 @@ class _Reader:
     """Reads and cuts a memory only when it has a chance of being shown."""
 
     def __init__(
-        self, ctx: Context, layout: Layout, max_chars: int | None, widths: tuple[int, ...]
+        self,
+        ctx: Context,
+        layout: Layout,
+        max_chars: int | None,
+        widths: tuple[int, ...],
+        ranked: Sequence[Standing],
     ) -> None:
         self._ctx = ctx
         self._layout = layout
         self._max_chars = max_chars
         self._widths = widths
+        self._order = [standing.seq for standing in ranked]
+        self._read: dict[int, Memory] = {}
         self.shown: dict[int, Shown] = {}
 
     def price(self, standing: Standing, room: int) -> int | None:
         if self._max_chars is None and standing.size > room:
             return None
-        memory = self._ctx.store.memories.by_seq([standing.seq])[standing.seq]
+        if standing.seq not in self._read:
+            at = self._order.index(standing.seq)
+            self._read |= self._ctx.store.memories.by_seq(self._order[at : at + _READ_AHEAD])
+        memory = self._read[standing.seq]
         price = partial(self._layout.memory_cost, memory)
         text = memory.text
         if self._max_chars is not None:
