@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from memstrata.store.database import Database
 from memstrata.store.postgres_index import BLOCK, RUN
@@ -32,11 +31,11 @@ class Lists:
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._packed: dict[tuple[str, Shelf], bytes] = {}
-        self._last_run: dict[Shelf, list[tuple[int, set[str]]]] = {}
+        self._places: dict[tuple[str, Shelf], bytes] = {}
+        self._last_run: dict[Shelf, list[tuple[bytes, str]]] = {}
 
     def read(self, terms: Sequence[str], among: Sequence[Shelf]) -> None:
-        unread = [(term, one) for term in terms for one in among if (term, one) not in self._packed]
+        unread = [(term, one) for term in terms for one in among if (term, one) not in self._places]
         if not unread:
             return
         listed = array(list({term for term, _ in unread}))
@@ -46,31 +45,31 @@ class Lists:
         if len(cut) < len(among):
             rows += [(0, *row) for row in self._db.rows(_UNCUT, (listed,))]
         found = {(term, shelf): places for shelf, term, places in rows}
-        for term, shelf in unread:
-            self._packed[term, shelf] = found.get((term, shelf.first // ROOM)) or b""
         if new := {one.first // ROOM: one for one in cut if one not in self._last_run}:
             self._last_run |= {shelf: [] for shelf in new.values()}
             for seq, held in self._db.rows(_LAST_RUNS, (array([s.last for s in new.values()]),)):
-                self._last_run[new[seq // ROOM]].append((seq % ROOM, set(held.split(" "))))
+                self._last_run[new[seq // ROOM]].append(((seq % ROOM).to_bytes(4), f" {held} "))
+        for term, shelf in unread:
+            needle, packed = f" {term} ", found.get((term, shelf.first // ROOM)) or b""
+            unpacked = [place for place, held in self._last_run.get(shelf, ()) if needle in held]
+            self._places[term, shelf] = packed + b"".join(unpacked)
 
     def last(
         self, every: Sequence[str], some: Sequence[str], shelf: Shelf, limit: int
     ) -> list[int]:
         """The last passages that hold `every` term and, if any are given, one of `some`."""
-        base = shelf.first - shelf.first % ROOM
-        groups = [[term] for term in every] + ([some] if some else [])
-        held = np.logical_and.reduce([self._any(group, shelf, base) for group in groups])
-        places = np.flatnonzero(held[shelf.first - base : shelf.last - base + 1])
-        return (shelf.first + places[::-1][:limit]).tolist()  # type: ignore[no-any-return]
-
-    def _any(self, terms: Sequence[str], shelf: Shelf, base: int) -> NDArray[np.bool_]:
-        """For each place, whether its passage holds one of the terms."""
-        held = np.zeros(shelf.last - base + BLOCK, np.bool_)
-        places = np.frombuffer(b"".join([self._packed[term, shelf] for term in terms]), _PLACE)
-        held[places[places < len(held)]] = True
-        run = self._last_run.get(shelf, ())
-        held[[place for place, own in run if not own.isdisjoint(terms)]] = True
-        return held
+        lists = [self._places[term, shelf] for term in every]
+        lists += [b"".join([self._places[term, shelf] for term in some])] if some else []
+        if not all(lists):
+            return []
+        first, stop = shelf.first % ROOM, shelf.last % ROOM + 1
+        held = np.ones(shelf.size, np.bool_)
+        for places in lists:
+            # Places past the end of a stretch fall on the one that is left over.
+            own = np.zeros(stop + 1, np.bool_)
+            own.put(np.frombuffer(places, _PLACE), True, mode="clip")
+            held &= own[first:stop]
+        return (shelf.first + np.flatnonzero(held)[::-1][:limit]).tolist()  # type: ignore[no-any-return]
 
 
 def agree(db: Database, block: int) -> bool:
