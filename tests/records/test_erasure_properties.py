@@ -4,18 +4,25 @@ import json
 import os
 import random
 import re
+import shutil
 from itertools import product
 
 import pytest
 
 from memstrata.core import checkpoints
 from memstrata.domain.memory import digest
+from memstrata.embedding.embedder_files import DEFAULT_MODEL, local_files
+from memstrata.recall import vectors
 from tests.exports import exported, imported
-from tests.support.disk import found_in_files
+from tests.support.disk import data_folders, found_in_files
+from tests.support.onnx_model import lookup_model
+from tests.support.postgres import execute
+
+pytestmark = pytest.mark.embedder
 
 OWNERS = ("ana", "bob")
 TOPICS = ("deploy", "billing", "garden", "passport", "kernel")
-SECRET = re.compile(r"zq\d+qz")
+SECRET = re.compile(r"zq\d+qz\d+k")
 
 
 class World:
@@ -24,15 +31,17 @@ class World:
     def __init__(self, open_stack, clock, folder, monkeypatch):
         self.clock, self.folder, self.monkeypatch = clock, folder, monkeypatch
         self.homes = [folder / "desk", folder / "laptop"]
+        self.vectors = {}
         self.stacks = {
-            (machine, owner): open_stack(owner=owner, home=home, database_url="")
+            (machine, owner): open_stack(home.name, owner=owner, home=home)
             for (machine, home), owner in product(enumerate(self.homes), OWNERS)
         }
         self.texts, self.memory_of, self.sources = {}, {}, []
         self.erased, self.gone = set(), set()
         self.seed_ids("start")
-        self.stacks[0, "ana"].remember("The project begins")
+        self.stacks[0, "ana"].remember("The project begins", scope="project")
         self.merge(1)
+        self.stacks[1, "ana"].remember("It is cloned", scope="project")
 
     def seed_ids(self, seed):
         self.monkeypatch.setattr(os, "urandom", random.Random(seed).randbytes)
@@ -45,13 +54,13 @@ class World:
             self.chance = chance = random.Random(f"{seed} {number}")
             self.machine, self.owner = chance.randrange(2), chance.choice(OWNERS)
             self.m, self.private = self.stacks[self.machine, self.owner], chance.random() < 0.6
-            self.word = f"zq{number}qz"
+            self.word, self.number = f"zq{number}qz{number}k", str(number)
             self.text = f"I prefer the {chance.choice(TOPICS)} {self.word} with no delay"
             self.texts[self.word] = self.text
             steps = [self.remember, self.remember, self.edit, self.forget, self.forget_text]
             if self.private:
                 steps += [self.say, self.say, self.say_no, self.write_note, self.checkpoint]
-                steps += [self.suggest]
+                steps += [self.suggest, self.converse]
             else:
                 steps += [lambda: self.merge(self.machine)] * 2 + [self.m.records.purge]
             if not (self.private and self.owner == without_private_of):
@@ -64,7 +73,7 @@ class World:
 
     def remember(self):
         key = self.chance.choice([None, "port", "host"])
-        memory = self.m.remember(self.text, key=key, scope="global" if self.private else None)
+        memory = self.m.remember(self.text, key=key, scope="global" if self.private else "project")
         self.memory_of[self.word] = memory.id
 
     def edit(self):
@@ -77,16 +86,16 @@ class World:
         said = {"conversation": "chat", "role": "user", "text": self.text}
         said |= {
             "time": self.clock().isoformat(),
-            "id": self.chance.choice([None, self.word[2:-2]]),
+            "id": self.chance.choice([None, self.number]),
         }
         self.offer([said])
         checkpoints.save(self.m._ctx, self.text, conversation="chat", author="model")
 
     def say_no(self):
-        self.m.ingest([{"conversation": f"c{self.word[2:-2]}", "role": "user", "text": "no"}])
+        self.m.ingest([{"conversation": f"c{self.number}", "role": "user", "text": "no"}])
 
     def write_note(self):
-        file = self.folder.parent / "notes" / f"{self.owner}{self.word[2:-2]}.md"
+        file = self.folder.parent / "notes" / f"{self.owner}{self.number}.md"
         file.parent.mkdir(exist_ok=True)
         file.write_text(f"- {self.text}\n- A line that stays")
         os.utime(file, (self.clock().timestamp(),) * 2)
@@ -97,6 +106,10 @@ class World:
             self.stacks[machine, self.owner].ingest(source, **options)
             self.sources.append((self.stacks[machine, self.owner], source, options))
         self.memory_of[self.word] = self.word
+
+    def converse(self):
+        injector = self.m.injector(f"talk{self.number}")
+        injector.start()
 
     def checkpoint(self):
         self.m.checkpoint(self.text) if self.chance.random() < 0.8 else self.m.checkpoint_clear()
@@ -132,6 +145,9 @@ class World:
             words = SECRET.findall(" ".join(old.text for old in self.m.history(memory.id)))
             self.erased.update(words)
             self.gone.update([memory.id, *words])
+        self.note_vectors(memories)
+        if url := self.m._ctx.database_url:
+            execute(url, "ANALYZE")  # As the server does by itself. It keeps samples of the text.
         before = self.everything(self.machine)
         act()
         after = self.everything(self.machine)
@@ -143,6 +159,12 @@ class World:
         assert {one["owner"] for records in changed.values() for one in records} <= {self.owner}
         if going_too:
             assert list(map(len, changed.values())) == list(going_too.values())
+
+    def note_vectors(self, memories):
+        ctx = self.m._ctx
+        vectors.catch_up(ctx, 1000, "everywhere")
+        own = [one for one in memories if SECRET.search(one.content)]
+        self.vectors |= vectors.stored_vectors(ctx, own, vectors.embedder(ctx).tag)
 
     def everything(self, machine):
         return json.loads(exported(self.stacks[machine, "ana"], all_owners=True))
@@ -174,13 +196,14 @@ class World:
         for m in (self.stacks[machine, owner] for machine in (0, 1)):
             seen += [exported(m), m.list(limit=None), m.anxiety(), m.projects.list()]
             seen += [
-                m.status() | {"location": None, "vectors": None},
                 [one.counts for one in m.stack_list()],
             ]
             seen += [m.load_text(track_access=False), m.records.containing("prefer")]
             for topic in TOPICS:
                 hits = m.search(f"{topic} delay", track_access=False)
-                seen.append(sorted(hit.memory.id for hit in hits))
+                seen += [(hit.memory.id, hit.score, hit.evidence) for hit in hits]
+                seen.append(str(m.context(f"Which {topic} did I prefer today?")))
+            seen.append(m.status() | {"location": None})
             seen.append(m.records.purge())
         # One merge draws the random names of both owners' new versions.
         return re.sub(r"""(version|parent)\W+[0-9a-f]{32}""", "", repr(seen))
@@ -188,19 +211,25 @@ class World:
 
 @pytest.fixture
 def new_world(open_stack, clock, tmp_path, workspace, git, monkeypatch):
+    """With a small embedding model, since the default one would take most of the time."""
+    vectors.embedder(open_stack()._ctx)
+    shutil.copy(local_files(DEFAULT_MODEL).tokenizer, tmp_path)
+    (tmp_path / "model.onnx").write_bytes(lookup_model(dimensions=128))
+    monkeypatch.setenv("MEMSTRATA_EMBEDDER", str(tmp_path))
     git(git(workspace, "init"), "remote", "add", "origin", "git@example.com:shop.git")
     start = clock.now
 
     def new(name):
         clock.now = start
+        for stack in (m := open_stack()).stack_list():
+            m.stack_delete(stack.name)
         return World(open_stack, clock, tmp_path / name, monkeypatch)
 
     return new
 
 
-@pytest.mark.sqlite_only
 @pytest.mark.parametrize("seed", [0, 1, 2, 13, 15])
-def test_erasure_hits_its_target_everywhere_and_nothing_else(new_world, seed):
+def test_erasure_hits_its_target_everywhere_and_nothing_else(new_world, request, seed):
     world = new_world("world")
     world.play(seed, 70)
     world.settle()
@@ -213,14 +242,18 @@ def test_erasure_hits_its_target_everywhere_and_nothing_else(new_world, seed):
     for machine in (0, 1):
         world.stacks[machine, "ana"].records.purge()
         assert lasting <= set(SECRET.findall(json.dumps(world.everything(machine))))
-    traces = [*world.erased, *(digest(world.texts[word]) for word in world.erased)]
+    # An index spells only the end of a word that starts like the one before it.
+    traces = [word[word.index("qz") :].encode() for word in world.erased]
+    texts = [world.texts[word] for word in world.erased]
+    traces += [digest(text)[:12].encode() for text in texts]
+    traces += [vector for own in world.vectors.values() for vector in own]
     assert len(world.erased) > 3
-    for home in world.homes:
-        assert found_in_files(home, [trace.encode() for trace in traces]) == []
-        assert found_in_files(home, [word.encode() for word in lasting])
+    assert world.vectors
+    for folder in data_folders(request, world.homes):
+        assert found_in_files(folder, traces) == []
+        assert found_in_files(folder, [word.encode() for word in lasting])
 
 
-@pytest.mark.sqlite_only
 @pytest.mark.parametrize("seed", range(3))
 def test_what_one_owner_sees_does_not_depend_on_what_is_private_to_the_other(new_world, seed):
     seen = []

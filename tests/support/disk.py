@@ -4,6 +4,8 @@ import pickle
 import subprocess
 import sys
 
+from tests.support.postgres import execute
+
 _SCAN = """
 import pathlib, pickle, sys
 wanted = pickle.load(sys.stdin.buffer)
@@ -20,3 +22,13 @@ def found_in_files(folder, wanted):
         [sys.executable, "-c", _SCAN, folder], input=pickle.dumps(wanted)
     )
     return said.decode().splitlines()
+
+
+def data_folders(request, homes):
+    """Where the test's stacks lie. A server's write-ahead log is not among them."""
+    if request.config.getoption("database") == "sqlite":
+        return homes
+    url = request.getfixturevalue("database_url")
+    execute(url, "CHECKPOINT")
+    [(oid,)] = execute(url, "SELECT oid FROM pg_database WHERE datname = current_database()")
+    return [request.getfixturevalue("postgres").folder / "data" / "base" / str(oid)]
