@@ -34,6 +34,14 @@ MIGRATIONS: list[schema.Migration] = [
 
 PATIENCE_WITH_READERS = 10.0
 _POOL_SIZE = 10
+_DROP_SAMPLES = """
+SELECT format('ALTER TABLE %I ALTER %I TYPE %s COLLATE %s', c.relname, a.attname,
+    format_type(a.atttypid, a.atttypmod), a.attcollation::regcollation)
+FROM pg_stats s, pg_class c, pg_attribute a
+WHERE s.schemaname = current_schema() AND c.oid = to_regclass(quote_ident(s.tablename))
+    AND c.relkind = 'r' AND c.reltuples = 0
+    AND a.attrelid = c.oid AND a.attname = s.attname AND a.attcollation != 0
+"""
 _PATIENCE = 1.0
 """Seconds to wait for the pool before asking the server whether it is there at all."""
 _NO_STACK = (psycopg.errors.UndefinedTable, psycopg.errors.InvalidSchemaName)
@@ -93,6 +101,12 @@ class PostgresDatabase(Database):
             )
             for (table,) in found.fetchall():
                 driver.execute(sql.SQL("VACUUM (FULL, ANALYZE) {}").format(sql.Identifier(table)))
+            # The planner keeps samples of each column. ANALYZE leaves those of an empty table.
+            for (statement,) in driver.execute(_DROP_SAMPLES).fetchall():
+                driver.execute(statement)
+            self._outwait_readers(driver)
+            # The server passes over this one unless the role owns the database.
+            driver.execute("VACUUM FULL pg_catalog.pg_statistic")
 
     def marker_key(self) -> bytes:
         with self.snapshot():
