@@ -1,17 +1,19 @@
 """All that is learned from a conversation stays with its owner, and leaves with its messages."""
 
+import json
+
 import pytest
 
 from tests.exports import exported
 from tests.support.disk import data_folders, found_in_files
 from tests.support.postgres import execute
+from tests.transcripts import failed, ran
 
 pytestmark = pytest.mark.embedder
 
 WORD = "plumcanary"
 RULE = f"Always run the {WORD} linter before you commit."
-FAILED = (f"make {WORD}", "make: *** No rule to make target")
-WORK = [FAILED, f"make {WORD}-all"]
+WORK = [failed(f"pytest {WORD}", "sh: 1: pytest: not found"), ran(f"uv run pytest {WORD}")]
 
 
 @pytest.fixture(params=["auto", "suggest"])
@@ -23,7 +25,7 @@ def ana(request, configure, open_stack, talk, clock, workspace, git):
     for number in range(5):
         talk(
             (f"{RULE} My laptop is called {WORD}.", "Understood."),
-            (f"Fix the {WORD} build, step {number}", f"The {WORD} build passes again.", WORK),
+            (f"Fix the {WORD} build, step {number}", *WORK, f"The {WORD} build passes again."),
             stack=ana,
         )
         clock.advance(days=1)
@@ -38,12 +40,10 @@ def ana(request, configure, open_stack, talk, clock, workspace, git):
 
 
 def test_another_owner_sees_nothing_of_it(ana, open_stack):
-    ana.process(force=True)
-    ana.promote()
-    ana.long_term.consolidate()
-    ana.epoch_close()
-    for suggestion in ana.suggestions.list():
-        ana.suggestions.accept(suggestion.id)
+    ana.model_set(lambda prompt: json.dumps({"text": f"She mended the {WORD} build."}))
+    ana.maintain()
+    assert WORD in ana.summary_show().content
+    assert WORD in ana.narrative_show().content
     bob = open_stack(owner="bob")
     bob.maintain()
     seen = [exported(bob), bob.load_text(), bob.learned.list(), bob.epoch_list(), bob.search(WORD)]

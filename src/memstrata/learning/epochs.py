@@ -115,7 +115,8 @@ class Timeline:
             return writing.Written(writing.insert(ctx, new), "created")
         if held.content == draft.content:
             return writing.Written(ctx.with_strength(held), "unchanged")
-        said = ("content", "source", "derived_from", "occurred_at")
+        draft = replace(draft, conversation=held.conversation or draft.conversation)
+        said = ("content", "source", "derived_from", "occurred_at", "conversation")
         return writing.change(ctx, held, "memory.revised", **{n: getattr(draft, n) for n in said})
 
     def _save(self, epoch: Epoch) -> None:

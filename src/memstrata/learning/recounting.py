@@ -69,7 +69,9 @@ def _tell(
     with ctx.store.write():
         if any(memory.state == "erased" for memory in ctx.store.memories.by_id(ids).values()):
             raise ConflictError("a memory was erased while the model was reading it; try again")
-        draft = Draft(content=text, source="maintenance", derived_from=ids)
+        # Naming a conversation keeps it as private as what it retells.
+        private = next((one.conversation for one in shown if one.conversation), None)
+        draft = Draft(content=text, source="maintenance", derived_from=ids, conversation=private)
         return write(Timeline(ctx, line.project), draft)
 
 
