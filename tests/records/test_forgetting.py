@@ -1,6 +1,9 @@
+import math
+
 import pytest
 
 from memstrata import ConflictError, UsageError
+from memstrata.core.superseded import supersede
 
 
 def found(m, query):
@@ -157,3 +160,22 @@ def test_a_simulated_year(m, clock):
     for memory in going:
         m.forget_recover(memory.id)
         assert memory.id in found(m, memory.content)
+
+
+@pytest.mark.parametrize(
+    ("restore", "strength"),
+    [
+        (lambda m, memory_id: m.records.restore(memory_id, revision=2), 0.9 * math.exp(-0.1)),
+        (lambda m, memory_id: m.recover(memory_id), 0.2),
+        (lambda m, memory_id: m.long_term.restore(memory_id), 0.9),
+    ],
+)
+def test_the_ways_to_restore_differ_only_in_strength(m, ctx, clock, restore, strength):
+    old = m.long_term.create("Sarah prefers Python", importance=0.9)
+    new = m.long_term.create("Sarah prefers Rust")
+    with ctx.store.write():
+        supersede(ctx, old, new)
+    clock.advance(weeks=1)
+    back = restore(m, old.id)
+    assert (back.state, back.superseded_by) == ("active", None)
+    assert back.strength == pytest.approx(strength)

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from memstrata.capture import moved_notes, repositories
 from memstrata.capture.intake import BATCH_ENTRIES, Intake, batched
-from memstrata.core import markers, writing
+from memstrata.core import markers
 from memstrata.core.context import Context
 from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.view import View
 from memstrata.formats.sources.notes import TOPIC_REF, NotesFile
+from memstrata.records import forgetting
 from memstrata.store import notes_state
 from memstrata.store.database import batches
 
@@ -144,10 +145,10 @@ def _apply(intake: Intake, memory: Memory, draft: Draft | None, *, is_back: bool
         intake.counts["erased"] += bool(draft)
     elif draft is None:
         if not memory.protected:
-            written = writing.change(ctx, memory, "memory.archived", state="archived")
+            written = forgetting.archive(ctx, memory)
             intake.counts["archived"] += written.outcome == "revised"
     elif is_back and memory.state == "archived" and not (ctx.author == "model" and memory.trusted):
-        back = writing.change(ctx, memory, "memory.restored", state="active").memory
+        back = forgetting.restore(ctx, memory, "as it was").memory
         if back.content != draft.content:
             intake.revise(back, draft)
         else:

@@ -18,7 +18,7 @@ from memstrata.cli.support import (
 from memstrata.core import identity
 from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS
 from memstrata.domain.checkpoint import Checkpoint
-from memstrata.domain.quoting import inert_json
+from memstrata.domain.quoting import quoted
 from memstrata.domain.times import local_minute
 
 
@@ -39,7 +39,7 @@ from memstrata.domain.times import local_minute
 @json_option
 def load(as_json: bool, **options: Any) -> None:
     """Print what an agent should start from: the checkpoint, then what matters most."""
-    out(inert_json(stack().load(**options)) if as_json else client().load_text(**options))
+    out(quoted(stack().load(**options)) if as_json else client().load_text(**options))
     identity.give_hints(context(), identity.known_project(context()))
     note_missing_stack()
 

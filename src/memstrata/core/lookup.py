@@ -1,6 +1,6 @@
 """Finding one memory by its id."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from memstrata.core.context import Context
 from memstrata.domain import limits, validation
@@ -47,13 +47,20 @@ def resolve(
     return ctx.with_strength(memory)
 
 
-def expect_revision(memory: Memory, revision: int | None) -> None:
+def expect_revision(memory: Memory, revision: int | None) -> Memory:
     """Call it on a memory read inside the write, so that only one of two racers passes."""
     if revision is not None and revision != memory.revision:
         raise ConflictError(
             f"conflict: {memory.short_id} is at revision {memory.revision}, not {revision};"
             " read it again and retry"
         )
+    return memory
+
+
+def visible(ctx: Context, memories: Iterable[Memory]) -> list[Memory]:
+    """Those that are not erased and that the caller may see, in any project, with strength."""
+    view = ctx.view("everywhere")
+    return [ctx.with_strength(one) for one in memories if one.state != "erased" and view.sees(one)]
 
 
 def unprotected(memory: Memory) -> Memory:

@@ -1,9 +1,10 @@
 """Where a memory came from, and what came from it."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from memstrata.core.context import Context
-from memstrata.core.lookup import resolve
+from memstrata.core.lookup import resolve, visible
 from memstrata.domain.memory import SHORT_ID, Memory
 
 
@@ -28,7 +29,6 @@ class Link(NamedTuple):
 
 def why(ctx: Context, memory_id: str) -> list[Link]:
     """The memory and then its sources, depth first. A shared source's own are listed once."""
-    view = ctx.view("everywhere")
     root = resolve(ctx, memory_id)
     chain: list[Link] = []
     followed: set[str] = set()
@@ -39,11 +39,7 @@ def why(ctx: Context, memory_id: str) -> list[Link]:
         if link.memory is None or link.id in followed:
             continue
         followed.add(link.id)
-        sources = {
-            source.id: ctx.with_strength(source)
-            for source in ctx.store.memories.by_id(link.memory.derived_from).values()
-            if source.state != "erased" and view.sees(source)
-        }
+        sources = {source.id: source for source in cited(ctx, link.memory.derived_from)}
         waiting += (
             Link(source_id, link.depth + 1, link.id, sources.get(source_id))
             for source_id in reversed(link.memory.derived_from)
@@ -53,6 +49,10 @@ def why(ctx: Context, memory_id: str) -> list[Link]:
 
 def derived(ctx: Context, memory: Memory) -> list[Memory]:
     """The memories that cite this one and that the caller may see."""
-    view = ctx.view("everywhere")
-    citing = ctx.store.memories.derived_from(memory.id)
-    return [ctx.with_strength(one) for one in citing if one.state != "erased" and view.sees(one)]
+    return visible(ctx, ctx.store.memories.derived_from(memory.id))
+
+
+def cited(ctx: Context, ids: Iterable[str]) -> list[Memory]:
+    """The memories with these ids that the caller may see, in the order given."""
+    stored = ctx.store.memories.by_id(listed := list(ids))
+    return visible(ctx, (stored[one] for one in listed if one in stored))

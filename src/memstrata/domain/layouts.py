@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 from memstrata.domain.budget import cost, tokens
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import LEARNED, Memory
-from memstrata.domain.quoting import BLOCK_NOTE, LOW_TRUST, block, inert_json, prompt_line, quoted
+from memstrata.domain.quoting import BLOCK_NOTE, LOW_TRUST, block, prompt_line, quoted
 from memstrata.domain.times import local_day
 
 if TYPE_CHECKING:
@@ -192,4 +192,4 @@ class JsonLayout:
         } | {name: value for name, value in optional.items() if value}
 
     def _dump(self, value: object) -> str:
-        return inert_json(value)
+        return quoted(value)

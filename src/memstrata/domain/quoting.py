@@ -60,13 +60,8 @@ def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: max(0, length - 3)].rstrip() + "..."
 
 
-def quoted(text: str) -> str:
-    """`text` as a one-line JSON string that cannot open or close the block around it."""
-    return inert_json(text)
-
-
-def inert_json(value: object) -> str:
-    """JSON that reads back as `value`, and in which a model sees no tag and misses no character."""
+def quoted(value: object) -> str:
+    """`value` as one line of JSON, in which a model sees no tag and misses no character."""
     literal = printable(json.dumps(value, ensure_ascii=False))
     may_hold_a_tag = "<" in literal or "[" in literal or not literal.isascii()
     return re.sub(_TAG_START, _escape, literal) if may_hold_a_tag else literal

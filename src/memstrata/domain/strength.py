@@ -15,6 +15,8 @@ from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import LEARNED, Memory, Trace
 
 Tier = Literal["strong", "fading", "weak", "dormant", "forgotten"]
+Comeback = Literal["as it was", "weak", "as new"]
+"""How strong a restored memory is. A weak one holds its strength for a week."""
 
 STRONG = 0.8
 FADING = 0.5
@@ -159,8 +161,13 @@ def with_strength(memory: Memory, strength: float, now: datetime, decay: Decay) 
     return replace(memory, trace=memory.trace._replace(level=level, since=since))
 
 
-def recovered(memory: Memory, now: datetime, decay: Decay) -> Trace:
-    """The trace of a memory brought back: weak, and held there for a week before it fades again."""
+def restored(memory: Memory, comeback: Comeback, now: datetime, decay: Decay) -> Trace:
+    """The trace of a memory brought back. It is never too weak for a search to find."""
+    if comeback == "as new":
+        level = first_trace(memory.kind, memory.importance, now).level
+        return memory.trace._replace(level=max(level, WEAK), since=now)
+    if comeback == "as it was" and curve_of(vitals_of(memory), decay).at(now.timestamp()) >= WEAK:
+        return memory.trace
     return with_strength(memory, WEAK, now, decay).trace._replace(since=now + timedelta(weeks=1))
 
 

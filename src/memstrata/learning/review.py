@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from memstrata.core import writing
+from memstrata.core import provenance, writing
 from memstrata.core.context import Context
 from memstrata.core.keeping import write_learned
 from memstrata.core.lookup import resolve_active
@@ -127,13 +127,10 @@ def _records_for(ctx: Context, memory: Memory) -> list[Memory]:
 
 
 def _of(ctx: Context, memory: Memory) -> Learned:
-    cited = ctx.store.memories.by_id(memory.derived_from)
-    view = ctx.view("everywhere")
-    sources = (cited[one] for one in memory.derived_from if one in cited)
     sort: Sort = "command" if "command" in memory.details else "rule"
     return Learned(
         "episode" if memory.kind == "episode" else sort,
         memory.text,
         ctx.with_strength(memory),
-        tuple(one for one in sources if one.state != "erased" and view.sees(one)),
+        tuple(provenance.cited(ctx, memory.derived_from)),
     )

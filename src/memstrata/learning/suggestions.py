@@ -13,6 +13,7 @@ from memstrata.core.context import Context
 from memstrata.core.identity import project_for_write
 from memstrata.core.lookup import expect_revision, id_prefix, resolve
 from memstrata.core.proposing import review_settings
+from memstrata.core.provenance import cited
 from memstrata.domain import strength, validation
 from memstrata.domain.errors import ConflictError, NotFoundError, UsageError
 from memstrata.domain.kinds import KINDS, LOADED_KINDS, kind_name
@@ -87,14 +88,8 @@ def get(ctx: Context, suggestion_id: str) -> Suggestion:
 
 def related(ctx: Context, suggestion: Suggestion) -> tuple[Memory | None, list[Memory]]:
     """The memory that a suggestion would change, if any, and those that it cites."""
-    cited = suggestion.draft.derived_from
-    view = ctx.view("everywhere")
-    found = {
-        memory.id: ctx.with_strength(memory)
-        for memory in ctx.store.memories.by_id([suggestion.target_id or "", *cited]).values()
-        if memory.state != "erased" and view.sees(memory)
-    }
-    return found.get(suggestion.target_id or ""), [found[one] for one in cited if one in found]
+    target = next(iter(cited(ctx, [suggestion.target_id or ""])), None)
+    return target, cited(ctx, suggestion.draft.derived_from)
 
 
 def effect(ctx: Context, suggestion_id: str) -> Effect:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from memstrata.core import superseded, writing
+from memstrata.core import provenance, superseded, writing
 from memstrata.core.context import Context
 from memstrata.core.lookup import resolve, resolve_active
 from memstrata.core.reading import list_memories
@@ -104,17 +104,13 @@ def _succeed(ctx: Context, held: Memory, old: Memory, confidence: float | None) 
 def lineage(ctx: Context, belief_id: str) -> list[Memory]:
     """The beliefs that this one replaced, itself, and those that replaced it, oldest first."""
     start = resolve(ctx, belief_id, kinds=_BELIEF)
-    view = ctx.view("everywhere")
     seen = {start.id}
 
     def follow(link: str) -> list[Memory]:
         chain = [start]
         while (next_id := chain[-1].details.get(link)) and next_id not in seen:
             seen.add(next_id)
-            belief = ctx.store.memories.get(next_id)
-            if belief is None or belief.state == "erased" or not view.sees(belief):
-                break
-            chain.append(ctx.with_strength(belief))
+            chain += provenance.cited(ctx, [next_id])
         return chain[1:]
 
     return [*reversed(follow("supersedes")), start, *follow("superseded_by")]

@@ -33,7 +33,7 @@ def edit(
 ) -> writing.Written:
     """Change what is given, in one revision. A detail that is given as None is cleared."""
     with ctx.store.write():
-        memory = _at_revision(ctx, memory_id, revision)
+        memory = expect_revision(resolve(ctx, memory_id), revision)
         return writing.change(
             ctx,
             memory,
@@ -50,7 +50,7 @@ def act(
 ) -> writing.Written:
     """With no `revision`, it acts on the current one."""
     with ctx.store.write():
-        memory = _at_revision(ctx, memory_id, revision)
+        memory = expect_revision(resolve(ctx, memory_id), revision)
         if action == "reinforce":
             strengthen = beliefs.reinforce if memory.kind == "belief" else forgetting.verify
             return writing.Written(strengthen(ctx, memory.id), "reinforced")
@@ -62,7 +62,7 @@ def act(
 
 def forget(ctx: Context, memory_id: str, revision: int | None = None) -> None:
     with ctx.store.write(turn=erasure.turn_for([resolve(ctx, memory_id)])):
-        erasure.erase(ctx, _at_revision(ctx, memory_id, revision))
+        erasure.erase(ctx, expect_revision(resolve(ctx, memory_id), revision))
 
 
 def act_on_each(
@@ -92,9 +92,3 @@ def act_on_each(
         if doomed:
             erasure.erase_all(ctx, list(doomed.values()))
     return outcomes
-
-
-def _at_revision(ctx: Context, memory_id: str, revision: int | None) -> Memory:
-    memory = resolve(ctx, memory_id)
-    expect_revision(memory, revision)
-    return memory

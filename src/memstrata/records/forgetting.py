@@ -45,11 +45,13 @@ def archive_faded(
 def forget(ctx: Context, memory_id: str, reason: str | None = None) -> Memory:
     """Archive one memory, whatever its strength. `recover` brings it back."""
     with ctx.store.write():
-        memory = unprotected(resolve_active(ctx, memory_id))
-        logged = given_reason(reason)
-        return reported(
-            ctx, writing.change(ctx, memory, "memory.archived", logged=logged, state="archived")
-        )
+        return reported(ctx, archive(ctx, resolve_active(ctx, memory_id), reason))
+
+
+def archive(ctx: Context, memory: Memory, reason: str | None = None) -> writing.Written:
+    """Put away a memory that was read inside the caller's write."""
+    memory, logged = unprotected(memory), given_reason(reason)
+    return writing.change(ctx, memory, "memory.archived", logged=logged, state="archived")
 
 
 def forgotten(ctx: Context, limit: int | None = 50, scope: str | None = None) -> list[Memory]:
@@ -89,13 +91,18 @@ def recover(ctx: Context, memory_id: str) -> Memory:
         memory = resolve(ctx, memory_id)
         if memory.state == "active" and memory.strength >= strength.WEAK:
             raise ConflictError(f"{memory.short_id} is not forgotten; `verify` strengthens it")
-        trace = strength.recovered(memory, ctx.now(), ctx.decay(memory.project))
-        if memory.state == "active":
-            return writing.retrace(ctx, replace(memory, trace=trace), "memory.recovered")
-        details = {name: one for name, one in memory.details.items() if name != "superseded_by"}
-        return writing.change(
-            ctx, memory, "memory.recovered", state="active", trace=trace, details=details
-        ).memory
+        return restore(ctx, memory, "weak").memory
+
+
+def restore(ctx: Context, memory: Memory, comeback: strength.Comeback) -> writing.Written:
+    """Bring back a memory that was read inside the caller's write. It is no longer replaced."""
+    trace = strength.restored(memory, comeback, ctx.now(), ctx.decay(memory.project))
+    operation = "memory.recovered" if comeback == "weak" else "memory.restored"
+    if memory.state == "active":
+        dormant = writing.retrace(ctx, replace(memory, trace=trace), operation)
+        return writing.Written(dormant, "reinforced")
+    details = {name: one for name, one in memory.details.items() if name != "superseded_by"}
+    return writing.change(ctx, memory, operation, state="active", trace=trace, details=details)
 
 
 def protect(ctx: Context, memory_id: str, protected: bool = True) -> Memory:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from memstrata.core import writing
 from memstrata.core.access import record_access
 from memstrata.core.context import Context
 from memstrata.core.lookup import resolve
-from memstrata.domain import strength, validation
+from memstrata.domain import validation
 from memstrata.domain.errors import ConflictError
 from memstrata.domain.memory import Memory
 from memstrata.recall.ranking import Hit
@@ -89,5 +88,4 @@ def restore(ctx: Context, memory_id: str) -> Memory:
             raise ConflictError(
                 f"{memory.short_id} is not archived; `long-term boost` strengthens it"
             )
-        trace = memory.trace._replace(level=max(memory.importance, strength.WEAK), since=ctx.now())
-        return writing.change(ctx, memory, "memory.restored", state="active", trace=trace).memory
+        return forgetting.restore(ctx, memory, "as new").memory

@@ -1,30 +1,22 @@
 """Records that people control: listing, every-word search, and changes at a known revision."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Any, Literal, Unpack
+from typing import Literal, Unpack, get_args
 
 from memstrata.core import access, identity, writing
 from memstrata.core.context import Context
-from memstrata.core.lookup import expect_revision, resolve, unprotected
+from memstrata.core.lookup import expect_revision, resolve
 from memstrata.domain import limits, matching, strength, validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import RECORD_KINDS, kind_name
 from memstrata.domain.memory import Memory, State
 from memstrata.domain.times import to_micros
 from memstrata.domain.view import Bookmark, Filter
-from memstrata.records import entries
+from memstrata.records import entries, forgetting
 from memstrata.store import texts
 
 Action = Literal["edit", "archive", "restore", "confirm"]
-
-_OPERATIONS: Mapping[Action, str] = {
-    "edit": "memory.revised",
-    "archive": "memory.archived",
-    "restore": "memory.restored",
-    "confirm": "memory.confirmed",
-}
 
 
 def list_records(ctx: Context, *, scope: str | None = None, archived: bool = False) -> list[Memory]:
@@ -134,15 +126,25 @@ def change(
     scope: str | None = None,
 ) -> writing.Written:
     """Edit, archive, restore or confirm, for a caller who needs to know what came of it."""
-    action = validation.choice(action, "action", _OPERATIONS)
+    action = validation.choice(action, "action", get_args(Action))
     revision = validation.count(revision, "the revision", low=0)
     if action == "confirm":
         ctx.require_user("confirm a memory")
     with ctx.store.write():
-        memory = show(ctx, memory_id, scope=scope)
-        expect_revision(memory, revision)
-        changes = _changes(ctx, action, memory, text)
-        return writing.change(ctx, memory, _OPERATIONS[action], **changes)
+        memory = expect_revision(show(ctx, memory_id, scope=scope), revision)
+        match action:
+            case "edit":
+                return writing.change(ctx, memory, "memory.revised", content=text)
+            case "archive":
+                return forgetting.archive(ctx, memory)
+            case "restore" if memory.state == "archived":
+                return forgetting.restore(ctx, memory, "as it was")
+            case "confirm" if memory.verification != "confirmed":
+                trace = strength.renewed(memory, ctx.now(), ctx.decay(memory.project)).trace
+                return writing.change(
+                    ctx, memory, "memory.confirmed", verification="confirmed", trace=trace
+                )
+    return writing.Written(memory, "unchanged")
 
 
 def _told(ctx: Context, written: writing.Written) -> Memory:
@@ -150,28 +152,6 @@ def _told(ctx: Context, written: writing.Written) -> Memory:
     if written.outcome == "unchanged":
         ctx.notice(f"{written.memory.short_id} is like that already; nothing was changed.")
     return written.memory if written.outcome == "revised" else entries.reported(ctx, written)
-
-
-def _changes(ctx: Context, action: Action, memory: Memory, text: str | None) -> dict[str, Any]:
-    now, decay = ctx.now(), ctx.decay(memory.project)
-    match action:
-        case "edit":
-            return {"content": text}
-        case "archive":
-            unprotected(memory)
-            return {"state": "archived"}
-        case "confirm" if memory.verification != "confirmed":
-            return {
-                "verification": "confirmed",
-                "trace": strength.renewed(memory, now, decay).trace,
-            }
-        case "restore" if memory.state == "archived":
-            details = {name: one for name, one in memory.details.items() if name != "superseded_by"}
-            # One that has faded would come back too weak for any search to find.
-            faded = ctx.with_strength(replace(memory, state="active")).strength < strength.WEAK
-            trace = strength.recovered(memory, now, decay) if faded else memory.trace
-            return {"state": "active", "details": details, "trace": trace}
-    return {}
 
 
 def _records(ctx: Context, scope: str | None, archived: bool) -> Filter:

@@ -108,9 +108,7 @@ def _holders(
 
 
 def _visible(ctx: Context, ids: Iterable[str]) -> list[Memory]:
-    view, stored = ctx.view("everywhere"), ctx.store.memories.by_id(ids).values()
-    kept = (one for one in stored if one.state != "erased" and view.sees(one))
-    return sorted(map(ctx.with_strength, kept), key=lambda one: (one.occurred_at, one.id))
+    return sorted(provenance.cited(ctx, ids), key=lambda one: (one.occurred_at, one.id))
 
 
 def _reached(start: Sequence[Memory], step: Callable[[Memory], list[Memory]]) -> list[Memory]:
