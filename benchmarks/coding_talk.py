@@ -1,4 +1,4 @@
-"""Background for the hook benchmarks: conversations and records of a busy software project.
+"""Background for the recall benchmarks: conversations and records of a busy software project.
 
 Half of the agent's explanations are sentences from the docstrings of Python's standard library,
 so that the vocabulary is real and wide. The rest comes from the patterns below.
@@ -94,20 +94,6 @@ def padded(text):
     rng = random.Random(text)
     before, after = ([_spell(one, _topic(rng)) for one in rng.sample(ANSWERS, 4)] for _ in "ab")
     return "\n\n".join([" ".join(before), text, " ".join(after)])
-
-
-def recurring(count, seed=2):
-    """Prompts on subjects that the background keeps returning to, with the words that they need."""
-    rng = random.Random(seed)
-    patterns = {
-        "the {} {} again": ("part", "fault"),
-        "A customer says the {} {}. Fix it.": ("part", "fault"),
-        "how does the {} handle its {}?": ("part", "thing"),
-        "what did we decide about the {}?": ("part",),
-    }
-    for pattern, names in list(patterns.items()) * (count // len(patterns)):
-        words = [_topic(rng)[name] for name in names]
-        yield pattern.format(*words), words
 
 
 def _messages(rng, count):

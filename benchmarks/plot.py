@@ -12,10 +12,10 @@ import matplotlib.pyplot as plt
 PANELS = (
     "Warm search at 10,000, ms",
     "Warm search at 100,000, ms",
-    "Search command at 10,000, ms",
-    "Write command at 10,000, ms",
-    "Load command at 10,000, ms",
-    "Single writes a second",
+    "search at 10,000, ms",
+    "Prompt hook at 10,000, ms",
+    "Prompt hook at 100,000, ms",
+    "Ingest, messages a second",
 )
 
 

@@ -1,33 +1,38 @@
 """The memories and queries that every product gets, and a loopback server for the one embedder.
 
-A memory is two different turns of the data set, so there are millions of distinct ones. Its cached
-vector is the sum of its turns' real vectors. Queries are embedded when they are asked.
+Memories are put together from passages of BEAM's messages, so there are millions of distinct ones.
+A passage's cached vector is its real one, mixed with a random other's so that no two are equal.
+Queries are embedded when they are asked.
 """
 
 import json
-import random
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
-from locomo import read_samples
+from recall_sets import read_json
 
 from memstrata.embedding.embedder import unit_rows
+from memstrata.text.passages import passages_in
 
-QUERIES = 200
 
-
-def prepare(data, work, embedder):
-    """Write the turns, their vectors and the queries into `work`, once."""
-    if (work / "turns.npy").exists():
+def prepare(beam_path, work, embedder):
+    """Write the passages, their vectors and the queries into `work`, once."""
+    if (work / "passages.npy").exists():
         return
-    samples = read_samples(data)
-    turns = sorted({message["text"].strip() for one in samples for message in one.messages})
-    questions = [question.text for one in samples for question in one.questions]
-    asked = random.Random(1).sample(questions, QUERIES)
-    (work / "corpus.json").write_text(json.dumps({"turns": turns, "queries": asked}))
-    np.save(work / "turns.npy", unit_rows(embedder.embed_texts(turns)))
+    histories = read_json(beam_path)
+    said = {"user": [], "assistant": []}
+    for message in (message for history in histories for message in history["messages"]):
+        text = message["text"]
+        # Without fences, which would turn the passages after them into code.
+        own = [text[start:end] for start, end, _ in passages_in(text)]
+        said[message["speaker"]] += [one for one in own if "```" not in one]
+    passages = said["user"] + said["assistant"]
+    asked = [question["text"] for history in histories for question in history["questions"]]
+    stored = {"passages": passages, "of_users": len(said["user"]), "queries": asked}
+    (work / "corpus.json").write_text(json.dumps(stored))
+    np.save(work / "passages.npy", unit_rows(embedder.embed_texts(passages)))
 
 
 @contextmanager

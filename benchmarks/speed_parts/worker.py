@@ -17,7 +17,13 @@ from pathlib import Path
 
 CHUNK = 1000
 RECORDS_IN_CHUNK = 100
-"""The rest of a chunk is messages."""
+"""The rest of a chunk is messages, a user's and an agent's in turn."""
+PASSAGES = {"record": (1, 1), "user": (1, 2), "assistant": (1, 10)}
+SMALL, LARGE, HUGE = 10_000, 100_000, 330_000
+"""Memories. The last have over a million passages."""
+SMALLER = {LARGE: SMALL, HUGE: LARGE}
+"""A store is filled from a copy of the next smaller."""
+OF_ANOTHER = 0.6
 WRITES = 1000
 
 
@@ -25,24 +31,42 @@ class Corpus:
     def __init__(self, work, size):
         self.work, self.size = work, size
         stored = json.loads((work / "corpus.json").read_text())
-        self.turns, self.queries = stored["turns"], stored["queries"]
+        self.passages, self.queries = stored["passages"], stored["queries"]
+        self.of_users = stored["of_users"]
 
-    def chunks(self):
-        """Lists of pairs of turns."""
-        count = len(self.turns)
-        picks = random.Random(2).sample(range(count * (count - 1)), self.size)
-        for start in range(0, self.size, CHUNK):
-            pairs = (divmod(pick, count - 1) for pick in picks[start : start + CHUNK])
-            yield start, [(one, (one + step + 1) % count) for one, step in pairs]
+    def chunks(self, first=0):
+        """Lists of memories, each a list of passages by number."""
+        for start in range(first, self.size, CHUNK):
+            rng = random.Random(start)
+            yield start, [self._memory(rng, at) for at in range(CHUNK)]
 
-    def texts(self, pairs):
-        return [f"{self.turns[one]} {self.turns[other]}" for one, other in pairs]
+    def texts(self, memories):
+        return ["\n\n".join(self.passages[at] for at in own) for own in memories]
 
-    def vectors(self, pairs):
+    def vectors(self, passages):
         import numpy as np
 
-        sums = np.load(self.work / "turns.npy")[np.array(pairs)].sum(axis=1)
+        real = np.load(self.work / "passages.npy", mmap_mode="r")
+        others = np.random.default_rng(passages).integers(len(real), size=len(passages))
+        sums = real[passages] + OF_ANOTHER * real[others]
         return sums / np.linalg.norm(sums, axis=1, keepdims=True)
+
+    def passage_at(self, memory, offset):
+        for at in memory:
+            offset -= len(self.passages[at]) + 2
+            if offset < 0:
+                break
+        return at
+
+    def _memory(self, rng, at):
+        kind = "record" if at < RECORDS_IN_CHUNK else ("user", "assistant")[at % 2]
+        span = (self.of_users, len(self.passages)) if kind == "assistant" else (self.of_users,)
+        return [rng.randrange(*span) for _ in range(rng.randint(*PASSAGES[kind]))]
+
+
+def _whole_vectors(corpus, memories):
+    """For a product that keeps one vector for each memory."""
+    return corpus.vectors([own[0] for own in memories]).tolist()
 
 
 class Memstrata:
@@ -51,25 +75,29 @@ class Memstrata:
 
         self.m = memstrata.Memstrata()
 
-    def fill(self, corpus, start, pairs):
+    def store(self, start, texts):
+        with self.m._ctx.store.write():
+            for number, text in enumerate(texts[:RECORDS_IN_CHUNK], start):
+                self.m.remember(f"{text} ({number})")
+        self.m.ingest(_messages(start, texts[RECORDS_IN_CHUNK:]), embed=False)
+
+    def fill(self, corpus, start, memories):
         import numpy as np
 
         from memstrata.recall.vectors import embedder
         from memstrata.store.index import Embedded
 
-        ctx, texts = self.m._ctx, corpus.texts(pairs)
-        with ctx.store.write():
-            for text in texts[:RECORDS_IN_CHUNK]:
-                self.m.remember(text)
-        self.m.ingest(_messages(start, texts[RECORDS_IN_CHUNK:]), embed=False)
-        stored = ctx.store.memories.by_seq(range(start + 1, start + len(pairs) + 1))
-        vectors = corpus.vectors(pairs)
+        self.store(start, corpus.texts(memories))
+        ctx, seqs = self.m._ctx, range(start + 1, start + CHUNK + 1)
+        stored, passages = ctx.store.memories.by_seq(seqs), ctx.store.index.passages(seqs)
+        sources = [corpus.passage_at(memories[one.memory - seqs[0]], one.start) for one in passages]
+        vectors = corpus.vectors(sources)
         rows = np.rint(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8)
         made = [
-            Embedded(seq, stored[seq].version, bytes(row))
-            for seq, row in enumerate(rows, start + 1)
+            Embedded(one, stored[one.memory].version, bytes(row))
+            for one, row in zip(passages, rows, strict=True)
         ]
-        ctx.store.index.save_vectors(embedder(ctx).tag, made)
+        ctx.store.index.save_vectors(embedder(ctx).tag, made, incidental=False)
 
     def search(self, query):
         return self.m.search(query, limit=10)
@@ -78,35 +106,25 @@ class Memstrata:
         self.m.raw(text)
 
 
-class Kernle:
-    def __init__(self):
-        import kernle
+class Release(Memstrata):
+    """The last release, for the commands that use no vector."""
 
-        self.k = kernle.Kernle(stack_id="bench", strict=False)
-
-    def fill(self, corpus, start, pairs):
-        for at, text in enumerate(corpus.texts(pairs)):
-            (self.k.note if at < RECORDS_IN_CHUNK else self.k.raw)(text)
-
-    def search(self, query):
-        return self.k.search(query, limit=10)
-
-    def write(self, text):
-        self.k.raw(text)
+    def fill(self, corpus, start, memories):
+        self.store(start, corpus.texts(memories))
 
 
 class Mempalace:
     def __init__(self):
         self.path = os.environ["MEMPALACE_PALACE_PATH"]
 
-    def fill(self, corpus, start, pairs):
+    def fill(self, corpus, start, memories):
         from mempalace.palace import get_collection
 
-        numbers = range(start, start + len(pairs))
+        numbers = range(start, start + len(memories))
         get_collection(self.path).upsert(
             ids=[f"drawer_{number}" for number in numbers],
-            documents=corpus.texts(pairs),
-            embeddings=corpus.vectors(pairs).tolist(),
+            documents=corpus.texts(memories),
+            embeddings=_whole_vectors(corpus, memories),
             metadatas=[
                 {
                     "wing": "bench",
@@ -123,6 +141,19 @@ class Mempalace:
 
         return search_memories(query, self.path, n_results=10)["results"]
 
+    def recall(self, name, messages, questions):
+        from mempalace.palace import get_collection
+        from mempalace.searcher import search_memories
+
+        path = f"{self.path}-{name}"
+        get_collection(path).upsert(
+            ids=list(messages),
+            documents=list(messages.values()),
+            metadatas=[{"wing": "bench", "room": "talk", "source_file": ref} for ref in messages],
+        )
+        found = (search_memories(one, path, n_results=10)["results"] for one in questions)
+        return [[hit["source_file"] for hit in hits] for hits in found]
+
 
 class Mem0ai:
     def __init__(self):
@@ -138,24 +169,30 @@ class Mem0ai:
             }
         )
 
-    def fill(self, corpus, start, pairs):
+    def fill(self, corpus, start, memories):
         self.m.vector_store.insert(
-            vectors=corpus.vectors(pairs).tolist(),
-            ids=[str(uuid.uuid4()) for _ in pairs],
-            payloads=[{"data": text, "user_id": "bench"} for text in corpus.texts(pairs)],
+            vectors=_whole_vectors(corpus, memories),
+            ids=[str(uuid.uuid4()) for _ in memories],
+            payloads=[{"data": text, "user_id": "bench"} for text in corpus.texts(memories)],
         )
 
     def search(self, query):
         return self.m.search(query, filters={"user_id": "bench"}, top_k=10)["results"]
 
+    def recall(self, name, messages, questions):
+        for ref, text in messages.items():
+            self.m.add(text, user_id=name, metadata={"ref": ref}, infer=False)
+        found = (self.m.search(one, filters={"user_id": name}, top_k=10) for one in questions)
+        return [[hit["metadata"]["ref"] for hit in hits["results"]] for hits in found]
+
 
 def _messages(start, texts):
-    first = datetime(2023, 1, 1, tzinfo=UTC)
+    first = datetime(2026, 1, 1, tzinfo=UTC)
     return [
         {
             "id": number,
-            "conversation": f"c{number // 25}",
-            "speaker": ("Ana", "Ravi")[number % 2],
+            "conversation": f"c{number // 30}",
+            "role": ("user", "assistant")[number % 2],
             "time": (first + timedelta(minutes=number)).isoformat(),
             "text": text,
         }
@@ -170,8 +207,8 @@ def _seconds(function, *args):
 
 
 def fill(product, corpus):
-    for start, pairs in corpus.chunks():
-        product.fill(corpus, start, pairs)
+    for start, memories in corpus.chunks(SMALLER.get(corpus.size, 0)):
+        product.fill(corpus, start, memories)
 
 
 def search(product, corpus):
@@ -190,41 +227,53 @@ def write(product, corpus):
 
 
 def ingest(product, corpus):
-    """Messages a second with real vectors, then the bare embedder's rate on the same texts."""
+    """Messages a second with real vectors, then the bare embedder's rate on their passages."""
     from memstrata.recall.vectors import embedder
+    from memstrata.text.passages import passages_in
 
-    model = embedder(product.m._ctx)
+    model, texts = embedder(product.m._ctx), corpus.texts(next(corpus.chunks())[1])
     ours = bare = 0.0
-    for start, pairs in corpus.chunks():
-        texts = corpus.texts(pairs)
-        ours += _seconds(product.m.ingest, _messages(start, texts))
-        bare += _seconds(model.embed_texts, texts)
-    return corpus.size / ours, corpus.size / bare
+    for start in range(RECORDS_IN_CHUNK, CHUNK, 300):
+        part = texts[start : start + 300]
+        passages = [text[start:end] for text in part for start, end, _ in passages_in(text)]
+        ours += _seconds(product.m.ingest, _messages(start, part))
+        bare += _seconds(model.embed_texts, passages)
+    return [(CHUNK - RECORDS_IN_CHUNK) / seconds for seconds in (ours, bare)]
 
 
 def exactness(product, corpus):
-    """The share of the ten nearest by an exact scan of floats that our vector search finds."""
+    """The share of the ten nearest by an exact scan that ours finds, and the passages scanned."""
     import numpy as np
 
     from memstrata.domain.view import Filter
     from memstrata.embedding.embedder import unit_rows
     from memstrata.recall.vectors import embedder
 
-    ctx = product.m._ctx
-    model = embedder(ctx)
+    index, model = product.m._ctx.store.index, embedder(product.m._ctx)
     asked = [model.embed_query(query) for query in corpus.queries[:50]]
-    scores = np.vstack([corpus.vectors(pairs) @ unit_rows(asked).T for _, pairs in corpus.chunks()])
+    shelves, seqs, scores = index.shelves(Filter()), [], []
+    for shelf in shelves:
+        for first in range(shelf.first, shelf.last + 1, 20_000):
+            stored = index.vectors(range(first, min(first + 20_000, shelf.last + 1)), model.tag)
+            seqs += stored
+            scores.append(unit_rows(list(stored.values())) @ unit_rows(asked).T)
     shares = []
-    for vector, column in zip(asked, scores.T, strict=True):
-        exact = set((np.argpartition(-column, 10)[:10] + 1).tolist())
-        shares.append(
-            len(exact & set(ctx.store.index.nearest(model.tag, vector, Filter(), 10))) / 10
-        )
-    return statistics.mean(shares)
+    for vector, column in zip(asked, np.vstack(scores).T, strict=True):
+        exact = {seqs[at] for at in np.argpartition(-column, 10)[:10]}
+        found = [index.nearest(model.tag, vector, shelf, Filter(), 15) for shelf in shelves]
+        shares.append(len(exact & set().union(*found)) / 10)
+    return statistics.mean(shares), len(seqs)
+
+
+def recall(product, corpus):
+    """For each history that recall.py left, the messages found for each question."""
+    histories = json.loads((corpus.work / "histories.json").read_text())
+    return [product.recall(f"h{number}", *history) for number, history in enumerate(histories)]
 
 
 if __name__ == "__main__":
     name, job, work, size = sys.argv[1:]
-    products = {one.__name__.lower(): one for one in (Memstrata, Kernle, Mempalace, Mem0ai)}
-    jobs = {one.__name__: one for one in (fill, search, write, ingest, exactness)}
+    products = {one.__name__.lower(): one for one in (Memstrata, Mempalace, Mem0ai)}
+    products["memstrata-0.1.0"] = Release
+    jobs = {one.__name__: one for one in (fill, search, write, ingest, exactness, recall)}
     print(json.dumps(jobs[job](products[name](), Corpus(Path(work), int(size)))))
