@@ -16,6 +16,7 @@ from memstrata.capture.switch import is_capturing
 from memstrata.cli import support
 from memstrata.core import identity
 from memstrata.core.context import Context
+from memstrata.recall import vectors
 
 _PATIENCE_SECONDS = 30
 
@@ -80,6 +81,8 @@ def setup(
         # Or a conversation in a subfolder would start a project of its own.
         with ctx.store.write():
             identity.project_for_write(ctx, "project")
+    # A hook has no time to download the embedding model, so that is done here.
+    vectors.embedder(ctx)
     if history or (history is None and is_capturing(ctx)):
         _offer_history(ctx, plans, agreed=history or (yes and not client), asks=not client)
     support.say("\nTo check it all: memstrata doctor")
