@@ -20,17 +20,19 @@ from memstrata.capture.switch import is_capturing, observe
 from memstrata.core import checkpoints, identity
 from memstrata.core.context import Context
 from memstrata.domain.errors import UsageError
-from memstrata.domain.memory import digest
+from memstrata.domain.memory import Memory, digest
 from memstrata.domain.quoting import shorten
 from memstrata.domain.redaction import redact
 from memstrata.domain.times import iso
 from memstrata.domain.view import Filter
+from memstrata.domain.work import work_before
 from memstrata.formats.sources.entry import turn
 from memstrata.formats.sources.noise import spoken
 from memstrata.text.small_talk import has_subject
 
 _IDLE_SECONDS = 24 * 3600
 """A transcript that is read to its end and this old is no longer watched."""
+_FAREWELL_CHARS = 60
 _RECENT_MESSAGES = 60
 _TASK_CHARS = 400
 _ANSWER_CHARS = 700
@@ -157,12 +159,13 @@ def save_checkpoint(
     """
     wanted = Filter(view=ctx.view("everywhere"), kinds=("raw",), conversation=stored_as)
     recent = ctx.store.memories.find(wanted, order="newest", limit=_RECENT_MESSAGES)
+    stored, recent = len(recent), _without_farewell(recent)
     requests = (one.content for one in recent if one.speaker == "user" and has_subject(one.content))
     kept = ctx.store.checkpoints.of(ctx.owner, identity.worktree(ctx))
     earlier = (one.task for one in kept if one.conversation == conversation)
     if not (task := next(requests, None) or next(earlier, None)):
         return
-    if not answer and recent and recent[0].speaker == "assistant":
+    if recent and recent[0].speaker == "assistant" and (not answer or len(recent) < stored):
         answer = recent[0].content
     checkpoints.save(
         ctx,
@@ -171,6 +174,14 @@ def save_checkpoint(
         author="model",
         conversation=conversation,
     )
+
+
+def _without_farewell(recent: list[Memory]) -> list[Memory]:
+    """Newest first. A last exchange of a few words says less than the work before it."""
+    if len(recent) <= 2 or recent[0].speaker != "assistant" or not work_before(recent[2]):
+        return recent
+    says_little = all(len(one.content) <= _FAREWELL_CHARS for one in recent[:2])
+    return recent[2:] if says_little and not work_before(recent[0]) else recent
 
 
 def _brief(text: str, length: int) -> str:

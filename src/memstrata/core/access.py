@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from memstrata.core.context import Context
 from memstrata.domain import strength
 from memstrata.domain.errors import StoreError
-from memstrata.domain.memory import Memory
+from memstrata.domain.memory import LEARNED, Memory
 
 
 def record_access(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:
@@ -16,10 +16,13 @@ def record_access(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:
     if not memories or not ctx.counts_access:
         return [ctx.with_strength(memory) for memory in memories]
     now = ctx.now()
+    # A message stands in for what was learned from it, so its use is theirs too.
+    citing = (ctx.store.memories.derived_from(one.id) for one in memories if one.processed)
+    learned = [one for group in citing for one in group if one.source == LEARNED]
     try:
         with ctx.store.write(incidental=True, turn="rows"):
             # Read again under the lock, so that two readers both count.
-            current = ctx.store.memories.locked(memory.id for memory in memories)
+            current = ctx.store.memories.locked({memory.id for memory in (*memories, *learned)})
             counted = {
                 memory.id: strength.accessed(memory, now, ctx.decay(memory.project))
                 for memory in current

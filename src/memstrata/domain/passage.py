@@ -27,7 +27,7 @@ class Voice(IntEnum):
 
 
 def voice_of(memory: Memory) -> Voice:
-    if memory.conversation is None:
+    if memory.conversation is None or memory.kind != "raw":
         return Voice.RECORD
     return Voice.AGENT if memory.author == "model" else Voice.PERSON
 

@@ -26,3 +26,7 @@ def work_before(message: Draft) -> list[Step]:
         if action in get_args(Action) and subject:
             steps.append(Step(action, subject, error))
     return steps
+
+
+def made_edits(message: Draft) -> bool:
+    return any(step.action == "edited" for step in work_before(message))

@@ -15,7 +15,7 @@ from memstrata.text.sentences import sentences
 
 _OBJECTIVE_CHARS = 200
 _OUTCOME_CHARS = 360
-_ATTEMPT_CHARS = 120
+_ATTEMPT_CHARS = 200
 _MOST_LISTED = 3
 _MOST_CITED = 40
 _READ_CHARS = 4000

@@ -3,6 +3,7 @@
 from memstrata.capture import ingest as capturing
 from memstrata.capture.ingest import IngestReport, IngestSource, Progress
 from memstrata.core.context import Context
+from memstrata.store.conversations import count_learned
 
 
 def ingest(
@@ -20,8 +21,9 @@ def ingest(
     report = capturing.ingest(ctx, source, embed=embed, scope=scope, progress=progress)
     if embed and report.added:
         from memstrata.learning.learner import learn
-        from memstrata.recall.vectors import backfill
+        from memstrata.recall.vectors import embed_newest
 
+        before = count_learned(ctx.store.db, ctx.owner)
         learn(ctx, pulse=lambda: progress("learning", 0, None) if progress else None)
-        backfill(ctx)
+        embed_newest(ctx, count_learned(ctx.store.db, ctx.owner) - before, lambda *_: None)
     return report

@@ -157,7 +157,7 @@ def _read(ctx: Context, new: list[Memory]) -> _Reading:
         (turn.request, weight_of_turn(turn, before))
         for thread in threads
         for before, turn in zip([None, *thread], thread, strict=False)
-        if turn.request.id in reading.new
+        if turn.request.id in reading.new and not (answered and reader.is_thanks(turn))
     ]
     reading.statements = statements_in(weighted, vectors.embedder_at_hand(ctx), ctx.now())
     return reading

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 # Log odds that a clause lasts.
 _SURE = 2.0
 _QUOTED = 0.8
+_QUOTED_IN_CONTEXT = -0.5
+"""Where the turn itself gives a reason, such as that it corrects the agent."""
 _WORTH_COMPARING = -1.0
 _WORTH_EMBEDDING = -3.0
 _FOR_A_CORRECTION = 1.0
@@ -157,7 +159,7 @@ def _of_sentence(clauses: list[_Judged], now: datetime) -> Found:
         project="" if _is_personal(text, best.meaning) else message.project or "",
         odds=odds,
         standing=odds + message.occurred_at.timestamp() / DAY / _DAYS_FOR_ONE_POINT,
-        quoted=int(odds >= _QUOTED),
+        quoted=int(odds >= (_QUOTED_IN_CONTEXT if best.weight else _QUOTED)),
         record_id=None,
         learned_at=to_micros(now),
         terms=" ".join(sorted(subject_of(text))),

@@ -11,7 +11,7 @@ from memstrata.domain import validation
 from memstrata.domain.budget import MIN_BUDGET
 from memstrata.domain.errors import StoreError
 from memstrata.domain.layouts import Selection, TextLayout
-from memstrata.domain.memory import Memory, digest
+from memstrata.domain.memory import LEARNED, Memory, digest
 from memstrata.domain.note import Group, Note, Quote
 from memstrata.formats.sources.noise import spoken
 from memstrata.text.small_talk import has_subject
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _TOPIC = "injection"
 _KEPT = timedelta(days=90)
+_MOSTLY = 0.6
 
 _WITHDRAWN = "Withdrawn since it was given, and no longer to be relied on:"
 _EDITED = "Edited since it was given; it now reads:"
@@ -55,7 +56,7 @@ class _Seen:
     compacted_at: float = 0.0
     awaits_start: bool = False
     told: list[str] = field(default_factory=list)
-    """Quotes and checkpoints. A quoted message may still be given with its answer."""
+    """Fingerprints of the quotes and checkpoints of its start, and of the messages behind rules."""
 
     def add(self, memory: Memory, passage: int | None = None) -> None:
         """`passage` is where the part that was given starts, if it was only a part."""
@@ -65,7 +66,7 @@ class _Seen:
 
     def holds(self, quote: Quote) -> bool:
         wording = _wording(quote.memory)
-        return any(
+        return _told(quote.text) in self.told or any(
             (name == quote.memory.id or one.wording == wording)
             and (quote.is_whole or quote.start in (one.passages or [0]))
             for name, one in self.given.items()
@@ -135,6 +136,10 @@ class Injector:
         ctx = self._ctx
         told = [_told(one.text) for one in chosen.said]
         told += [_told(mark.text) for mark, _ in chosen.checkpoints]
+        rules = {one.derived_from[0]: one for one, _ in chosen.shown if _is_rule(one)}
+        for message in ctx.store.memories.by_id(rules).values():
+            if len(rules[message.id].content) >= _MOSTLY * len(message.content):
+                told.append(_told(message.content))
         if not (seen or chosen.shown or told or self.awaits_start):
             return
         try:
@@ -158,14 +163,17 @@ class Injector:
         budget, seen = self._capped(settings.addition_budget), self._seen()
         groups = self._groups_for(prompt, seen)
         note, _ = self._compose(seen, groups, budget)
-        if note:
+        # A rule that was given at the start is used when a prompt calls for it.
+        best = [quote.memory for group in groups[:1] for quote in group.quotes]
+        called_for = [one for one in best if one.source == LEARNED or one.processed]
+        if note or called_for:
             try:
                 with ctx.store.write(incidental=True):
                     # Again under the lock, so that of two calls at once only one gives anything.
                     seen = self._seen()
                     note, matched = self._compose(seen, groups, budget)
                     self._keep(seen)
-                    record_access(ctx, matched)
+                    record_access(ctx, [*matched, *called_for])
             except StoreError as error:
                 ctx.warn(f"What this conversation was given is not recorded: {error}")
         return note
@@ -251,6 +259,10 @@ def injection_settings(ctx: Context) -> InjectionSettings:
 
 def _wording(memory: Memory) -> str:
     return digest(f"{memory.text} {memory.details.get('status', '')}")[:12]
+
+
+def _is_rule(memory: Memory) -> bool:
+    return memory.source == LEARNED and memory.author == "user" and bool(memory.derived_from)
 
 
 def _told(text: str) -> str:

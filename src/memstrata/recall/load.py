@@ -33,12 +33,14 @@ _LEAST_USEFUL_CHARS = 24
 _READ_AHEAD = 24
 """Memories. A query for each would be slow over a network."""
 _MODEST_BLOCK = 970 * QUARTERS
-_LEAST_FOR_QUOTES = 200 * QUARTERS
+_SAVED_FOR_QUOTES = 200 * QUARTERS
 _MOST_FOR_QUOTES = 450 * QUARTERS
 _MOST_COMMANDS = 6
-_MOST_EPISODES = 4
+_MOST_EPISODES = 8
 _OBJECTIVE_CHARS = 90
-_EPISODE_CHARS = 280
+_SMALL_CHANGE_CHARS = 60
+"""So short an outcome only amends the answer before it."""
+_EPISODE_CHARS = 360
 
 
 class LoadOptions(TypedDict, total=False):
@@ -92,7 +94,7 @@ def choose(
         sections = {_section(ctx, standing) for standing in ranked}
         room -= sum(map(layout.section_cost, sections)) + layout.section_cost("work") * bool(marks)
         room -= sum(layout.checkpoint_cost(*mark) for mark in marks)
-        saved = min(_LEAST_FOR_QUOTES, room // 6) if said else 0
+        saved = min(_SAVED_FOR_QUOTES, room // 6) if said else 0
         # With others waiting, an item is cut to half the room unless that leaves too little.
         widths = (room // 2, room) if len(ranked) > 1 else (room,)
         reader = _Reader(ctx, layout, max_item_chars if truncate else None, widths, ranked)
@@ -101,11 +103,13 @@ def choose(
         shown = [reader.shown[standing.seq] for standing in chosen]
         room -= sum(layout.memory_cost(*item) for item in shown)
         # Quotes and recent work are guesses, so they do not grow to fill a large budget.
-        room = min(room, max(_MODEST_BLOCK - (whole - room), saved))
-        quotes, spent = _fitting(said, layout, "said", min(room, _MOST_FOR_QUOTES))
+        written = sum(layout.memory_cost(*item) for item in shown if item.memory.source != LEARNED)
+        room = min(room, _MODEST_BLOCK + written - (whole - room))
+        for_quotes = min(room * 2 // 3 if lately else room, _MOST_FOR_QUOTES)
+        quotes, spent = _fitting(said, layout, "said", for_quotes)
         episodes = ctx.store.memories.by_seq(standing.seq for standing in lately)
         briefs = [_brief(episodes[standing.seq], marks) for standing in lately]
-        recent, _ = _fitting(filter(None, briefs), layout, "work", room - spent)
+        recent, _ = _fitting(filter(None, briefs), layout, "work", room - spent, gaps=False)
     if track_access:
         # What was learned would never fade if being shown at every start counted as use.
         asked_for = (one.seq for one in chosen if one.source != LEARNED or one.seq in relevance)
@@ -139,18 +143,25 @@ def _brief(episode: Memory, marks: Sequence[tuple[Checkpoint, str]]) -> Shown | 
     if any(text.startswith(objective.removesuffix("...")) for _, text in marks):
         return None
     outcome = episode.details.get("outcome", "")
+    if len(outcome) < _SMALL_CHANGE_CHARS and (tried := episode.details.get("tried")):
+        outcome = f"{tried[-1]} Then: {outcome}"
     return Shown(episode, shorten(f"{objective} | outcome: {outcome}", _EPISODE_CHARS))
 
 
 def _fitting(
-    items: Iterable[Shown], layout: Layout, section: Section, room: int
+    items: Iterable[Shown], layout: Layout, section: Section, room: int, *, gaps: bool = True
 ) -> tuple[list[Shown], int]:
-    """The items that fit, each whole or not at all, and their cost with their heading."""
+    """The items that fit, each whole or not at all, and their cost with their heading.
+
+    Without `gaps`, none is taken after one that does not fit, which may have undone it.
+    """
     taken, spent = [], layout.section_cost(section)
     for item in items:
         if spent + (needed := layout.memory_cost(*item)) <= room:
             taken.append(item)
             spent += needed
+        elif not gaps:
+            break
     return taken, spent if taken else 0
 
 

@@ -10,11 +10,13 @@ from memstrata.domain.note import Group, Quote
 from memstrata.domain.passage import Entry
 from memstrata.domain.strength import WEAK
 from memstrata.domain.view import Filter
+from memstrata.domain.work import made_edits
 from memstrata.recall import later, vectors
 from memstrata.recall.candidates import Candidate
 from memstrata.recall.gate import Bar
 from memstrata.recall.pipeline import Ask, Found, recall
 from memstrata.recall.ranking import SCALE
+from memstrata.recall.repeats import without_repeats
 from memstrata.recall.threads import thread_end
 from memstrata.text import traits
 
@@ -40,7 +42,7 @@ def quotes_for(
     ask = Ask(Filter(view=ctx.view()), _MOST_HITS, WEAK, bar, _FOLLOWED, skipped)
     embedder = vectors.ready_for_search(ctx, _EMBEDDED_FIRST)
     with ctx.store.snapshot():
-        found = recall(ctx, text, ask, embedder)
+        found = without_repeats(ctx, recall(ctx, text, ask, embedder))
         groups: list[tuple[float, Group]] = []
         for place, hit in enumerate(_strongest(found)):
             own, rest = _Quoter(ctx, hit).quotes(followed=place < _FOLLOWED)
@@ -85,13 +87,14 @@ class _Quoter:
         ]
         if self._is_replaced(found):
             return after, []
+        outcomes = self._outcomes(after) if followed else []
         if not found.talk:
-            return [*after, hit], []
+            return [*after, hit], outcomes
         if not followed:
             # An agent's answer may be a first attempt, and the thread's end is not looked up.
             return [] if found.by_agent or found.repeats(self._pool.query) else [*after, hit], []
         request, answer = self._turn(found)
-        end = self._thread_end(hit)
+        end = [*self._thread_end(hit), *outcomes]
         if found.by_agent:
             turn = [self._quote(one) for one in (request, answer) if one and one is not found]
             return [*after, (answer and self._quote(answer)) or hit, *end], turn
@@ -122,8 +125,20 @@ class _Quoter:
             return answer.entry.substance > 0
         if answer.entry.substance < _SAYS_SOMETHING:
             return False
+        if made_edits(self._quote(answer).memory):
+            return True
         asked = request.entry.traits & traits.ASKS
         return bool(asked or answer.held) or (answer.similarity or 0.0) >= _RELATED
+
+    def _outcomes(self, later_words: list[Quote]) -> list[Quote]:
+        """What was done about a later word: `rip it out` does not say what took its place."""
+        outcomes = []
+        for quote, new in zip(later_words, self._hit.later, strict=False):
+            if new.candidate.talk:
+                answer = self._turn(new.candidate).answer
+                ends = self._thread_end(quote) or ([self._quote(answer, quote)] if answer else [])
+                outcomes += [one for one in ends[-1:] if made_edits(one.memory)]
+        return outcomes
 
     def _thread_end(self, hit: Quote) -> list[Quote]:
         end = thread_end(self._ctx, hit.memory)

@@ -135,11 +135,16 @@ class Reader:
         return short and self._odds("follows", turn) > _PLAINLY_FOLLOWS and not self.is_thanks(turn)
 
     def conclusion(self, thread: Sequence[Turn]) -> Turn:
-        """The last turn that did work or spoke of the thread's subject."""
+        """The last turn that did the thread's work or spoke of its subject.
+
+        After edits, a turn that only runs something is a chore, such as a commit.
+        """
         has_work = any(turn.work for turn in thread)
         last = thread[0]
         for turn in thread[1:]:
-            counts = turn.work or not has_work or self._likeness(last, turn) >= _RELATED
+            is_chore = last.edited and not turn.edited and not last.is_unfinished
+            counts = (turn.work or not has_work) and not is_chore
+            counts = counts or (not turn.work and self._likeness(last, turn) >= _RELATED)
             if counts and not self.is_thanks(turn):
                 last = turn
         return last

@@ -1,0 +1,41 @@
+"""A learned memory and the message that it came from say one thing, and take one place."""
+
+from collections.abc import Sequence
+
+from memstrata.core.context import Context
+from memstrata.domain.memory import LEARNED, Memory
+from memstrata.recall.pipeline import Found
+from memstrata.recall.ranking import Ranked
+
+
+def without_repeats(ctx: Context, hits: Sequence[Found]) -> list[Found]:
+    """The message stays, unless the user has confirmed the memory. It takes the better place."""
+    if all(hit.ranked.candidate.entry.kind == "raw" for hit in hits):
+        return list(hits)
+    stored = ctx.store.memories.by_seq(hit.ranked.candidate.entry.memory for hit in hits)
+    memories = {hit.ranked: stored[hit.ranked.candidate.entry.memory] for hit in hits}
+    stand_ins: dict[Ranked, Ranked] = {}
+    for learned, memory in memories.items():
+        source = next((one for one, said in memories.items() if _repeats(memory, said)), None)
+        if source is None or source in stand_ins:
+            continue
+        confirmed = memory.verification == "confirmed" and memory.kind != "episode"
+        gone, kept = (source, learned) if confirmed else (learned, source)
+        stand_ins[gone] = kept
+        kept.lift_to(gone.score)
+        kept.odds = max(kept.odds, gone.odds)
+        kept.later = kept.later or gone.later
+    left = [hit for hit in hits if hit.ranked not in stand_ins]
+    for item in (hit.ranked for hit in left):
+        later = dict.fromkeys(stand_ins.get(one, one) for one in item.later)
+        item.later = [one for one in later if one is not item]
+        newer = item.corrected_by and stand_ins.get(item.corrected_by, item.corrected_by)
+        item.corrected_by = None if newer is item else newer
+    return sorted(left, key=lambda hit: -hit.ranked.score)
+
+
+def _repeats(memory: Memory, message: Memory) -> bool:
+    """A command that worked is in no message's text, and nor is a rule that was reworded."""
+    if memory.source != LEARNED or message.id not in memory.derived_from:
+        return False
+    return memory.kind == "episode" or memory.content.casefold() in message.content.casefold()
