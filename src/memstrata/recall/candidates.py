@@ -61,7 +61,7 @@ class Candidate:
         self.passages = [first]
         """Those that were read."""
         self.strength, self.shelf_size = strength, shelf_size
-        in_conversation = first.entry.conversation is not None
+        in_conversation = first.entry.conversation is not None and first.entry.kind == "raw"
         self.by_agent = bool(first.entry.by_model and in_conversation)
         self.speaker = first.entry.terms.partition(SPEAKER_MARK)[2]
         self.among_people = bool(self.speaker) and self.speaker not in term_set(ROLES)
@@ -119,7 +119,7 @@ def relate(query: Query, pool: Sequence[Candidate]) -> None:
         found.choose(chosen)
         found.keywords, found.meaning = scores[chosen] / best, meaning(chosen)
         found.held = {term for passage in own for term in passage.matches}
-        if found.entry.conversation is not None:
+        if found.entry.conversation is not None and found.entry.kind == "raw":
             found.talk = talks.setdefault(found.entry.conversation, {})
             found.talk[found.entry.position] = found
 

@@ -37,7 +37,7 @@ class Reason(NamedTuple):
 
 def reasons_for(hit: Hit) -> list[Reason]:
     """Largest first; the shares add up to the score. A signal in no group is a reason by itself."""
-    names = _OF_SIGNAL if hit.memory.conversation else _OF_SIGNAL | _ALONE
+    names = _OF_SIGNAL if hit.memory.position is not None else _OF_SIGNAL | _ALONE
     groups: dict[str, dict[str, float]] = {}
     for signal, share in hit.shares.items():
         groups.setdefault(names.get(signal, signal), {})[signal] = share
