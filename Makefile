@@ -29,12 +29,12 @@ test: .venv/.installed-dev
 # The real clients, and the Node.js and PowerShell that they are tried with. Needs micromamba.
 CLIENTS ?= $(CURDIR)/.cache/clients
 
-$(CLIENTS)/.installed: tests/clients/package.json
+$(CLIENTS)/.installed: tests/clients/package.json tests/clients/package-lock.json
 	rm -rf "$(CLIENTS)/tools"
 	timeout 300 micromamba create --quiet --yes --prefix "$(CLIENTS)/tools" --channel conda-forge \
 		nodejs=24.16.0 powershell=7.6.6
-	cp $< "$(CLIENTS)"
-	PATH="$(CLIENTS)/tools/bin:$$PATH" timeout 600 npm install --prefix "$(CLIENTS)" \
+	cp $^ "$(CLIENTS)"
+	PATH="$(CLIENTS)/tools/bin:$$PATH" timeout 900 npm ci --prefix "$(CLIENTS)" \
 		--no-audit --no-fund --loglevel error
 	touch $@
 
@@ -42,7 +42,7 @@ $(CLIENTS)/.installed: tests/clients/package.json
 test-clients: .venv/.installed-dev $(CLIENTS)/.installed
 	CLIENTS="$(CLIENTS)" timeout --kill-after 10 1200 \
 		unshare $$([ "$$(id -u)" = 0 ] || echo --map-root-user) --net --pid --kill-child --mount-proc \
-		$(BIN)/python -m pytest tests/clients $(ARGS)
+		$(BIN)/python -m pytest tests/clients -n 2 --dist worksteal $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

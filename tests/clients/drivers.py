@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from tests.clients.model import Reply
@@ -28,6 +29,7 @@ class Machine:
             "PATH": f"{INSTALLED}/node_modules/.bin:{INSTALLED}/tools/bin:/usr/bin:/bin",
             "HOME": str(self.home),
             "TMPDIR": str(top / "work"),
+            "NODE_COMPILE_CACHE": str(INSTALLED / "compiled"),
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
             "MEMSTRATA_EMBEDDER": "none",
@@ -74,6 +76,13 @@ class Machine:
         """Who said what, oldest first."""
         rows = json.loads(self.memstrata("list", "--kind", "raw", "--json", cwd=cwd))
         return [(row["speaker"], row["content"]) for row in reversed(rows) if row["conversation"]]
+
+    def captured_soon(self, count):
+        """A client may end while its last hook is still running."""
+        deadline = time.monotonic() + 20
+        while len(said := self.captured()) < count and time.monotonic() < deadline:
+            time.sleep(0.5)
+        return said
 
     def hook_errors(self):
         return "".join(log.read_text() for log in self.home.rglob("hooks.log"))

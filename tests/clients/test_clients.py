@@ -43,7 +43,15 @@ def test_a_turn_gets_memories_calls_the_tools_and_is_captured(machine, driver):
     assert BACKUPS not in first.text
     assert BACKUPS in last.text
     assert "Staging is reset on Mondays." in machine.memstrata("list")
-    assert machine.captured() == [("user", QUESTION), ("assistant", "It listens on 7431.")]
+    said = [("user", QUESTION), ("assistant", "It listens on 7431.")]
+    assert machine.captured_soon(2) == said
+
+    # The client's own files hold the same, and reading them adds nothing to what was captured.
+    machine.memstrata("setup", client.name, "--history")
+    assert machine.captured() == said
+    machine.env["MEMSTRATA_STACK"] = "newcomer"
+    machine.memstrata("setup", client.name, "--history")
+    assert machine.captured() == said
 
 
 def test_what_is_decided_in_one_client_reaches_the_others(machine):

@@ -3,6 +3,9 @@ const NOT_PRIVATE = /:(group|channel):|:incognito-|:whatsapp:.*@g\.us|:discord:.
 const NOT_TYPED = /:(subagent|cron):/i
 const MOST_SESSIONS = 200
 
+const textOf = ({ content }) =>
+  (typeof content === "string" ? content : content.map(({ text }) => text ?? "").join("\n")).trim()
+
 export default {
   id: "memstrata",
   name: "memstrata",
@@ -18,7 +21,7 @@ export default {
       (ctx.trigger ?? "user") === "user" &&
       (ctx.inputProvenance?.kind ?? "external_user") === "external_user"
     const blocks = new Map()
-    const turns = new Map()
+    const typedTurns = new Set()
 
     api.on("before_prompt_build", async (event, ctx) => {
       if (!ctx.sessionId || !isPrivate(ctx)) return
@@ -26,18 +29,18 @@ export default {
       blocks.set(ctx.sessionId, block)
       if (blocks.size > MOST_SESSIONS) blocks.delete(blocks.keys().next().value)
       if (!isTyped(ctx)) return { appendSystemContext: block }
-      turns.set(ctx.sessionId, ctx.runId)
+      typedTurns.add(ctx.sessionId)
       const prompt = event.currentUserMessage ?? event.prompt
       const prependContext = await send("UserPromptSubmit", ctx, { prompt })
       return { appendSystemContext: block, prependContext }
     })
 
     api.on("agent_end", async ({ messages }, ctx) => {
-      const last = messages.at(-1)
-      if (!turns.delete(ctx.sessionId) || last?.role !== "assistant") return
-      const content = typeof last.content === "string" ? [{ text: last.content }] : last.content
-      const answer = content.map((block) => block.text ?? "").join("\n").trim()
-      if (answer !== "NO_REPLY") await send("Stop", ctx, { last_assistant_message: answer })
+      if (!typedTurns.delete(ctx.sessionId)) return
+      // The calls that tools made are listed after the answer.
+      const turn = messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1)
+      const answer = turn.filter(({ role }) => role === "assistant").map(textOf).findLast(Boolean)
+      if (answer && answer !== "NO_REPLY") await send("Stop", ctx, { last_assistant_message: answer })
     })
 
     api.on("after_compaction", async (_event, ctx) => {

@@ -20,6 +20,7 @@ from memstrata.formats.sources.entry import Entry, stored_name
 from memstrata.formats.sources.inputs import file_input
 from memstrata.formats.sources.recognise import TRANSCRIPTS, entries, recognise
 from memstrata.formats.workspace import local_path
+from memstrata.learning import learner
 from memstrata.recall import vectors
 
 
@@ -60,6 +61,8 @@ def read(ctx: Context, found: Sequence[Conversation], progress: Progress) -> int
         except UsageError as error:
             ctx.warn(f"Left out: {error}")
         _note_last_activity(intake, conversation)
+        learner.learn(ctx, pulse=partial(progress, "reading", done, len(found)))
+    # Last, since it is slow and the start block does not need it.
     vectors.backfill(ctx, progress=partial(progress, "embedding"))
     return intake.counts["added"]
 
