@@ -1,5 +1,6 @@
 """What bears on a question, as a block for a prompt. Nothing is kept between calls."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,12 @@ from memstrata.recall import gate
 from memstrata.recall.quotes import quotes_for
 from memstrata.recall.search import checked_query
 from memstrata.text.small_talk import has_subject
+from memstrata.text.traits import asks
+
+_PERSONAL = r"\b(i|my|mine|myself|our|suggest\w*|recommend\w*)\b"
+_PERSONAL_BAR = gate.Bar(-3.5, -5.0)
+"""For end users who ask of themselves or for advice. The answer is often only faintly like the
+question, as `I support Aston Villa` is like `What's my team?`, and a wrong line costs little."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +47,10 @@ def context(
 ) -> Recalled:
     """The passages that bear on `query`, dated, with any later word on them, in `budget` tokens."""
     text, note = checked_query(query), Note(checked_budget(budget))
-    groups = quotes_for(ctx, text, gate.CONTEXT) if has_subject(text) else []
+    is_personal = bool(re.search(_PERSONAL, text.lower()))
+    bar = _PERSONAL_BAR if is_personal and ctx.end_user else gate.CONTEXT
+    # `Where am I from?` is all stop words, and yet asks something.
+    groups = quotes_for(ctx, text, bar) if has_subject(text) or (is_personal and asks(text)) else []
     quoted = {quote.memory.id: quote.memory for quote in note.fill(groups, lambda quote: False)}
     if track_access:
         record_access(ctx, list(quoted.values()))

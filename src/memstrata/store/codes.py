@@ -25,6 +25,8 @@ _RUN = 32_768
 _SAMPLE_STEP = 16
 _RECODED_AT_ONCE = 8192
 _TOKEN = "SELECT token FROM search_generation"
+_MOST_SHELVES = 512
+"""Those that were searched last are held. An app may have some for each of a million users."""
 _ROUGH = 12
 """How many times the shortlist's length is taken by counting the bits that differ."""
 
@@ -132,7 +134,10 @@ class Codes:
         token = memo[Codes] = memo.get(Codes) or self._db.value(_TOKEN)
         if self._source != (token, model):
             self._source, self._held = (token, model), {}
-        held = self._held.setdefault(base, _Held(np.zeros((words, 0), np.uint64)))
+        held = self._held.pop(base, None) or _Held(np.zeros((words, 0), np.uint64))
+        if len(self._held) >= _MOST_SHELVES:
+            del self._held[next(iter(self._held))]
+        self._held[base] = held
         # Past `last` too, so that `last_id` never passes over a block.
         blocks = (model, base // BLOCK, (base + ROOM) // BLOCK - 1)
         rows = self._db.rows(
