@@ -10,7 +10,6 @@ of conversations. PYTHON is an interpreter that has mem0ai. FOLDER keeps SQLite'
 
 import argparse
 import json
-import os
 import random
 import resource
 import subprocess
@@ -159,7 +158,7 @@ def compare(folder, url, users):
 
 
 def beside_mem0(folder, python, users):
-    """mem0 is given our vectors, so that only the products differ. Its times leave out embedding."""
+    """mem0 is given our vectors, so that only the products differ. Its times omit embedding."""
     texts = [text for turn in TURNS for text in (turn["said"], turn["reply"])]
     texts += [question for _, question in QUESTIONS]
     made = embedder(opened("ana", folder, "")._ctx).embed_texts(texts)
@@ -175,7 +174,7 @@ def beside_mem0(folder, python, users):
         [python, HERE / "end_users_mem0.py"],
         input=json.dumps(job).encode(),
         stdout=subprocess.PIPE,
-        env=os.environ | {"HOME": str(folder), "MEM0_TELEMETRY": "False", "HF_HUB_OFFLINE": "1"},
+        env={"HOME": str(folder), "MEM0_TELEMETRY": "False", "HF_HUB_OFFLINE": "1"},
         check=True,
     )
     result = json.loads(done.stdout.splitlines()[-1])

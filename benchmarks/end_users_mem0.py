@@ -2,6 +2,7 @@
 
 import json
 import resource
+import socket
 import sys
 import time
 import uuid
@@ -20,7 +21,9 @@ class Known:
 
 
 def run(job, folder):
-    unused = {"provider": "openai", "config": {"api_key": "none"}}
+    with socket.create_server(("127.0.0.1", 0)) as closed:
+        nowhere = f"http://127.0.0.1:{closed.getsockname()[1]}"
+    unused = {"provider": "openai", "config": {"api_key": "none", "openai_base_url": nowhere}}
     store = {"provider": "qdrant", "config": {"path": folder, "embedding_model_dims": 384}}
     m = Memory.from_config({"embedder": unused, "llm": unused, "vector_store": store})
     m.embedding_model = known = Known(job["vectors"])

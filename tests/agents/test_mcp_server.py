@@ -164,7 +164,7 @@ def test_an_error_says_what_to_do(call, name, arguments, advice):
 
 NOISY = """
 import os, sys
-from memstrata.agents import tools
+from memstrata import Memstrata
 from memstrata.cli.main import run
 
 def noisy(*args, **options):
@@ -172,7 +172,7 @@ def noisy(*args, **options):
     os.write(1, b"from descriptor 1\\n")
     return "quiet"
 
-tools.load_text = noisy
+Memstrata.load_text = noisy
 sys.argv = ["memstrata", "mcp"]
 run()
 """

@@ -9,13 +9,13 @@ from memstrata.core import end_users
 from memstrata.core.context import Context
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Memory
-from memstrata.domain.view import Filter, View
+from memstrata.domain.view import END_USER, Filter, View
 from memstrata.formats.sources.entry import conversation_name
 from memstrata.store import owners
 
 
 def users(ctx: Context) -> list[str]:
-    found = owners.starting_with(ctx.store.db, end_users.PREFIX)
+    found = owners.starting_with(ctx.store.db, END_USER)
     return sorted(map(end_users.id_of, found))
 
 

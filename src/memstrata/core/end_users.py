@@ -9,9 +9,8 @@ from memstrata.domain import limits, validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import digest
 from memstrata.domain.project import named_place
+from memstrata.domain.view import END_USER
 
-PREFIX = "user:"
-"""Starts an end user's owner, so that no id can name the operator or a teammate."""
 SHARED = named_place("end-users")
 """The one project whose records every end user reads."""
 
@@ -33,7 +32,7 @@ def checked_id(given: object) -> str:
 def as_user(ctx: Context, user_id: str) -> Context:
     """The same stack, as one end user sees it."""
     user_id = checked_id(user_id)
-    owner = PREFIX + quote(user_id, safe="@|+")
+    owner = END_USER + quote(user_id, safe="@|+")
     return replace(ctx, owner=validation.owner(owner), workspace=SHARED, end_user=user_id)
 
 
@@ -43,7 +42,7 @@ def as_sharing(ctx: Context) -> Context:
 
 
 def id_of(owner: str) -> str:
-    return unquote(owner.removeprefix(PREFIX))
+    return unquote(owner.removeprefix(END_USER))
 
 
 def pseudonym(owner: str) -> str:

@@ -8,6 +8,7 @@ from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import LEARNED, Memory
 from memstrata.domain.quoting import BLOCK_NOTE, LOW_TRUST, block, prompt_line, quoted
 from memstrata.domain.times import local_day
+from memstrata.domain.view import END_USER
 
 if TYPE_CHECKING:
     from memstrata.domain.checkpoint import Checkpoint
@@ -108,6 +109,9 @@ class TextLayout:
             lines.append(self._footer(selection.excluded))
         if not lines:
             return block([_NOTHING], note=None)
+        if selection.owner.startswith(END_USER):
+            # An app's model has no tool of ours to save with.
+            return block(lines, note=None)
         asking = block([*lines, REQUEST_TO_SAVE], note=None)
         return asking if tokens(asking + "\n") <= selection.budget else block(lines, note=None)
 

@@ -9,6 +9,8 @@ from memstrata.domain.memory import Author, Memory, State
 
 Reach = Literal["project", "global", "all", "everywhere"]
 """`all` is this project and global; `everywhere` adds the other projects."""
+END_USER = "user:"
+"""Starts an end user's owner, so that no id can name the operator or a teammate."""
 
 
 def reach_of(scope: str | None) -> Reach:

@@ -1,8 +1,9 @@
 """A `Filter` as an SQL condition on `memories m`."""
 
 from memstrata.domain.times import to_micros
-from memstrata.domain.view import Filter, View
+from memstrata.domain.view import END_USER, Filter, View
 from memstrata.store.database import marks
+from memstrata.store.shelves import ROOM
 
 Condition = tuple[str, list[object]]
 
@@ -19,6 +20,23 @@ def visible(view: View) -> Condition:
     if view.reach == "project":
         return in_project, [view.project, view.owner]
     return f"({own_global} OR {in_project})", [view.owner, view.project, view.owner]
+
+
+def listing(wanted: Filter) -> Condition:
+    """`where`, for a query that starts from the table of memories.
+
+    An end user sees a tiny part of the table, which their shelves lead to. Markers are on no shelf.
+    """
+    sql, params = where(wanted)
+    view, live = wanted.view, wanted.states and "erased" not in wanted.states
+    if not (view and live and view.owner.startswith(END_USER) and view.reach != "everywhere"):
+        return sql, params
+    shelved = (
+        "SELECT p.memory FROM search_shelves s CROSS JOIN search_passages p"
+        " WHERE s.owner IN (?, '') AND s.project IN ('', ?)"
+        f" AND p.seq BETWEEN s.id * {ROOM} AND s.id * {ROOM} + {ROOM - 1}"
+    )
+    return f"m.seq IN ({shelved}) AND {sql}", [view.owner, view.project or "", *params]
 
 
 def where(wanted: Filter) -> Condition:
@@ -40,6 +58,8 @@ def where(wanted: Filter) -> Condition:
         "m.key = ?": wanted.key,
         "m.digest = ?": wanted.digest,
         "m.conversation = ?": wanted.conversation,
+        # Implied by the view, but the index of conversations needs it.
+        "m.owner = ?": wanted.view.owner if wanted.view and wanted.conversation else None,
         "m.processed = ?": None if wanted.processed is None else int(wanted.processed),
         "m.occurred_at >= ?": wanted.since and to_micros(wanted.since),
         "m.occurred_at <= ?": wanted.until and to_micros(wanted.until),

@@ -21,7 +21,7 @@ from memstrata.domain.passage import Entry, Profile, Voice, profiles_of, uncut_p
 from memstrata.domain.view import Filter
 from memstrata.store import shelves
 from memstrata.store.database import Database, Row, batches, marks
-from memstrata.store.filters import where
+from memstrata.store.filters import listing, where
 from memstrata.store.shelves import ROOM, Shelf
 
 if TYPE_CHECKING:
@@ -191,8 +191,10 @@ class SearchIndex(ABC):
         """Memories are mostly written in order of time, so a period is a stretch of each shelf."""
         if not (wanted.since or wanted.until):
             return list(among)
-        then = Filter(view=wanted.view, states=(), since=wanted.since, until=wanted.until)
-        condition, params = where(then)
+        then = Filter(
+            view=wanted.view, states=("active", "archived"), since=wanted.since, until=wanted.until
+        )
+        condition, params = listing(then)
         sql = f"SELECT m.seq FROM memories m WHERE {condition} LIMIT {_PERIOD_READ}"
         if self._db.value(f"SELECT count(*) FROM ({sql}) m", params) == _PERIOD_READ:
             return list(among)
@@ -244,7 +246,7 @@ class SearchIndex(ABC):
         return [seq for (seq,) in rows]
 
     def first_passages(self, wanted: Filter) -> list[int]:
-        condition, params = where(wanted)
+        condition, params = listing(wanted)
         first = "SELECT min(p.seq) FROM search_passages p WHERE p.memory = m.seq"
         rows = self._db.rows(f"SELECT ({first}) FROM memories m WHERE {condition}", params)
         return [seq for (seq,) in rows if seq]

@@ -16,7 +16,7 @@ from memstrata.domain.times import to_micros
 from memstrata.domain.view import Filter
 from memstrata.store import statements
 from memstrata.store.database import BATCH, COMMON, CROSSED, Database, batches, marks
-from memstrata.store.filters import where
+from memstrata.store.filters import listing, where
 from memstrata.store.index import SearchIndex
 from memstrata.store.memory_rows import COLUMNS, SELECT, from_row, micros_or_none, to_json, to_row
 from memstrata.store.shelves import is_shared
@@ -136,7 +136,7 @@ class Memories:
     def find(
         self, wanted: Filter, *, order: Order = "written", limit: int | None = None, offset: int = 0
     ) -> list[Memory]:
-        condition, params = where(wanted)
+        condition, params = listing(wanted)
         return self._select(
             f"{condition} ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?",
             [*params, _NO_LIMIT if limit is None else limit, offset],
@@ -144,7 +144,7 @@ class Memories:
 
     def each(self, wanted: Filter) -> Iterator[Memory]:
         """Matching memories in the order written, holding only a batch of them at a time."""
-        condition, params = where(wanted)
+        condition, params = listing(wanted)
         rows = self._db.rows(f"SELECT m.seq FROM memories m WHERE {condition}", params)
         for batch in batches(sorted(seq for (seq,) in rows), BATCH):
             found = self.by_seq(batch)
@@ -174,7 +174,7 @@ class Memories:
 
     def counts(self, wanted: Filter) -> dict[str, int]:
         """How many memories match, by kind."""
-        condition, params = where(wanted)
+        condition, params = listing(wanted)
         sql = f"SELECT m.kind, count(*) FROM memories m WHERE {condition} GROUP BY m.kind"
         return dict(self._db.rows(sql, params))
 
@@ -198,7 +198,7 @@ class Memories:
 
     def standings(self, wanted: Filter) -> list[Standing]:
         """Enough to rank every matching memory by strength, without reading any text."""
-        condition, params = where(wanted)
+        condition, params = listing(wanted)
         rows = self._db.rows(
             "SELECT m.seq, m.project, m.key, m.author = 'user' OR m.verification = 'confirmed',"
             " m.size, m.importance, m.kind, m.protected, m.half_life, m.level, m.since,"

@@ -1,9 +1,22 @@
 """All that one owner has, across the tables."""
 
 from memstrata.domain.memory import digest
-from memstrata.store.database import Database
+from memstrata.store.database import Connection, Database
 
 _TABLES = ("checkpoints", "suggestions", "memory_audit", "search_shelves", "statements")
+
+
+def create_indexes(connection: Connection) -> None:
+    """An app's users all give their conversations and messages the same names."""
+    for statement in (
+        "DROP INDEX memories_by_origin",
+        "CREATE INDEX memories_by_origin ON memories (origin, owner) WHERE origin IS NOT NULL",
+        "DROP INDEX memories_by_position",
+        "CREATE INDEX memories_by_position ON memories (conversation, owner, position)"
+        " WHERE conversation IS NOT NULL",
+        "CREATE INDEX tags_by_tag ON tags (tag)",
+    ):
+        connection.execute(statement)
 
 
 def starting_with(db: Database, prefix: str) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from memstrata.domain.errors import StoreError
-from memstrata.store import aliases, conversations, projects, statements
+from memstrata.store import aliases, conversations, owners, projects, statements
 from memstrata.store.database import Connection
 from memstrata.store.file_authors import mark_repository_notes
 
@@ -174,6 +174,7 @@ def second_version(*own: Migration) -> Migration:
         mark_repository_notes,
         statements.create_table,
         conversations.create_indexes,
+        owners.create_indexes,
     )
 
     def migrate(connection: Connection) -> None:

@@ -92,7 +92,8 @@ def write_private(ctx: Context, stream: IO[str]) -> None:
             "state": (one for one in contents.state() if one.owner == owner),
             "audit": store.audit.each(owner=owner),
         }
-        write_export(stream, owner, sections)
+        # Naming no owner keeps all of it theirs, whoever imports it.
+        write_export(stream, None, sections)
 
 
 def _state(ctx: Context, values: list[StateValue], owner: str | None) -> Iterator[StateValue]:

@@ -1,0 +1,124 @@
+"""What only the operator's side can see of an end user. `test_faces.py` has the rest."""
+
+import io
+import json
+
+import pytest
+
+from memstrata import ConflictError
+from memstrata.core.end_users import as_user
+from memstrata.core.proposing import propose
+from memstrata.domain.memory import Draft
+
+ID = "ana.ferreira@example.com"
+
+
+def lived_in(m):
+    """A user with something in every table."""
+    ana = m.user(ID)
+    said = {"role": "user", "content": "I always take quinine at night.", "id": "1"}
+    [source] = ana.add([said], conversation="clinic", metadata={"drug": "quinine"})
+    ana.edit(ana.remember("Takes quinine", key="drug").id, "Takes more quinine", tags=["quinine"])
+    ana.checkpoint("Ordering quinine")
+    hers = as_user(m._ctx, ID)
+    with hers.store.write():
+        propose(hers, Draft(content="Likes quinine", derived_from=(source,)), None)
+        hers.audit("memory.archived", source, reason="No more quinine")
+    return ana
+
+
+def everything(m):
+    stream = io.StringIO()
+    m.export(stream, all_owners=True)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize("meaning", [False, pytest.param(True, marks=pytest.mark.embedder)])
+def test_nothing_of_an_erased_user_stays_not_even_their_id(m, home, meaning):
+    ana = lived_in(m)
+    m.user("ben").add("I keep bees")
+    exported = json.dumps(ana.export())
+    assert all(text in exported for text in ("Likes quinine", "No more quinine", "Ordering"))
+
+    ana.erase()
+    m.records.purge()
+
+    stored = everything(m).encode() + b"".join(
+        file.read_bytes() for file in home.rglob("*") if file.is_file()
+    )
+    assert [word for word in (b"quinin", b"ferreira", b"clinic") if word in stored] == []
+    assert b"I keep bees" in stored
+    assert [check.detail for check in m.doctor() if check.status == "failed"] == []
+
+
+def test_a_users_export_moves_them_to_another_stack(m, open_elsewhere):
+    policy = m.shared.remember("Refunds take five days.")
+    ana = lived_in(m)
+    ana.remember("Waits for a refund", derived_from=[policy.id])
+
+    other = open_elsewhere()
+    other.import_file(io.BytesIO(json.dumps(ana.export()).encode()))
+
+    assert other.users() == [ID]
+    assert {one.id for one in other.user(ID).list()} == {one.id for one in ana.list(scope="global")}
+    assert other.user(ID).search("quinine", where={"drug": "quinine"})
+    assert other.list(scope="everywhere") == []
+
+
+def test_the_erasure_of_a_users_memories_travels_by_merge(m, open_elsewhere):
+    ana, other = lived_in(m), open_elsewhere()
+    other.import_file(io.BytesIO(everything(m).encode()))
+    ana.erase()
+    other.import_file(io.BytesIO(everything(m).encode()), merge=True)
+    assert other.user(ID).list() == []
+    assert "quinine" not in json.dumps(json.loads(everything(other))["memories"])
+
+
+def test_a_view_ignores_the_working_folder(m, open_stack, git, tmp_path):
+    m.user("ana").remember("I keep goats")
+    elsewhere = open_stack(workspace=git(tmp_path / "repository", "init"))
+    elsewhere.remember("The goats are a metaphor")
+    assert [one.content for one in elsewhere.user("ana").list()] == ["I keep goats"]
+    assert len(m.projects.list()) == 1
+
+
+@pytest.mark.embedder
+def test_plain_questions_about_oneself_get_their_answer(m, clock):
+    answers = {
+        "Where do I live?": ("I live in Berlin.", "Lisbon"),
+        "What's my name?": ("Call me Ana.", "Ana"),
+        "What do I do for a living?": ("I'm a nurse.", "nurse"),
+        "Do I have any pets?": ("We have a beagle.", "beagle"),
+        "Where am I from?": ("I grew up in Porto.", "Porto"),
+        "Suggest something for dinner.": ("I'm vegetarian.", "vegetarian"),
+    }
+    ana = m.user("ana")
+    for said in [*(said for said, _ in answers.values()), "I moved to Lisbon."]:
+        clock.advance(days=1)
+        ana.add([("user", said), ("assistant", "Noted.")], conversation=str(clock.now))
+
+    assert [
+        ask for ask, (_, answer) in answers.items() if answer not in str(ana.context(ask))
+    ] == []
+    assert not ana.context("What is the boiling point of ethanol?")
+
+
+@pytest.mark.embedder
+def test_what_is_learned_from_a_user_is_theirs_alone(m):
+    m.shared.remember("Refunds take five days.")
+    m.user("ana").add("Always answer me in Portuguese, from now on.")
+    [rule] = m.user("ana").list(["preference", "decision", "fact"], scope="global")
+    assert "Portuguese" in rule.content
+    assert "memory_add" not in m.user("ana").load_text()
+    assert "Portuguese" not in m.user("ben").load_text() + m.shared.load_text()
+
+
+def test_records_take_every_option_and_change_in_bulk(m):
+    first = m.records.add("Use tabs", "decision", "indent", tags=["style"], importance=0.9)
+    second = m.records.add("Use LF")
+    assert (first.tags, first.importance) == (("style",), 0.9)
+
+    done, stale = m.records.change_each("archive", [first.id, (second.id, 7)])
+    assert (done.memory.state, done.error) == ("archived", None)
+    assert isinstance(stale.error, ConflictError)
+    assert [one.id for one in m.records.list()] == [second.id]
