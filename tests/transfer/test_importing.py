@@ -279,3 +279,10 @@ def test_an_import_reads_and_checks_its_file_before_it_takes_the_lock(
     )
     assert seed(text, name).outcomes["added"] == 1
     assert set(locked) == {False}
+
+
+def test_the_document_itself_is_one_level_of_nesting(seed):
+    document = '{"notes": [{"content": "Kept"}], "unread": %s}'
+    with pytest.raises(LimitError, match="100 levels"):
+        seed(document % ("[" * 100 + "]" * 100), "a.json")
+    assert seed(document % ("[" * 99 + "]" * 99), "a.json").found == 1

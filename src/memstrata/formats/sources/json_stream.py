@@ -101,9 +101,10 @@ def members(stream: IO[str], wanted: Container[str]) -> dict[str, Any] | None:
             mended.pending = 0
             yield event
 
-    events = parsed()
+    stream_events = parsed()
     try:
-        if next(events, ("",))[0] != "start_map":
+        events = _events_of(next(stream_events, ("", None)), stream_events)
+        if next(events)[0] != "start_map":
             return None
         while (name := next(events)[1]) is not None:
             if name in wanted:
