@@ -42,10 +42,13 @@ if TYPE_CHECKING:
     from memstrata.learning.review import Learned
     from memstrata.learning.suggestions import Effect
     from memstrata.recall.context import Recalled
+    from memstrata.recall.given import Delivery
     from memstrata.recall.injection import Injector
+    from memstrata.recall.preview import Preview
     from memstrata.recall.ranking import Hit
     from memstrata.recall.reindex import Reindexed
     from memstrata.records.contradictions import Bearing, Contradiction
+    from memstrata.records.conversations import Conversation, ConversationDetail
     from memstrata.records.curating import Outcome
     from memstrata.records.erasure import Containing
     from memstrata.records.outlook import Outlook
@@ -70,6 +73,9 @@ __all__ = [
     "Consolidation",
     "Containing",
     "Contradiction",
+    "Conversation",
+    "ConversationDetail",
+    "Delivery",
     "Effect",
     "Epoch",
     "Everyday",
@@ -95,6 +101,7 @@ __all__ = [
     "NotFoundError",
     "Outcome",
     "Outlook",
+    "Preview",
     "ProcessReport",
     "ProcessStatus",
     "ProjectInfo",
@@ -138,10 +145,13 @@ _LAZY = {
     "learning.review": "Learned",
     "learning.suggestions": "Effect",
     "recall.context": "Recalled",
+    "recall.given": "Delivery",
     "recall.injection": "Injector",
+    "recall.preview": "Preview",
     "recall.ranking": "Hit",
     "recall.reindex": "Reindexed",
     "records.contradictions": "Bearing Contradiction",
+    "records.conversations": "Conversation ConversationDetail",
     "records.curating": "Outcome",
     "records.erasure": "Containing",
     "records.outlook": "Outlook",

@@ -8,7 +8,7 @@ from memstrata.core.context import Context
 from memstrata.domain import matching
 from memstrata.domain.errors import MemstrataError
 from memstrata.domain.memory import Memory
-from memstrata.records import erasure
+from memstrata.records import conversations, erasure
 from memstrata.records.erasure import Containing
 
 
@@ -22,6 +22,11 @@ def forget(
     if with_related:
         capture_what_waits(ctx)
     return erasure.forget(ctx, ids, with_related=with_related, scope=scope)
+
+
+def erase_conversation(ctx: Context, message_id: str, *, messages: int | None = None) -> int:
+    capture_what_waits(ctx)
+    return conversations.erase(ctx, message_id, messages)
 
 
 def containing(ctx: Context, text: str) -> Containing:

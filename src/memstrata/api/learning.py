@@ -231,10 +231,14 @@ class WhatWasLearned(Group):
         """The last learned first, each with the messages that it came from."""
         return self._do(services.review.list_learned, since=since, scope=scope, limit=limit)
 
-    def dismiss(self, ids: str | Iterable[str]) -> "builtins.list[memstrata.Learned]":
+    def dismiss(
+        self, ids: str | Iterable[str], *, revision: int | None = None
+    ) -> "builtins.list[memstrata.Learned]":
         """Drop these, all or none. They are not learned again, even in other words."""
-        return self._do(services.review.dismiss, ids)
+        return self._do(services.review.dismiss, ids, revision=revision)
 
-    def keep(self, memory_id: str, text: str | None = None) -> "memstrata.Learned":
+    def keep(
+        self, memory_id: str, text: str | None = None, *, revision: int | None = None
+    ) -> "memstrata.Learned":
         """Confirm one, so that it does not fade; with `text`, in those words."""
-        return self._do(services.review.keep, memory_id, text)
+        return self._do(services.review.keep, memory_id, text, revision=revision)

@@ -31,6 +31,14 @@ class Reading(Group):
         """The `Injector` of a conversation. It goes on where the last of that name stopped."""
         return self._do(services.injection.injector, conversation, cap=cap)
 
+    def preview(self, prompt: str, *, cap: int | None = None) -> "memstrata.Preview":
+        """What an `Injector` would add to a first prompt, and why it would leave the rest out."""
+        return self._do(services.preview.preview, prompt, cap=cap)
+
+    def replaced(self, memory_id: str) -> list[Memory]:
+        """The memories whose place this one took. Each names it in `superseded_by`."""
+        return self._do(services.provenance.replaced, memory_id)
+
     def checkpoint_clear(self) -> int:
         """Remove this worktree's checkpoints, and count them."""
         return self._do(services.checkpoints.clear)

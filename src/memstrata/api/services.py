@@ -9,9 +9,9 @@ _MODULES = {
     "core": "binding checkpoints keys provenance reading",
     "learning": "consolidation doctor epochs extraction ingesting learner maintenance pipeline"
     " promote review suggestions",
-    "recall": "injection load reindex",
-    "records": "anxiety beliefs contradictions curating entries erasure forgetting long_term"
-    " outlook profile projects record_files records related",
+    "recall": "given injection load preview reindex",
+    "records": "anxiety beliefs contradictions conversations curating entries erasure forgetting"
+    " long_term outlook profile projects record_files records related",
     "transfer": "audit_trail exporting importing stacks",
 }
 
@@ -32,11 +32,12 @@ if TYPE_CHECKING:
         review,
         suggestions,
     )
-    from memstrata.recall import injection, load, reindex
+    from memstrata.recall import given, injection, load, preview, reindex
     from memstrata.records import (
         anxiety,
         beliefs,
         contradictions,
+        conversations,
         curating,
         entries,
         erasure,

@@ -3,6 +3,7 @@
 from memstrata.api.admin import Admin, Keys
 from memstrata.api.backend import Local
 from memstrata.api.client import Client
+from memstrata.api.conversations import Conversations
 from memstrata.api.identity import Identity
 from memstrata.api.learning import Learning, Suggestions, WhatWasLearned
 from memstrata.api.moving import Moving
@@ -48,6 +49,7 @@ class Memstrata(Client, Writing, Reading, Identity, Strength, Learning, Moving, 
         self.projects = Projects(ctx)
         self.long_term = LongTerm(ctx)
         self.suggestions = Suggestions(ctx)
+        self.conversations = Conversations(ctx)
         self.learned = WhatWasLearned(ctx)
         self.keys = Keys(ctx)
 

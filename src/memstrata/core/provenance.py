@@ -56,3 +56,8 @@ def cited(ctx: Context, ids: Iterable[str]) -> list[Memory]:
     """The memories with these ids that the caller may see, in the order given."""
     stored = ctx.store.memories.by_id(listed := list(ids))
     return visible(ctx, (stored[one] for one in listed if one in stored))
+
+
+def replaced(ctx: Context, memory_id: str) -> list[Memory]:
+    """The memories whose place this one took."""
+    return visible(ctx, ctx.store.memories.replaced_by(resolve(ctx, memory_id)))

@@ -64,17 +64,3 @@ def replacements(ctx: Context, memory: Memory, passage: str) -> list[Memory]:
         if newer and followed and newer.state == "active" and view.sees(newer):
             found.append(newer)
     return found
-
-
-def predecessors(ctx: Context, memory: Memory) -> list[Memory]:
-    """The memories whose place this one took, as far as the caller may see them."""
-    view = ctx.view("everywhere")
-    return [one for one in ctx.store.memories.replaced_by(memory) if view.sees(one)]
-
-
-def successor(ctx: Context, memory: Memory) -> Memory | None:
-    """The memory that took this one's place, if the caller may see it."""
-    newer = ctx.store.memories.get(memory.superseded_by) if memory.superseded_by else None
-    return (
-        newer if newer and newer.state != "erased" and ctx.view("everywhere").sees(newer) else None
-    )

@@ -36,9 +36,15 @@ class Quote(NamedTuple):
     def line(self, text: str) -> str:
         return prompt_line(self.memory, text, *([f"later than {self.after}"] if self.after else []))
 
-    def line_within(self, room: int) -> str | None:
-        text = cut_to_fit(self.text, room, lambda text: cost(self.line(text)), _LEAST_USEFUL_CHARS)
-        return None if text is None else self.line(text)
+    def text_within(self, room: int) -> str | None:
+        return cut_to_fit(self.text, room, lambda text: cost(self.line(text)), _LEAST_USEFUL_CHARS)
+
+    def repeats(self, given: "Quote") -> bool:
+        """A record that was drawn from a message says nothing new beside it."""
+        if self.memory.id == given.memory.id:
+            return self.text == given.text
+        drawn = given.memory.id in self.memory.derived_from and self.memory.content in given.text
+        return drawn or self.text == given.text
 
 
 class Group(NamedTuple):
@@ -52,6 +58,8 @@ class Note:
     def __init__(self, budget: int) -> None:
         self._sections: dict[str, list[tuple[int, str]]] = {}
         self._room = budget * QUARTERS - cost(block([])) - 1
+        self.quoted: list[tuple[str, Memory, str]] = []
+        """Each quote's heading, its memory, and the text as it is printed."""
 
     def __str__(self) -> str:
         lines = [
@@ -72,18 +80,18 @@ class Note:
 
     def quote(self, heading: str, quotes: Sequence[Quote], place: int = 0) -> bool:
         """All of the quotes, whole if they fit. Those that open a section may be cut to fit."""
-        if self.add(heading, [one.line(one.text) for one in quotes], place):
+        if self._add_texts(heading, [(one, one.text) for one in quotes], place):
             return True
         if heading == RELATED and heading in self._sections:
             return False
         room, cut = self._room - self._price_of(heading), {}
         for done, at in enumerate(sorted(range(len(quotes)), key=lambda at: len(quotes[at].text))):
-            line = quotes[at].line_within(room // (len(quotes) - done) - 1)
-            if line is None:
+            text = quotes[at].text_within(room // (len(quotes) - done) - 1)
+            if text is None:
                 return False
-            cut[at] = line
-            room -= cost(line) + 1
-        return self.add(heading, [cut[at] for at in sorted(cut)], place)
+            cut[at] = text
+            room -= cost(quotes[at].line(text)) + 1
+        return self._add_texts(heading, [(quotes[at], cut[at]) for at in sorted(cut)], place)
 
     def fill(self, groups: Iterable[Group], is_held: Callable[[Quote], bool]) -> list[Quote]:
         """Add the groups that fit, less what the reader holds, and return their quotes."""
@@ -91,19 +99,16 @@ class Note:
         for place, quotes in groups:
             new: list[Quote] = []
             for quote in quotes:
-                if not is_held(quote) and not any(_repeats(quote, one) for one in (*given, *new)):
+                if not is_held(quote) and not any(map(quote.repeats, (*given, *new))):
                     new.append(quote)
             if new and self.quote(RELATED, new, place):
                 given += new
         return given
 
+    def _add_texts(self, heading: str, texts: Sequence[tuple[Quote, str]], place: int) -> bool:
+        if added := self.add(heading, [one.line(text) for one, text in texts], place):
+            self.quoted += [(heading, one.memory, text) for one, text in texts]
+        return added
+
     def _price_of(self, heading: str) -> int:
         return 0 if heading in self._sections else cost(heading) + 1
-
-
-def _repeats(quote: Quote, given: Quote) -> bool:
-    """A record that was drawn from a message says nothing new beside it."""
-    if quote.memory.id == given.memory.id:
-        return quote.text == given.text
-    drawn = given.memory.id in quote.memory.derived_from and quote.memory.content in given.text
-    return drawn or quote.text == given.text

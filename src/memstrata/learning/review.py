@@ -7,7 +7,7 @@ from typing import Any, Literal
 from memstrata.core import provenance, writing
 from memstrata.core.context import Context
 from memstrata.core.keeping import write_learned
-from memstrata.core.lookup import resolve_active
+from memstrata.core.lookup import expect_revision, resolve_active
 from memstrata.core.superseded import supersede
 from memstrata.domain import validation
 from memstrata.domain.errors import UsageError
@@ -74,7 +74,9 @@ def list_learned(
     return [one for one in found if start is None or one.memory.created_at >= start][:most]
 
 
-def dismiss(ctx: Context, ids: str | Iterable[str]) -> list[Learned]:
+def dismiss(
+    ctx: Context, ids: str | Iterable[str], *, revision: int | None = None
+) -> list[Learned]:
     """Drop learned memories or lines of `Said earlier`, all or none. They are not learned again.
 
     Each is kept as an archived record, which `records.restore` brings into force.
@@ -82,6 +84,8 @@ def dismiss(ctx: Context, ids: str | Iterable[str]) -> list[Learned]:
     ctx.require_user("dismiss what was learned")
     with ctx.store.write():
         named = [resolve_active(ctx, one) for one in validation.several(ids, "ids")]
+        for memory in named:
+            expect_revision(memory, revision)
         if not named:
             raise UsageError("give the id of what to dismiss; `memstrata learned` lists them")
         return [
@@ -91,11 +95,14 @@ def dismiss(ctx: Context, ids: str | Iterable[str]) -> list[Learned]:
         ]
 
 
-def keep(ctx: Context, memory_id: str, text: str | None = None) -> Learned:
+def keep(
+    ctx: Context, memory_id: str, text: str | None = None, *, revision: int | None = None
+) -> Learned:
     """Confirm a learned memory, or make a rule of a line of `Said earlier`; `text` rewords it."""
     ctx.require_user("confirm what was learned")
     with ctx.store.write():
         memory = resolve_active(ctx, memory_id)
+        expect_revision(memory, revision)
         record, *rest = _records_for(ctx, memory)
         for other in rest:
             confirmed = writing.revise(ctx, other, "memory.confirmed", verification="confirmed")

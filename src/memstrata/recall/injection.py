@@ -1,8 +1,7 @@
 """What to put into one conversation, and when: for hooks, and for any agent loop."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import timedelta
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from memstrata.core.access import record_access
@@ -11,16 +10,16 @@ from memstrata.domain import validation
 from memstrata.domain.budget import MIN_BUDGET
 from memstrata.domain.errors import StoreError
 from memstrata.domain.layouts import Selection, TextLayout
-from memstrata.domain.memory import LEARNED, Memory, digest
+from memstrata.domain.memory import LEARNED, Memory, digest, new_id
 from memstrata.domain.note import Group, Note, Quote
 from memstrata.formats.sources.noise import spoken
+from memstrata.recall import given as log
 from memstrata.text.small_talk import has_subject
 
 if TYPE_CHECKING:
     from memstrata.domain.passage import Entry
 
 _TOPIC = "injection"
-_KEPT = timedelta(days=90)
 _MOSTLY = 0.6
 
 _WITHDRAWN = "Withdrawn since it was given, and no longer to be relied on:"
@@ -64,6 +63,12 @@ class _Seen:
         passages = [] if passage is None else [*(before.passages if before else ()), passage]
         self.given[memory.id] = _Given(memory.short_id, _wording(memory), passages)
 
+    def add_start(self, chosen: Selection, told: list[str]) -> None:
+        for item in chosen.shown:
+            self.add(item.memory)
+        self.told = sorted({*self.told, *told})
+        self.awaits_start = False
+
     def holds(self, quote: Quote) -> bool:
         wording = _wording(quote.memory)
         return _told(quote.text) in self.told or any(
@@ -71,6 +76,23 @@ class _Seen:
             and (quote.is_whole or quote.start in (one.passages or [0]))
             for name, one in self.given.items()
         )
+
+
+class _Composed(NamedTuple):
+    text: str
+    matches: list[Quote]
+    pointers: list[log.Pointer]
+
+
+class Rehearsal(NamedTuple):
+    """A first prompt's block, with what it was made from."""
+
+    text: str
+    quotes: list[Quote]
+    groups: list[Group]
+    held: Callable[[Quote], bool]
+    """Whether the start block holds a quote."""
+    budget: int
 
 
 class Injector:
@@ -83,7 +105,7 @@ class Injector:
     def __init__(self, ctx: Context, conversation: str, *, cap: int | None = None) -> None:
         self._ctx = ctx
         self._conversation = validation.label(conversation, "the conversation")
-        self._key = digest(f"{ctx.owner}\0{self._conversation}")
+        self._key = log.key_of(ctx, self._conversation)
         self._cap = None if cap is None else validation.count(cap, "the cap", low=MIN_BUDGET)
 
     def start(self, budget: int | None = None) -> str:
@@ -97,7 +119,7 @@ class Injector:
         chosen, seen = self._choose(budget), self._seen()
         if not (seen.given or seen.told):
             return self.start(budget)
-        notices, _ = self._compose(seen, [], max(MIN_BUDGET, chosen.budget // 4))
+        notices, _, pointers = self._compose(seen, [], max(MIN_BUDGET, chosen.budget // 4))
         chosen = self._choose(max(MIN_BUDGET, chosen.budget * 3 // 4)) if notices else chosen
 
         def is_news(memory: Memory) -> bool:
@@ -119,7 +141,7 @@ class Injector:
             ],
             excluded=0,
         )
-        self._record_start(news, seen)
+        self._record_start(news, seen, pointers)
         return "\n".join(filter(None, (notices, _start_block(news))))
 
     def _choose(self, budget: int | None) -> Selection:
@@ -132,28 +154,23 @@ class Injector:
             ctx, TextLayout(), budget, track_access=False, conversation=self._conversation
         )
 
-    def _record_start(self, chosen: Selection, seen: _Seen | None = None) -> None:
-        ctx = self._ctx
-        told = [_told(one.text) for one in chosen.said]
-        told += [_told(mark.text) for mark, _ in chosen.checkpoints]
-        rules = {one.derived_from[0]: one for one, _ in chosen.shown if _is_rule(one)}
-        for message in ctx.store.memories.by_id(rules).values():
-            if len(rules[message.id].content) >= _MOSTLY * len(message.content):
-                told.append(_told(message.content))
+    def _record_start(
+        self, chosen: Selection, seen: _Seen | None = None, notices: Sequence[log.Pointer] = ()
+    ) -> None:
+        ctx, pointers = self._ctx, [*notices, *log.pointers_to(chosen)]
+        told = _told_in(ctx, chosen)
         if not (seen or chosen.shown or told or self.awaits_start):
             return
         try:
             with ctx.store.write():
                 seen = seen or self._seen()
-                for item in chosen.shown:
-                    seen.add(item.memory)
-                seen.told = sorted({*seen.told, *told})
-                seen.awaits_start = False
+                seen.add_start(chosen, told)
                 self._keep(seen)
-                ctx.store.state.expire(_TOPIC, ctx.now() - _KEPT)
+                log.record(ctx, self._key, "start", pointers)
+                ctx.store.state.expire(_TOPIC, ctx.now() - log.KEPT)
         except StoreError as error:
             # To start with nothing is worse than to hear a memory twice.
-            ctx.warn(f"What this conversation was given is not recorded: {error}")
+            self._record_aside("start", pointers, error)
 
     def for_prompt(self, prompt: str) -> str:
         """Word of given memories that have changed, then new ones that bear on `prompt`."""
@@ -162,7 +179,7 @@ class Injector:
             return ""
         budget, seen = self._capped(settings.addition_budget), self._seen()
         groups = self._groups_for(prompt, seen)
-        note, _ = self._compose(seen, groups, budget)
+        note, _, pointers = self._compose(seen, groups, budget)
         # A rule that was given at the start is used when a prompt calls for it.
         best = [quote.memory for group in groups[:1] for quote in group.quotes]
         called_for = [one for one in best if one.source == LEARNED or one.processed]
@@ -171,11 +188,13 @@ class Injector:
                 with ctx.store.write(incidental=True):
                     # Again under the lock, so that of two calls at once only one gives anything.
                     seen = self._seen()
-                    note, matched = self._compose(seen, groups, budget)
+                    note, matches, pointers = self._compose(seen, groups, budget)
                     self._keep(seen)
-                    record_access(ctx, [*matched, *called_for])
+                    log.record(ctx, self._key, "prompt", pointers)
+                    matched = {quote.memory.id: quote.memory for quote in matches}
+                    record_access(ctx, [*matched.values(), *called_for])
             except StoreError as error:
-                ctx.warn(f"What this conversation was given is not recorded: {error}")
+                self._record_aside("prompt", pointers, error)
         return note
 
     def compacted(self) -> None:
@@ -187,6 +206,12 @@ class Injector:
     def awaits_start(self) -> bool:
         """Whether `compacted()` was called, and `start()` has not been since."""
         return self._seen().awaits_start
+
+    def _record_aside(
+        self, occasion: log.Occasion, pointers: list[log.Pointer], error: StoreError
+    ) -> None:
+        log.record_aside(self._ctx, self._key, occasion, pointers)
+        self._ctx.warn(f"What this conversation was given is not recorded: {error}")
 
     def _groups_for(self, prompt: str, seen: _Seen) -> list[Group]:
         said = spoken(prompt)
@@ -205,18 +230,19 @@ class Injector:
         """A conversation holds its own messages, until it is compacted."""
         return conversation == self._conversation and said_at >= seen.compacted_at
 
-    def _compose(self, seen: _Seen, groups: list[Group], budget: int) -> tuple[str, list[Memory]]:
+    def _compose(self, seen: _Seen, groups: list[Group], budget: int) -> _Composed:
         """The block and the matches in it; `seen` is brought up to date.
 
         A notice that does not fit waits for the next prompt.
         """
         note, view = Note(budget), self._ctx.view()
-        current = self._ctx.store.memories.by_id(seen.given)
+        current, pointers = self._ctx.store.memories.by_id(seen.given), []
         for memory_id, given in list(seen.given.items()):
             memory = current.get(memory_id)
             stands = memory and memory.state == "active" and view.sees(memory)
             if not stands and note.add(_WITHDRAWN, [f"- [{given.short_id}]"]):
                 del seen.given[memory_id]
+                pointers.append(log.Pointer("withdrawn", memory_id))
         for memory in current.values():
             edited = memory.id in seen.given and seen.given[memory.id].wording != _wording(memory)
             stands = memory.state == "active" and view.sees(memory)
@@ -225,7 +251,9 @@ class Injector:
         quotes = note.fill(groups, seen.holds)
         for quote in quotes:
             seen.add(quote.memory, None if quote.is_whole else quote.start)
-        return str(note), list({quote.memory.id: quote.memory for quote in quotes}.values())
+        for heading, memory, text in note.quoted:
+            pointers.append(log.pointer("edited" if heading == _EDITED else "quoted", memory, text))
+        return _Composed(str(note), quotes, pointers)
 
     def _capped(self, budget: int) -> int:
         return min(budget, self._cap) if self._cap else budget
@@ -252,6 +280,18 @@ def forget_wordings(ctx: Context, erased: set[str]) -> None:
             ctx.store.state.set(_TOPIC, key, [given, *rest], ctx.now())
 
 
+def rehearse(ctx: Context, prompt: str, cap: int | None = None) -> Rehearsal:
+    """`start` and then `for_prompt` in a conversation that never was, with nothing written."""
+    trial, at_start = Injector(ctx, new_id(), cap=cap), _Seen()
+    chosen = trial._choose(None)
+    at_start.add_start(chosen, _told_in(ctx, chosen))
+    seen = replace(at_start, given=dict(at_start.given))
+    budget = trial._capped(injection_settings(ctx).addition_budget)
+    groups = trial._groups_for(prompt, seen)
+    text, quotes, _ = trial._compose(seen, groups, budget)
+    return Rehearsal(text, quotes, groups, at_start.holds, budget)
+
+
 def injection_settings(ctx: Context) -> InjectionSettings:
     project = ctx.project() if ctx.settings.has_project_overrides else None
     return ctx.settings.section("memory.injection", InjectionSettings, ctx.project_names(project))
@@ -263,6 +303,16 @@ def _wording(memory: Memory) -> str:
 
 def _is_rule(memory: Memory) -> bool:
     return memory.source == LEARNED and memory.author == "user" and bool(memory.derived_from)
+
+
+def _told_in(ctx: Context, chosen: Selection) -> list[str]:
+    told = [_told(one.text) for one in chosen.said]
+    told += [_told(mark.text) for mark, _ in chosen.checkpoints]
+    rules = {one.derived_from[0]: one for one, _ in chosen.shown if _is_rule(one)}
+    for message in ctx.store.memories.by_id(rules).values():
+        if len(rules[message.id].content) >= _MOSTLY * len(message.content):
+            told.append(_told(message.content))
+    return told
 
 
 def _told(text: str) -> str:

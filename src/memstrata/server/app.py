@@ -12,7 +12,16 @@ from memstrata.domain import limits
 from memstrata.server import callers, errors
 from memstrata.server.gate import Authenticate, Gate
 from memstrata.server.keyring import Keyring
-from memstrata.server.routes import changes, long_term, memories, recall, stack, suggestions
+from memstrata.server.routes import (
+    changes,
+    conversations,
+    learned,
+    long_term,
+    memories,
+    recall,
+    stack,
+    suggestions,
+)
 
 
 def rest_app(
@@ -29,7 +38,16 @@ def rest_app(
         generate_unique_id_function=lambda route: route.name,
         **options,
     )
-    for module in (memories, changes, recall, suggestions, long_term, stack):
+    for module in (
+        memories,
+        changes,
+        recall,
+        conversations,
+        learned,
+        suggestions,
+        long_term,
+        stack,
+    ):
         app.include_router(
             module.router,
             prefix="/v1",

@@ -167,6 +167,18 @@ class Consolidate(Body):
     dry_run: bool = False
 
 
+class Seen(Body):
+    revision: Revision | None = None
+
+
+class Keep(Seen):
+    content: Text | None = None
+
+
+class Prompt(Body):
+    prompt: Text
+
+
 class Accept(Body):
     content: Text | None = None
     kind: Kind | None = None

@@ -4,6 +4,7 @@ A cursor names the item that a page ended on, so a write elsewhere in the list m
 """
 
 from collections.abc import Callable, Sequence
+from operator import methodcaller
 from typing import Annotated, Any, NamedTuple
 
 from fastapi import Depends, Query
@@ -22,11 +23,16 @@ class Window(NamedTuple):
     offset: int
     after: Bookmark | None
 
-    def page(self, found: Sequence[Any], mark: Callable[[Any], Bookmark]) -> dict[str, Any]:
+    def page(
+        self,
+        found: Sequence[Any],
+        mark: Callable[[Any], Bookmark],
+        spell: Callable[[Any], dict[str, Any]] = methodcaller("to_dict"),
+    ) -> dict[str, Any]:
         """`found` starts where the window does, and has over `limit` items if a page follows."""
         items, more = found[: self.limit], len(found) > self.limit
         return {
-            "items": [item.to_dict() for item in items],
+            "items": [*map(spell, items)],
             "next_cursor": _cursor(mark(items[-1])) if more else None,
             "next_offset": self.offset + self.limit if more and not self.after else None,
         }

@@ -10,7 +10,8 @@ from memstrata.core.writing import Written
 from memstrata.domain.memory import Author, Scope, Verification
 from memstrata.domain.strength import Tier
 from memstrata.domain.suggestion import Action, Status
-from memstrata.recall import ranking
+from memstrata.learning.review import Sort
+from memstrata.recall import given, preview, ranking
 from memstrata.recall.reasons import reasons_for
 from memstrata.server.bodies import Kind
 from memstrata.server.errors import Problem
@@ -55,6 +56,11 @@ class Memory(Said):
     ref: str | None
 
 
+class Relative(Memory):
+    relation: Literal["copy", "derived", "source", "same_detail", "learned"]
+    """One that was `learned` in a memory's own words is always erased with it."""
+
+
 class Change(Reply):
     name: str
     before: Any
@@ -96,6 +102,71 @@ class MemoryPage(Page):
 
 class SuggestionPage(Page):
     items: list[Suggestion]
+
+
+class Learned(Reply):
+    id: str
+    sort: Sort
+    text: str
+    memory: Memory
+    """For a line of `Said earlier`, the message."""
+    sources: list[Memory]
+    replaced: list[Memory]
+
+
+class LearnedPage(Page):
+    items: list[Learned]
+
+
+class Conversation(Reply):
+    name: str
+    project: str | None
+    messages: int
+    started_at: datetime
+    ended_at: datetime
+    opening: Memory
+    """The user's first message."""
+
+
+class ConversationPage(Page):
+    items: list[Conversation]
+
+
+class GivenItem(Reply):
+    how: given.How
+    text: str | None
+    """As it was given; null if it has been erased since, or is a checkpoint that was replaced."""
+    memory: Memory | None
+    """As it now stands."""
+    revision: int
+
+
+class Delivery(Reply):
+    at: datetime
+    occasion: given.Occasion
+    position: int | None
+    """Of the prompt that it went with."""
+    items: list[GivenItem]
+
+
+class ConversationDetail(Conversation):
+    derived: list[Memory]
+    erased_with: list[Memory]
+    """What was learned in its words, and would be erased with it."""
+    given: list[Delivery]
+
+
+class LeftOut(Reply):
+    memory: Memory
+    passage: str
+    reason: preview.Reason
+    explanation: str
+
+
+class Preview(Reply):
+    text: str
+    summary: str
+    left_out: list[LeftOut]
 
 
 class Reason(Reply):

@@ -3,7 +3,7 @@
 from memstrata.domain.memory import digest
 from memstrata.store.database import Connection, Database
 
-_TABLES = ("checkpoints", "suggestions", "memory_audit", "search_shelves", "statements")
+_TABLES = ("checkpoints", "given", "suggestions", "memory_audit", "search_shelves", "statements")
 
 
 def create_indexes(connection: Connection) -> None:

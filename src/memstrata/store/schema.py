@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from memstrata.domain.errors import StoreError
-from memstrata.store import aliases, conversations, owners, projects, statements
+from memstrata.store import aliases, conversations, given, owners, projects, statements
 from memstrata.store.database import Connection
 from memstrata.store.file_authors import mark_repository_notes
 
@@ -175,6 +175,7 @@ def second_version(*own: Migration) -> Migration:
         statements.create_table,
         conversations.create_indexes,
         owners.create_indexes,
+        given.create_table,
     )
 
     def migrate(connection: Connection) -> None:

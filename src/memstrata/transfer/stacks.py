@@ -10,6 +10,7 @@ from memstrata.domain import validation
 from memstrata.domain.errors import NotFoundError, StoreError, UsageError
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.view import Filter
+from memstrata.recall import given
 from memstrata.settings import StrPath
 from memstrata.store.backends import open_stacks
 from memstrata.store.sqlite_stacks import SqliteStacks
@@ -60,7 +61,8 @@ def delete(ctx: Context, name: str) -> Stack:
         ctx.store.db.close()
     _stacks(ctx).delete(name)
     # Words that wait to be captured would come back in the next stack of this name.
-    if (waiting := backlog.folder(replace(ctx, stack=name))).exists():
+    deleted = replace(ctx, stack=name)
+    for waiting in filter(Path.exists, (backlog.folder(deleted), given.folder(deleted))):
         try:
             shutil.rmtree(waiting)
         except OSError as error:

@@ -54,11 +54,19 @@ def forget_memory(
     curating.forget(ctx, id, revision)
 
 
-@router.post("/related", response_model=list[replies.Memory])
+@router.post("/related", response_model=list[replies.Relative])
 def list_related(ctx: Reader, body: bodies.Ids) -> object:
     """What to consider forgetting with these memories: copies, derived memories, sources, and
     those that hold the same phone number, address or code."""
-    return [memory.to_dict() for memory in stack_of(ctx).records.related(body.ids).others]
+    found = stack_of(ctx).records.related(body.ids)
+    relations = {
+        "copy": found.copies,
+        "derived": found.derived,
+        "source": found.sources,
+        "same_detail": found.same_detail,
+        "learned": found.learned,
+    }
+    return [one.to_dict() | {"relation": name} for name, ones in relations.items() for one in ones]
 
 
 @router.post("/bulk", response_model=list[replies.Outcome])

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 
 from memstrata.api.stack import stack_of
-from memstrata.core import provenance, reading, superseded, writing
+from memstrata.core import provenance, reading, writing
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.times import parse_time
@@ -119,12 +119,12 @@ def get_provenance(ctx: Reader, id: str) -> object:
         for link in stack_of(ctx).why(id)
     ]
     memory = reading.show(ctx, id)
-    newer = superseded.successor(ctx, memory)
+    newer = provenance.cited(ctx, filter(None, [memory.superseded_by]))
     return {
         "chain": chain,
         "derived": [one.to_dict() for one in provenance.derived(ctx, memory)],
-        "replaced": [one.to_dict() for one in superseded.predecessors(ctx, memory)],
-        "replaced_by": newer and newer.to_dict(),
+        "replaced": [one.to_dict() for one in stack_of(ctx).replaced(memory.id)],
+        "replaced_by": newer[0].to_dict() if newer else None,
     }
 
 

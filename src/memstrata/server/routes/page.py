@@ -6,23 +6,29 @@ from pathlib import Path
 from fastapi import APIRouter
 
 from memstrata.core.context import Context
+from memstrata.records import projects
 from memstrata.server.callers import Reader
 
 router = APIRouter(include_in_schema=False)
 
 
 @router.get("/here")
-def get_here(ctx: Reader) -> object:
-    """The page polls this, so it counts nothing."""
-    return {
+def get_here(own: Reader, of: str = "") -> object:
+    """The project `of`, or else the folder's own. The page polls this, so it counts nothing."""
+    known = own.store.projects.all()
+    ctx = projects.visit(own, of) if any(one.id == of for one in known) else own
+    return _place(ctx) | {
+        "own": _place(own),
         "stack": ctx.stack,
-        "project": ctx.project(),
-        "name": ctx.place.name if ctx.place.keys else None,
-        "projects": [{"id": one.id, "name": one.name} for one in ctx.store.projects.all()],
+        "projects": [{"id": one.id, "name": one.name} for one in known],
         "command": _command(ctx),
         "has_folder": isinstance(ctx.workspace, Path),
         "last_change": ctx.store.audit.last(),
     }
+
+
+def _place(ctx: Context) -> dict[str, object]:
+    return {"project": ctx.project(), "name": ctx.place.name if ctx.place.keys else None}
 
 
 def _command(ctx: Context) -> str:

@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter
 
+from memstrata.agents.hooks.protocol import CAP
 from memstrata.api.stack import stack_of
 from memstrata.domain.budget import QUARTERS, tokens
 from memstrata.domain.layouts import TextLayout
@@ -22,6 +23,12 @@ def search(ctx: Reader, body: bodies.Search) -> object:
 def context(ctx: Reader, body: bodies.Context) -> object:
     """What bears on a query as a block for a prompt, with any later word on it."""
     return stack_of(ctx).context(**body.given()).to_dict()
+
+
+@router.post("/preview", response_model=replies.Preview)
+def preview_prompt(ctx: Reader, body: bodies.Prompt) -> object:
+    """What the hook would add to a first prompt, and why it would leave the rest out."""
+    return stack_of(ctx).preview(body.prompt, cap=CAP).to_dict()
 
 
 @router.post("/load", response_model=replies.Loaded, response_model_exclude_unset=True)

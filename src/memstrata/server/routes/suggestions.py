@@ -1,11 +1,11 @@
 """What models propose, waiting for the user's word."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from fastapi import APIRouter
 
 from memstrata.api.stack import stack_of
-from memstrata.domain.suggestion import Status
+from memstrata.domain.suggestion import Status, Suggestion
 from memstrata.domain.view import Bookmark, Reach
 from memstrata.learning import suggestions
 from memstrata.server import bodies, replies
@@ -33,12 +33,14 @@ def list_suggestions(
             found = [one for one in found if one.id in later]
         else:
             found = [one for one in found if one.created_at >= after.time]
-    page = paging.page(found[paging.offset :], lambda last: Bookmark(last.created_at, (), last.id))
-    by_id = {one.id: one for one in found}
-    for item in page["items"]:
-        if item["status"] == "pending":
-            item["effect"] = suggestions.effect_of(ctx, by_id[item["id"]]).to_dict()
-    return page
+
+    def spell(one: Suggestion) -> dict[str, Any]:
+        effect = suggestions.effect_of(ctx, one).to_dict() if one.status == "pending" else None
+        return one.to_dict() | {"effect": effect}
+
+    return paging.page(
+        found[paging.offset :], lambda last: Bookmark(last.created_at, (), last.id), spell
+    )
 
 
 @router.get("/{id}", response_model=replies.Suggestion)

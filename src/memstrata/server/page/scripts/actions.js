@@ -1,108 +1,95 @@
 // What can be done to one memory or to many.
 
-import { post } from "./api.js";
+import { actionButton } from "./acting.js";
+import { inPlainWords, postInBatches } from "./api.js";
+import { chooser } from "./chooser.js";
 import { fill, h } from "./dom.js";
 import { edit } from "./editor.js";
-import { ask, toast } from "./overlays.js";
-import { button, clip, counted, isTrusted, kindBadge } from "./parts.js";
+import { command } from "./here.js";
+import { ask } from "./overlays.js";
+import { clip, counted, isTrusted, kindBadge, number } from "./parts.js";
 
-const MOST_AT_ONCE = 1000;
 const isActive = (memory) => memory.state === "active";
 
-export const ACTIONS = [
-  { name: "edit", label: "Edit", symbol: "pencil", key: "e", fits: isActive, single: true },
-  { name: "confirm", label: "Confirm", done: "Confirmed", symbol: "check", key: "c", fits: (one) => isActive(one) && !isTrusted(one) },
-  { name: "protect", label: "Protect", done: "Protected", symbol: "shield", key: "p", fits: (one) => isActive(one) && !one.protected },
-  { name: "unprotect", label: "Unprotect", done: "Unprotected", symbol: "shield", key: "p", fits: (one) => isActive(one) && one.protected },
-  { name: "archive", label: "Archive", done: "Archived", symbol: "box", key: "a", fits: isActive, undo: "restore" },
-  { name: "restore", label: "Restore", done: "Restored", symbol: "undo", key: "a", fits: (one) => !isActive(one) },
-  { name: "forget", label: "Forget", done: "Forgot", symbol: "bin", key: "Delete", fits: () => true, look: ".danger" },
-];
+const ACTIONS = {
+  edit: { label: "Edit", key: "e", fits: isActive, single: true, work: async ([memory]) => (await edit(memory)) && {} },
+  confirm: { label: "Confirm", key: "c", done: "Confirmed", fits: (one) => isActive(one) && !isTrusted(one) },
+  protect: { label: "Protect", key: "p", done: "Protected", fits: (one) => isActive(one) && !one.protected },
+  unprotect: { label: "Unprotect", key: "p", done: "Unprotected", fits: (one) => isActive(one) && one.protected },
+  archive: { label: "Archive", key: "a", done: "Archived", fits: isActive, undo: "restore" },
+  restore: { label: "Restore", key: "a", done: "Restored", fits: (one) => !isActive(one), undo: "archive" },
+  forget: { label: "Forget", key: "Del", done: "Forgot", fits: () => true, look: ".danger", work: forget },
+  reinforce: { done: "Reinforced", fits: () => false },
+};
+const RELATIONS = { copy: "says the same", derived: "derived from it", source: "its source", same_detail: "has the same detail" };
 
-function* batches(items) {
-  for (let at = 0; at < items.length; at += MOST_AT_ONCE) yield items.slice(at, at + MOST_AT_ONCE);
+/** Where two buttons have one key, the first gets it. `afterwards` is given the ids that were changed. */
+export function actionButtons(memories, afterwards = () => {}) {
+  const offered = Object.entries(ACTIONS).filter(([, action]) => memories.some(action.fits) && (memories.length === 1 || !action.single));
+  return offered.map(([name, action], at) => {
+    async function work() {
+      const targets = memories.filter(action.fits);
+      const outcome = await (action.work?.(targets) ?? change(name, targets));
+      if (outcome?.ids) afterwards(outcome.ids, name);
+      return outcome;
+    }
+    return actionButton(action.label, work, { look: action.look, key: offered[at - 1]?.[1].key !== action.key && action.key });
+  });
 }
 
-const named = (name) => ACTIONS.find((action) => action.name === name);
-
-export const actionsFor = (memories) =>
-  ACTIONS.filter((action) => memories.some(action.fits) && (memories.length === 1 || !action.single));
-
-export const actionButtons = (memories) =>
-  actionsFor(memories).map((action) =>
-    button(action.label, () => perform(action, memories), { ...action, title: `Shortcut: ${action.key}` }),
-  );
-
-/** Tell the views. `outcomes` pairs each id with the memory as it now is, or null if it is gone. */
-export function announce(outcomes = []) {
-  document.dispatchEvent(new CustomEvent("changed", { detail: new Map(outcomes) }));
-}
-
-export async function perform(action, memories) {
-  if (action.name === "edit") {
-    const saved = await edit(memories[0]);
-    if (saved) announce([[saved.id, saved]]);
-    return;
-  }
-  const targets = action.name === "forget" ? await agreeToForget(memories) : memories.filter(action.fits);
-  if (!targets) return;
-  const results = [];
-  for (const batch of batches(targets.map(({ id, revision }) => ({ id, revision })))) {
-    results.push(...(await post("bulk", { action: action.name, memories: batch })));
-  }
+/** Work for `act`. Each memory is changed only at the revision that was shown. */
+export async function change(name, memories) {
+  const action = ACTIONS[name];
+  const results = await postInBatches("bulk", memories, (batch) => ({ action: name, memories: batch.map(({ id, revision }) => ({ id, revision })) }));
   const done = results.filter((result) => !result.error);
   const failed = results.filter((result) => result.error);
-  const summary = `${action.done} ${counted(done.length, "memory", "memories")}.`;
-  if (failed.length) {
-    toast(`${summary} ${failed.length} could not be changed: ${failed[0].error.message}`, { failed: true });
-  } else {
-    const undo = action.undo && (() => perform(named(action.undo), done.map((result) => result.memory)));
-    toast(summary, { undo });
-  }
-  announce(results.map((result) => [result.id, result.memory]));
+  const quoted = (id) => `“${clip(memories.find((memory) => memory.id === id).content, 50)}”`;
+  // What is forgotten should not linger in a message.
+  const what = done.length === 1 && name !== "forget" ? quoted(done[0].id) : counted(done.length, "memory", "memories");
+  const others = failed.length > 1 ? ` and ${number(failed.length - 1)} more were` : " was";
+  const sentences = [
+    done.length > 0 && `${action.done} ${what}.`,
+    failed.length > 0 && `${quoted(failed[0].id)}${others} left alone. ${inPlainWords(failed[0].error)}`,
+  ];
+  return {
+    ids: done.map((result) => result.id),
+    message: sentences.filter(Boolean).join(" "),
+    failed: failed.length > 0,
+    undo: action.undo && done.length > 0 && (() => change(action.undo, done.map((result) => result.memory))),
+  };
 }
 
-/** The memories to erase, with any related ones that the user ticks; undefined if they cancel. */
-function agreeToForget(memories) {
-  const choice = (memory) =>
-    h(
-      "label",
-      {},
-      h("input", { type: "checkbox", name: memory.id }),
-      kindBadge(memory.kind),
-      h("span.clipped", {}, clip(memory.content, 200)),
-    );
+export const cannotBeUndone = () =>
+  h("p.muted", {}, "This cannot be undone. The bytes stay on disk until you run ", command("memstrata memory purge"), ".");
+
+/** The memories that are erased along with others, with no choice about it. */
+export const goingToo = (memories) =>
+  memories.length > 0 && [
+    h("h3", {}, "Learned from these words, and erased with them"),
+    h("ul.going", { tabindex: 0 }, memories.map((one) => h("li", {}, kindBadge(one.kind), h("span.clipped", {}, clip(one.content, 200))))),
+  ];
+
+async function forget(memories) {
   // Finding copies reads the whole stack, so the question opens first and its button waits.
-  const offer = h("div.offer", { role: "status" }, h("p.muted", {}, "Looking for copies, sources and what was derived…"));
-  const found = new Map();
+  const offer = h("div.offer", {}, h("p.muted", { role: "status" }, "Looking for copies, sources and what was derived…"));
+  let choices;
   async function findRelated() {
-    for (const batch of batches(memories)) {
-      for (const memory of await post("related", { ids: batch.map(({ id }) => id) })) found.set(memory.id, memory);
-    }
-    for (const { id } of memories) found.delete(id);
-    fill(
-      offer,
-      found.size
-        ? [h("h3", {}, "These may say the same. Tick any that should go too."), h("div.choices", {}, [...found.values()].map(choice))]
-        : h("p.muted", {}, "No other memory repeats it, or is linked to it."),
-    );
+    const found = await postInBatches("related", memories, (batch) => ({ ids: batch.map(({ id }) => id) }));
+    const others = new Map(found.map((memory) => [memory.id, memory]));
+    for (const { id } of memories) others.delete(id);
+    const { learned = [], optional = [] } = Object.groupBy(others.values(), (one) => (one.relation === "learned" ? "learned" : "optional"));
+    choices = chooser(optional, (memory) => RELATIONS[memory.relation]);
+    const rest = optional.length
+      ? [h("h3", {}, "These may say the same. Tick any that should go too."), choices.node]
+      : h("p.muted", {}, "No other memory repeats it, or is linked to it.");
+    fill(offer, goingToo(learned), rest);
   }
   return ask({
-    title: memories.length === 1 ? "Forget this memory?" : `Forget ${counted(memories.length, "", "memories")}?`,
+    title: memories.length === 1 ? "Forget this memory?" : `Forget ${number(memories.length)} memories?`,
     verb: "Forget for good",
     danger: true,
-    body: [
-      memories.length === 1 && h("blockquote.text", {}, clip(memories[0].content, 400)),
-      h(
-        "p.muted",
-        {},
-        "This cannot be undone; archiving can. The bytes stay on disk until you run ",
-        h("code", {}, "memstrata memory purge"),
-        ".",
-      ),
-      offer,
-    ],
+    body: [h("blockquote.text", { tabindex: memories.length > 3 && 0 }, memories.map((one) => h("p", {}, clip(one.content, memories.length === 1 ? 400 : 120)))), cannotBeUndone(), offer],
     ready: findRelated(),
-    submit: (form) => [...memories, ...[...found.values()].filter((memory) => form.has(memory.id))],
+    submit: () => change("forget", [...memories, ...choices.ticked()]),
   });
 }

@@ -5,9 +5,12 @@ import { get } from "./api.js";
 import { strengthCurve } from "./curve.js";
 import { h } from "./dom.js";
 import { provenanceGraph } from "./graph.js";
-import { badges, capitalised, counted, day, difference, iconButton, meter, moment, percent, words } from "./parts.js";
+import { projectName } from "./here.js";
+import { aroundPassage, badges, capitalised, counted, day, difference, icon, iconButton, inConversation } from "./parts.js";
+import { isMessage, memoryLink, meter, moment, percent, words } from "./parts.js";
 
 const MOST_REVISIONS = 50;
+const MOST_QUOTED = 3;
 
 export async function fetchDetail(id) {
   const parts = ["history", "strength", "provenance"].map((part) => get(`memories/${id}/${part}`));
@@ -15,41 +18,69 @@ export async function fetchDetail(id) {
   return { memory: history.at(-1), history, outlook, provenance };
 }
 
-/** `hit` is the search result for it, if a search is on. */
-export function detail({ memory, history, outlook, provenance }, hit, close) {
-  const alone = provenance.chain.length + provenance.derived.length === 1;
-  return h(
-    "article",
-    {},
+/** The part for `redraw` that a row knows enough for. `hit` is its search result, if a search is on. */
+export function summaryPart(memory, hit, close) {
+  const { superseded_by, supersedes, ...details } = memory.details;
+  const passage = hit?.passage !== memory.content && hit?.passage;
+  const build = () =>
     h(
       "header",
       {},
-      h("div.line", {}, badges(memory), h("code.muted.push", {}, memory.id.slice(0, 8)), iconButton("cross", "Close", close)),
-      h("p.content.text", {}, memory.content),
-      Object.keys(memory.details).length > 0 && facts(memory.details),
-      h("div.line.actions", {}, actionButtons([memory])),
-    ),
-    hit && section("Why it was found", `score ${hit.score.toFixed(2)}`, reasons(hit)),
-    section("Strength", `${percent(outlook.strength)}, ${outlook.tier}`, strength(outlook)),
-    section("Provenance", "", alone ? h("p.muted.small", {}, origin(memory)) : provenanceGraph(provenance)),
-    section("History", counted(history.length, "revision"), revisions(history)),
-    section("Details", "", facts(about(memory))),
-  );
+      h("div.line", {}, badges(memory), h("span.muted.small.push", {}, projectName(memory.project)), iconButton("cross", "Close", close)),
+      h("p.content.text", { tabindex: memory.content.length > 400 && 0 }, aroundPassage(memory.content, passage, Infinity)),
+      Object.keys(details).length > 0 && facts(details),
+      isMessage(memory) && conversationLink(memory, hit?.passage),
+      h("div.line.actions", {}, actionButtons([memory], (ids, name) => name === "forget" && ids.includes(memory.id) && close())),
+    );
+  return ["summary", [memory.id, memory.revision, passage, location.hash], build];
 }
+
+/** The other parts. */
+export function detailParts({ memory, history, outlook, provenance }, hit) {
+  const alone = provenance.chain.length + provenance.derived.length === 1;
+  const said = provenance.chain.filter((link) => link.depth === 1 && isMessage(link.memory)).map((link) => link.memory);
+  const { replaced, replaced_by: newer } = provenance;
+  const part = (title, aside, data, body) => [title, [data, location.hash], () => section(title, aside, body())];
+  const links = (memories) => h("ul.links", {}, memories.map((one) => h("li", {}, memoryLink(one))));
+  return [
+    newer && part("Replaced by", day(memory.updated_at), newer, () => links([newer])),
+    replaced.length > 0 && part("It replaced", "", replaced, () => links(replaced)),
+    said.length > 0 && part("Where it was said", "", said, () => said.slice(0, MOST_QUOTED).map((one) => quotation(one, history[0].content))),
+    hit && part("Why it was found", `${percent(hit.probability)} likely to be relevant`, hit, () => reasons(hit)),
+    part("Strength", `${percent(outlook.strength)}, ${outlook.tier}`, memory, () => strength(outlook)),
+    part("Provenance", "", provenance, () => (alone ? h("p.muted.small", {}, origin(memory)) : provenanceGraph(provenance))),
+    part("History", counted(history.length, "revision"), history, () => revisions(history)),
+    part("Details", "", memory, () => facts(about(memory))),
+  ];
+}
+
+const conversationLink = (message, passage) =>
+  h("a.link.line.small", { href: inConversation(message, passage), "data-key": "o" }, icon("talk"), "Open the conversation");
+
+/** The words that something was drawn from, and the way to their conversation. */
+export const quotation = (message, passage) =>
+  h(
+    "figure.quotation",
+    {},
+    h("blockquote.text", {}, aroundPassage(message.content, passage)),
+    h("figcaption.line.muted.small", {}, `${capitalised(message.speaker ?? "someone")}, ${day(message.occurred_at)}`, isMessage(message) && conversationLink(message, passage)),
+  );
 
 function section(title, aside, body) {
   return h("section", { "aria-label": title }, h("div.line", {}, h("h2", {}, title), h("span.muted.small.push", {}, aside)), body);
 }
 
-function facts(values) {
+const spelled = (value) => (typeof value === "object" ? JSON.stringify(value) : value);
+
+export function facts(values) {
   const rows = Object.entries(values).filter(([, value]) => value !== null && value.length !== 0);
-  const row = ([name, value]) => [h("dt", {}, words(name)), h("dd.text", {}, [value].flat().join("\n"))];
+  const row = ([name, value]) => [h("dt", {}, words(name)), h("dd.text", {}, [value].flat().map(spelled).join("\n"))];
   return h("dl.facts", {}, rows.map(row));
 }
 
 function about(memory) {
   return {
-    scope: memory.scope,
+    project: projectName(memory.project),
     key: memory.key,
     tags: memory.tags.join(", "),
     author: memory.author,
@@ -113,7 +144,8 @@ function changes(before, now) {
     protected: now.protected ? "protected" : "unprotected",
     kind: `made a ${words(now.kind)}`,
     tags: "retagged",
+    details: "details changed",
   };
-  const differing = Object.keys(names).filter((name) => String(before[name]) !== String(now[name]));
+  const differing = Object.keys(names).filter((name) => JSON.stringify(before[name]) !== JSON.stringify(now[name]));
   return capitalised(differing.map((name) => names[name]).join(", ") || "updated");
 }

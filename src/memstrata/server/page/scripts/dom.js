@@ -29,28 +29,32 @@ export function svg(tag, attributes = {}, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+const drawn = new WeakMap();
+// Strength falls a little between any two reads.
+const rounded = (name, value) => (typeof value === "number" ? value.toFixed(2) : value);
+
 /**
- * Wrap a fetch so that one runs at a time and only the newest call's result is shown.
- * The server cannot abandon a search, so typing or dragging must not pile requests on it.
+ * Make a node's children those of `parts`, each `[key, data, build]` or false. A child is built
+ * again only if its data differs, so the others keep their focus, selection and place on screen.
  */
-export function newest(fetchResult, show) {
-  let running = false;
-  let waiting = null;
-  return async (...args) => {
-    waiting = args;
-    if (running) return;
-    running = true;
-    try {
-      while (waiting) {
-        const asked = waiting;
-        waiting = null;
-        const result = await fetchResult(...asked).catch((error) => {
-          if (!waiting) throw error;
-        });
-        if (!waiting) show(result, ...asked);
-      }
-    } finally {
-      running = false;
-    }
-  };
+export function redraw(parent, parts) {
+  const focused = [...parent.children].find((child) => child.contains(document.activeElement));
+  const old = new Map([...parent.children].map((child) => [drawn.get(child)?.key, child]));
+  const children = parts.filter(Boolean).map(([key, data, build]) => {
+    const signature = JSON.stringify(data, rounded);
+    if (old.has(key) && drawn.get(old.get(key)).signature === signature) return old.get(key);
+    const child = build();
+    drawn.set(child, { key, signature });
+    return child;
+  });
+  const staying = new Set(children);
+  for (const child of [...parent.children]) if (!staying.has(child)) child.remove();
+  let next = parent.firstChild;
+  for (const child of children) {
+    if (child === next) next = next.nextSibling;
+    else parent.insertBefore(child, next);
+  }
+  if (!focused || parent.contains(document.activeElement)) return;
+  const heir = children.find((child) => drawn.get(child).key === drawn.get(focused)?.key) ?? parent;
+  (heir.matches("li") ? heir.querySelector("a") : heir.closest("[tabindex]"))?.focus({ preventScroll: true });
 }

@@ -1,8 +1,9 @@
 // Provenance as a graph with a row for each memory: what was derived from this one above it,
 // and its sources below. A source that is cited twice is one node with two edges.
 
+import { linkTo } from "./address.js";
 import { h, svg } from "./dom.js";
-import { clip, familyOf, kindBadge, linkTo, number } from "./parts.js";
+import { clip, familyOf, kindBadge, number } from "./parts.js";
 
 const [ROW, LANE, BEND, MOST_LANES, MOST_SOURCES, MOST_DERIVED] = [28, 18, 9, 8, 40, 10];
 
@@ -49,7 +50,7 @@ function caption({ id, depth, memory }, own) {
   if (id === own) return h("strong", {}, "This memory");
   return h(
     "a",
-    { href: linkTo(id) },
+    { href: linkTo("memories", { id }) },
     depth < 0 && h("span.muted", {}, "derived"),
     kindBadge(memory.kind),
     h("span.clipped", {}, clip(memory.content, 160)),

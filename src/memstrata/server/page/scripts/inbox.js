@@ -1,77 +1,71 @@
 // Suggestions that wait for the user's word.
 
-import { announce } from "./actions.js";
-import { get, post } from "./api.js";
-import { fill, h } from "./dom.js";
-import { acceptReworded } from "./editor.js";
-import { toast } from "./overlays.js";
-import { badge, button, clip, day, difference, empty, heading, kindBadge, linkTo, number } from "./parts.js";
+import { linkTo, place } from "./address.js";
+import { post } from "./api.js";
+import { cardList } from "./cards.js";
+import { h } from "./dom.js";
+import { reword } from "./editor.js";
+import { projectName } from "./here.js";
+import { badge, capitalised, clip, day, difference, empty, kindBadge, moment, percent, words } from "./parts.js";
+import { heading } from "./sidebar.js";
 
-const PAGE = 50;
-const ACTIONS = { create: "New memory", edit: "Change", archive: "Archive" };
+const MOST_SOURCES = 5;
 
 export function inboxView() {
-  const cards = h("div.cards");
-  const root = h("div.view", {}, heading("Inbox", "What a model proposes. Nothing here is loaded or searched until you accept it."), cards);
-
-  async function reload() {
-    const page = await get("suggestions", { limit: PAGE });
-    const targets = await Promise.all(page.items.map(targetOf));
-    const focused = [...cards.children].findIndex((one) => one.contains(document.activeElement));
-    fill(
-      cards,
-      page.items.map((suggestion, at) => card(suggestion, targets[at])),
-      !page.items.length && empty("inbox", "Nothing is waiting", "When a model wants to change something that you wrote, it asks here first."),
-      page.next_offset !== null && h("p.muted", {}, `More follow once these ${number(PAGE)} are settled.`),
-    );
-    if (focused >= 0) cards.children[Math.min(focused, page.items.length - 1)]?.focus();
-  }
-
-  function step(by) {
-    const all = [...cards.querySelectorAll("article")];
-    const at = all.findIndex((one) => one.contains(document.activeElement));
-    all[at < 0 ? 0 : at + by]?.focus();
-  }
-
-  const press = (selector) => () => document.activeElement.closest("article")?.querySelector(selector)?.click();
-  const keys = { j: () => step(1), k: () => step(-1), a: press(".primary"), e: press(".reword"), d: press(".dismiss") };
-  return { root, reload, changed: reload, shortcut: (key) => keys[key] };
+  const nothing = () => empty("inbox", "Nothing is waiting", "When a model wants to change something that you wrote, it asks here first.");
+  const cards = cardList({ path: "suggestions", card, nothing });
+  const lead = "What a model proposes. Nothing here is loaded or searched until you accept it.";
+  const root = h("div.view.scrolls", { tabindex: 0 }, heading("Inbox", lead), cards.node);
+  return { ...cards, root, show: () => cards.show({ project: place().project }) };
 }
 
-function targetOf({ target_id: id }) {
-  return id && get(`memories/${id}`).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
-}
-
-function card(suggestion, target) {
-  const settle = (verb, done) => async () => {
-    await post(`suggestions/${suggestion.id}/${verb}`);
-    toast(done);
-    announce();
+function card(suggestion) {
+  const { target, changes, is_stale: isStale } = suggestion.effect;
+  const title = suggestion.action === "archive" ? "Archive" : target || isStale ? "Change" : "New memory";
+  const settle = async (verb, body) => {
+    await post(`suggestions/${suggestion.id}/${verb}`, body);
+    return { undo: () => post(`suggestions/${suggestion.id}/reopen`), became: { ...suggestion, content: body?.content ?? suggestion.content } };
   };
-  const reword = async () => (await acceptReworded(suggestion)) && announce();
-  const stale = target && target.revision !== suggestion.target_revision;
-  return h(
-    "article.card",
-    { tabindex: -1, "aria-label": `${ACTIONS[suggestion.action]}: ${clip(suggestion.content, 60)}` },
+  const accept = (content) => settle("accept", { content, revision: target?.revision ?? 0 });
+  const link = (id, label) => h("a.link", { href: linkTo("memories", { id }) }, label);
+  const body = [
     h(
       "p.line",
       {},
-      h("strong", {}, ACTIONS[suggestion.action]),
+      h("strong", {}, title),
       kindBadge(suggestion.kind),
-      stale && badge("warn", "the memory has changed since"),
-      h("span.muted.small.push", {}, `from ${suggestion.proposer} · ${day(suggestion.created_at)}`),
+      isStale && badge("warn", "out of date"),
+      h("span.muted.small.push", {}, `${projectName(suggestion.project)} · from ${words(suggestion.proposer)} · ${day(suggestion.created_at)}`),
     ),
-    difference(target?.content ?? suggestion.content, suggestion.content),
-    suggestion.reason && h("p.muted", {}, suggestion.reason),
-    h(
-      "div.line",
-      {},
-      button("Accept", settle("accept", "Accepted."), { look: ".primary", symbol: "check" }),
-      suggestion.action !== "archive" && button("Reword", reword, { look: ".reword" }),
-      button("Dismiss", settle("dismiss", "Dismissed."), { look: ".dismiss" }),
-      h("span.push"),
-      target && h("a.small", { href: linkTo(target.id) }, "The memory"),
-      suggestion.derived_from.slice(0, 5).map((id, at) => h("a.small", { href: linkTo(id) }, `Source ${at + 1}`)),
-    ),
-  );
+    difference((!isStale && target?.content) || suggestion.content, suggestion.content),
+    changes.length > 0 && h("dl.facts", {}, changes.map((change) => changeRow(change, Boolean(target)))),
+    isStale && h("p.muted.text", {}, whyStale(target)),
+    suggestion.reason && h("p.muted.text", {}, suggestion.reason),
+    (target || suggestion.derived_from.length > 0) &&
+      h("p.line.small", {}, target && link(target.id, "The memory"), suggestion.derived_from.slice(0, MOST_SOURCES).map((id, at) => link(id, `Source ${at + 1}`))),
+  ];
+  const rewordFirst = () => reword("Reword and accept", "Accept", suggestion.content, accept);
+  const decisions = [
+    !isStale && { label: "Accept", key: "a", look: ".primary", done: "Accepted", work: () => accept() },
+    !isStale && suggestion.action !== "archive" && { label: "Reword", key: "e", done: "Reworded and accepted", work: rewordFirst },
+    { label: "Dismiss", key: "d", done: "Dismissed", work: () => settle("dismiss") },
+  ];
+  return { label: `${title}: ${clip(suggestion.content, 60)}`, body, decisions };
+}
+
+function whyStale(target) {
+  if (!target) return "The memory is gone, so this cannot be accepted.";
+  if (target.state === "archived") return "The memory has since been archived, so this cannot be accepted.";
+  return `The memory has since changed, so this cannot be accepted. It now says: “${clip(target.content, 400)}”`;
+}
+
+function changeRow({ name, before, after }, showsBefore) {
+  function spelled(value) {
+    if (value === null || value.length === 0) return "none";
+    if (typeof value === "boolean") return value ? "yes" : "no";
+    if (name === "occurred_at") return moment(value);
+    return ["importance", "confidence"].includes(name) ? percent(value) : [value].flat().join(", ");
+  }
+  const label = name === "occurred_at" ? "Happened" : capitalised(words(name));
+  return [h("dt", {}, label), h("dd.text", {}, showsBefore && h("del", {}, spelled(before)), h("ins", {}, spelled(after)))];
 }

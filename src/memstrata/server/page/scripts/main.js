@@ -1,117 +1,130 @@
-// Starts the page: the session, the sidebar, and which view the address names.
+// Starts the page, and keeps it in step with the address and with the server.
 
-import { enter, get, viewing } from "./api.js";
-import { fill, h, newest } from "./dom.js";
+import { drawWith, refresh } from "./acting.js";
+import { addressOf, correct, place, visit } from "./address.js";
+import { UNREACHABLE, enter, get } from "./api.js";
+import { conversationsView } from "./conversations.js";
+import { fill, h } from "./dom.js";
 import { healthView } from "./health.js";
+import { here } from "./here.js";
 import { inboxView } from "./inbox.js";
+import { learnedView } from "./learned.js";
+import { expireAll } from "./loader.js";
 import { memoriesView } from "./memories.js";
 import { toast } from "./overlays.js";
-import { empty, icon, iconButton, number, option } from "./parts.js";
+import { empty } from "./parts.js";
 import { previewView } from "./preview.js";
-import { listenForShortcuts, showShortcuts } from "./shortcuts.js";
+import { keyIn, listenForShortcuts, showShortcuts } from "./shortcuts.js";
+import { addressOfView, buildSidebar, drawCounts, drawSidebar } from "./sidebar.js";
 
+const POLL_MILLISECONDS = 2000;
 const $ = (selector) => document.querySelector(selector);
-const picker = $("#project");
 const VIEWS = {
   memories: { title: "Memories", symbol: "layers", ...memoriesView() },
   inbox: { title: "Inbox", symbol: "inbox", ...inboxView() },
   agent: { title: "Agent’s view", symbol: "eye", ...previewView() },
   health: { title: "Health", symbol: "pulse", ...healthView() },
+  conversations: { title: "Conversations", symbol: "talk", ...conversationsView() },
+  learned: { title: "Learned", symbol: "spark", ...learnedView() },
 };
 let current = null;
+let isPolling = false;
 
-function route() {
-  const [, name, id] = location.hash.match(/^#\/(\w+)(?:\/([0-9a-f]+))?/) ?? [];
-  const view = Object.hasOwn(VIEWS, name) ? VIEWS[name] : VIEWS.memories;
-  if (view !== current) {
-    current = view;
-    document.title = `${view.title} · memstrata`;
-    for (const one of Object.values(VIEWS)) one.link.ariaCurrent = one === view ? "page" : null;
-    fill($("main"), view.root);
-    view.reload();
-  }
-  view.show?.(id);
+/** Draw what the address names. */
+async function show() {
+  const token = location.hash.match(/^#token=([\w-]+)/)?.[1];
+  if (token) return signIn(token);
+  sessionStorage.setItem("address", location.hash);
+  const { view, project = "" } = place();
+  if (!Object.hasOwn(VIEWS, view)) return correct(addressOf({ view: "memories", project }));
+  if (!current || project !== (here.project ?? "")) return locate();
+  const { title, show } = VIEWS[view];
+  if (current !== VIEWS[view]) mount(VIEWS[view]);
+  drawSidebar(title);
+  await show();
+  // Counting reads the whole stack, so nothing waits for it.
+  drawCounts();
 }
 
-function visit(name) {
-  history.pushState(null, "", `#/${name}`);
-  route();
+/** A new link in the same tab leads back to where the user was. */
+async function signIn(token) {
+  history.replaceState(null, "", sessionStorage.getItem("address") || "#/memories");
+  await enter(token);
+  return locate();
 }
 
-function shortcut(key) {
-  const name = Object.keys(VIEWS)[Number(key) - 1];
-  if (name) return () => visit(name);
-  if (key === "?") return showShortcuts;
-  if (key !== "/") return current?.shortcut?.(key);
-  return () => {
-    if (current !== VIEWS.memories) visit("memories");
-    current.focusSearch();
-  };
+/** Ask the server about the project in the address, and draw everything again if anything is new. */
+async function locate() {
+  const { project } = place();
+  const found = await get("here", { of: project, project: null });
+  $("#outage").hidden = true;
+  if (place().project !== project || location.hash.startsWith("#token=")) return;
+  const isSame = Object.keys(found).every((name) => JSON.stringify(found[name]) === JSON.stringify(here[name]));
+  if (current && isSame && (project || null) === found.project) return;
+  Object.assign(here, found);
+  if (project && project !== found.project) toast("This stack has no such project. It may have been merged into another.", true);
+  history.replaceState(history.state, "", addressOf({ ...place(), project: found.project }));
+  if (!current) mount(VIEWS[place().view] ?? VIEWS.memories);
+  return refresh();
 }
 
-function switchTheme() {
-  const { dataset } = document.documentElement;
-  const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = dark ? "light" : "dark";
-  localStorage.setItem("theme", dataset.theme);
-}
-
-const drawCounts = newest(() => get("status"), showCounts);
-
-function showCounts(status) {
-  VIEWS.memories.count.textContent = number(status.total);
-  VIEWS.inbox.count.textContent = status.pending_suggestions ? number(status.pending_suggestions) : "";
-  fill($("#stack"), `Stack: ${status.stack}`);
-}
-
-function drawSidebar(projects) {
-  for (const [name, view] of Object.entries(VIEWS)) {
-    view.count = h("span.count");
-    view.link = h("a", { href: `#/${name}` }, icon(view.symbol), view.title, view.count);
-  }
-  fill($("nav"), Object.values(VIEWS).map((view) => view.link));
-  const here = projects.find((project) => project.current);
-  const label = ({ id, name }) => (projects.some((other) => other.name === name && other.id !== id) ? `${name} (${id})` : name);
-  fill(
-    picker,
-    option("", here ? label(here) : "This folder"),
-    projects.filter((project) => project !== here).map((project) => option(project.id, label(project))),
-  );
-  fill($("#tools"), iconButton("keys", "Keyboard shortcuts", showShortcuts), iconButton("theme", "Switch theme", switchTheme));
+/** A node forgets how far it was scrolled when it leaves the page. */
+function mount(view) {
+  current?.leave?.();
+  if (current) current.offsets = [...$("main").querySelectorAll(".scrolls")].map((node) => [node, node.scrollTop]);
+  current = view;
   $("#sidebar").hidden = false;
+  fill($("main"), view.root);
+  for (const [node, offset] of view.offsets ?? []) node.scrollTop = offset;
+  if (view.root.matches("[tabindex]")) view.root.focus({ preventScroll: true });
+  expireAll();
+}
+
+async function poll() {
+  if (isPolling || document.hidden) return;
+  isPolling = true;
+  const wasDown = !$("#outage").hidden;
+  try {
+    await locate();
+    if (wasDown) await refresh();
+  } finally {
+    isPolling = false;
+  }
 }
 
 function lockOut() {
+  if ($("#sidebar").hidden && $("main").firstChild) return;
   current = null;
-  $("#sidebar").hidden = true;
+  $("#sidebar").hidden = $("#outage").hidden = true;
   const advice = ["A link works once. Press Enter where ", h("code", {}, "memstrata ui"), " is running for a new one, or start it again."];
   fill($("main"), empty("lock", "This page needs a new link", advice));
 }
 
-async function start() {
-  const token = location.hash.match(/^#token=([\w-]+)/)?.[1];
-  if (token) {
-    history.replaceState(null, "", "#/memories");
-    await enter(token);
-  }
-  drawSidebar(await get("projects"));
-  route();
-  await drawCounts();
+function onFailure({ reason }) {
+  if (reason.status === 401) lockOut();
+  else if (reason.status === UNREACHABLE) $("#outage").hidden = false;
+  else toast(reason.message, true);
 }
 
-function refresh(outcomes = new Map()) {
-  current?.changed(outcomes);
-  return drawCounts();
+function shortcut(key) {
+  if (!current) return;
+  const name = Object.keys(VIEWS)[Number(key) - 1];
+  if (name) return () => VIEWS[name] === current || visit(addressOfView(name));
+  if (key === "?") return showShortcuts;
+  if (key !== "/") return current.shortcut?.(key) ?? keyIn($("#toasts"), key);
+  return () => {
+    if (current !== VIEWS.memories) visit(addressOfView("memories"));
+    VIEWS.memories.focusSearch();
+  };
 }
 
-if (localStorage.getItem("theme")) document.documentElement.dataset.theme = localStorage.getItem("theme");
-addEventListener("unhandledrejection", ({ reason }) => (reason.status === 401 ? lockOut() : toast(reason.message, { failed: true })));
-addEventListener("hashchange", () => (current && !location.hash.startsWith("#token=") ? route() : start()));
-document.addEventListener("changed", (event) => refresh(event.detail));
-addEventListener("focus", () => current && drawCounts());
-picker.addEventListener("change", () => {
-  viewing.project = picker.value;
-  return refresh();
-});
+buildSidebar(VIEWS);
+drawWith(show);
 listenForShortcuts(shortcut);
-start();
+addEventListener("unhandledrejection", onFailure);
+addEventListener("moved", show);
+// Being used or given to an agent is no write, so only a return to the tab shows it.
+addEventListener("focus", () => current && refresh());
+document.addEventListener("visibilitychange", poll);
+setInterval(poll, POLL_MILLISECONDS);
+show();

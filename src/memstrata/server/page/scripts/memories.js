@@ -1,212 +1,149 @@
 // The main view: search or browse on the left, one memory on the right.
 
-import { actionsFor, announce, perform } from "./actions.js";
-import { get, post } from "./api.js";
-import { detail, fetchDetail } from "./detail.js";
-import { fill, h, newest } from "./dom.js";
+import { actionButton } from "./acting.js";
+import { choiceParameter, go, linkTo, place, textParameter } from "./address.js";
+import { firstOf, orNull, post } from "./api.js";
+import { detailParts, fetchDetail, summaryPart } from "./detail.js";
+import { h, redraw } from "./dom.js";
 import { create } from "./editor.js";
 import { MemoryList } from "./list.js";
-import { FAMILIES, button, capitalised, counted, empty, icon, linkTo, number, option, words } from "./parts.js";
+import { Loader } from "./loader.js";
+import { FAMILIES, button, capitalised, counted, empty, icon, number, option, words } from "./parts.js";
+import { browsingKeys, keyIn } from "./shortcuts.js";
+import { viewTitle } from "./sidebar.js";
 
-const PAGE = 50;
-const TYPING_PAUSE = 140;
-const SCOPES = { all: "Project and global", project: "Project only", global: "Global only", everywhere: "Every project" };
+const MOST_HITS = 50;
+export const SCOPES = { all: "Project and global", project: "Project only", global: "Global only", everywhere: "Every project" };
 
 export function memoriesView() {
-  const list = new MemoryList();
-  let nextOffset = null;
-  let openId = null;
-  let opened = null;
-  let typing;
+  const list = new MemoryList(() => listing.extend(), aimKeys);
+  // What was last read for the pane: `{ id, found }`, where `found` is null if there is no such memory.
+  let opened = {};
 
-  const query = h("input", {
-    type: "search",
-    placeholder: "Search in your own words",
-    "aria-label": "Search",
-    oninput() {
-      clearTimeout(typing);
-      typing = setTimeout(reload, TYPING_PAUSE);
-    },
-    onkeydown(event) {
-      if (event.isComposing || !["ArrowDown", "Enter"].includes(event.key)) return;
-      event.preventDefault();
-      step(0);
-    },
-  });
-  const filter = (label, options) => h("select", { "aria-label": label, onchange: () => reload() }, options);
-  const kind = filter("Kind", [
+  const query = textParameter("input", "q", { type: "search", placeholder: "Search in your own words", "aria-label": "Search", onkeydown: toFirstHit });
+  const kind = choiceParameter("kind", "Kind", [
     option("", "Every kind"),
     Object.entries(FAMILIES).map(([family, kinds]) =>
       h("optgroup", { label: capitalised(family) }, kinds.map((name) => option(name, capitalised(words(name))))),
     ),
   ]);
-  const scope = filter("Scope", Object.entries(SCOPES).map(([value, label]) => option(value, label)));
-  const state = filter("State", [option("active", "Active"), option("archived", "Archived")]);
-  const more = button("Show more", () => load(nextOffset), { look: ".more" });
-  const nothing = h("div");
-  const results = h("div.results", {}, list.rows, nothing, more);
-  const pane = h("aside.detail", { "aria-label": "Memory", tabindex: -1 });
-  const root = h(
-    "div.browser",
+  const scope = choiceParameter("scope", "Scope", Object.entries(SCOPES).map(([value, label]) => option(value, label)));
+  const state = choiceParameter("state", "State", [option("active", "Active"), option("archived", "Archived")]);
+  const newButton = actionButton("New", add, { look: ".primary.push", symbol: "plus" });
+  const pane = h("aside.detail.scrolls", { "aria-label": "Memory", tabindex: 0 });
+  const answer = h("div.answer", {}, list.bar, list.node);
+  const header = h(
+    "header",
     {},
-    h(
-      "section.listing",
-      { "aria-label": "Search and browse" },
-      h(
-        "header",
-        {},
-        h("h1.unseen", {}, "Memories"),
-        h("search.search", {}, icon("search"), query, h("kbd", { "aria-hidden": "true" }, "/")),
-        h("div.line", {}, kind, scope, state, button("New", add, { look: ".primary.push", symbol: "plus" })),
-      ),
-      list.bar,
-      results,
-    ),
-    pane,
+    h("div.line", {}, viewTitle("Memories"), newButton),
+    h("search.search", {}, icon("search"), query, h("kbd", { "aria-hidden": "true" }, "/")),
+    h("div.line", {}, kind, scope, state),
   );
-  more.hidden = true;
-  new IntersectionObserver(([seen]) => seen.isIntersecting && !results.ariaBusy && more.click(), {
-    root: results,
-    rootMargin: "400px",
-  }).observe(more);
+  const root = h("div.browser", {}, h("section.listing", { "aria-label": "Search and browse" }, header, answer), pane);
 
-  const searching = () => query.value.trim() !== "";
-  const shownState = () => (searching() ? "active" : state.value);
-  const reload = () => load(0);
-
-  async function fetchPage(offset) {
-    const kinds = kind.value ? [kind.value] : [];
-    state.disabled = searching();
-    results.ariaBusy = "true";
-    try {
-      if (!searching()) return await get("memories", { kind: kinds, scope: scope.value, state: state.value, limit: PAGE, offset });
-      // Looking is not use, so it strengthens nothing; and what has faded can still be found here.
-      const asked = { query: query.value, kinds, scope: scope.value, limit: PAGE, min_strength: 0, track_access: false };
-      return { items: await post("search", asked), next_offset: null };
-    } finally {
-      results.ariaBusy = null;
-    }
-  }
-
-  const load = newest(fetchPage, (page, offset) => {
-    nextOffset = page.next_offset;
-    draw(offset ? [...list.items, ...page.items.filter((memory) => !list.find(memory.id))] : page.items);
-    if (offset) return;
-    results.scrollTop = 0;
-    drawPane();
+  const listing = new Loader(answer, fetchList, (page, isNewQuestion) => {
+    const count = page.items.length;
+    const caption = page.isSearch ? `${counted(count, "match", "matches")}, best first` : `${number(count)}${page.hasMore ? "+" : ""}, newest first`;
+    list.show(page.items, count ? caption : "Nothing to show", isNewQuestion);
+    list.finish({ hasMore: page.hasMore, isNewQuestion, nothing: nothingFound(page.isSearch) });
+    drawOpen();
   });
+  // The pane never shows a memory other than the address's, so no part of the page has to wait.
+  const reading = new Loader(
+    h("div"),
+    async ({ id }) => ({ id, found: id && (await fetchDetail(id).catch(orNull)) }),
+    (result, isNewQuestion) => {
+      opened = result;
+      drawOpen();
+      if (isNewQuestion) pane.scrollTop = 0;
+    },
+  );
 
-  function draw(items) {
-    const found = searching() ? `${counted(items.length, "match", "matches")}, best first` : `${number(items.length)}${nextOffset === null ? "" : "+"}, newest first`;
-    list.show(items, items.length ? found : "Nothing to show");
-    more.hidden = nextOffset === null;
-    fill(nothing, !items.length && more.hidden && nothingFound());
+  function show() {
+    const { project, id, q = "" } = place();
+    query.show();
+    const listed = listing.show({ project, q: q.trim(), kind: kind.show(), scope: scope.show(), state: state.show() });
+    drawOpen();
+    return Promise.all([listed, reading.show({ id })]);
   }
 
-  function nothingFound() {
-    if (searching()) return empty("search", "No match", "Try other words, or a wider scope.");
+  function drawOpen() {
+    const { id } = place();
+    root.toggleAttribute("data-open", Boolean(id));
+    list.mark(id, (one) => linkTo("memories", { id: one }));
+    redraw(pane, paneParts(id));
+    aimKeys();
+  }
+
+  function paneParts(id) {
+    if (!id) return [["none", 0, () => empty("eye", "Pick a memory", "See why it was found, where it came from and how it fades. Press ", h("kbd", {}, "?"), " for the keys.")]];
+    const row = list.find(id);
+    const hit = row?.reasons && row;
+    if (opened.id !== id) return [row && summaryPart(row, hit, close)];
+    if (!opened.found) return [["gone", 0, () => empty("bin", "No such memory", "It was forgotten, or the link is wrong. ", button("Close", close))]];
+    return [summaryPart(opened.found.memory, hit, close), ...detailParts(opened.found, hit)];
+  }
+
+  /** Keys go to the ticked rows, unless another memory is open. The buttons that they press show them. */
+  function aimKeys() {
+    const { id } = place();
+    const toTicked = list.ticked.length > 0 && (!id || (list.ticked.some((memory) => memory.id === id) && list.bar.checkVisibility()));
+    list.bar.toggleAttribute("data-keys", toTicked);
+    pane.toggleAttribute("data-keys", !toTicked);
+  }
+
+  function nothingFound(isSearch) {
+    if (isSearch) return empty("search", "No match", "Try other words, or other filters.");
     if (kind.value || state.value !== "active") return empty("layers", "Nothing here", "No memory passes these filters.");
     return empty("layers", "Nothing remembered yet", "Add one here, or connect an agent with ", h("code", {}, "memstrata setup"), ".");
   }
 
-  const open = newest(
-    async (id) => id && fetchDetail(id).catch((error) => (error.status === 404 ? null : Promise.reject(error))),
-    (found) => {
-      const hadFocus = pane.contains(document.activeElement);
-      if (found?.memory.id !== opened?.memory.id) pane.scrollTop = 0;
-      opened = found || null;
-      if (opened) list.mark(opened.memory.id);
-      drawPane();
-      if (hadFocus) pane.focus();
-    },
-  );
-
-  function drawPane() {
-    const hit = opened && list.find(opened.memory.id);
-    if (opened) fill(pane, detail(opened, hit?.reasons && hit, close));
-    else if (openId) fill(pane, empty("bin", "No such memory", "It was forgotten, or the link is wrong. ", button("Back", close)));
-    else fill(pane, empty("eye", "Pick a memory", "See why it was found, where it came from and how it fades. Press ", h("kbd", {}, "?"), " for the keys."));
-  }
-
-  function show(id = null) {
-    openId = id;
-    root.toggleAttribute("data-open", id !== null);
-    list.mark(id);
-    return open(id);
-  }
-
-  /** Open a memory without a new entry in the browser's history. */
-  function go(id) {
-    history.replaceState(null, "", id ? linkTo(id) : "#/memories");
-    show(id);
-  }
-
-  function step(by) {
-    const id = list.neighbour(by);
-    if (id) go(id);
+  async function toFirstHit(event) {
+    if (event.isComposing || !["ArrowDown", "Enter"].includes(event.key)) return;
+    event.preventDefault();
+    query.commit();
+    await show();
+    if (list.items.length) go({ id: list.items[0].id });
     list.focus();
   }
 
   function close() {
-    const id = openId;
-    go(null);
-    list.rows.querySelector(`[data-id="${CSS.escape(id)}"] a`)?.focus();
+    go({ id: null });
+    list.focus();
   }
 
   async function add() {
     const made = await create();
-    if (!made) return;
-    query.value = "";
-    announce();
-    go(made.id);
-  }
-
-  /** Changed rows are updated in place, so that the list keeps its order and its scroll position. */
-  function changed(outcomes) {
-    const fits = (memory) => memory?.state === shownState();
-    if (!outcomes.size || [...outcomes].some(([id, memory]) => fits(memory) && !list.find(id))) {
-      open(openId);
-      return reload();
-    }
-    const at = list.items.findIndex((memory) => memory.id === openId);
-    const items = list.items.flatMap((memory) => {
-      if (!outcomes.has(memory.id)) return [memory];
-      return fits(outcomes.get(memory.id)) ? [{ ...memory, ...outcomes.get(memory.id) }] : [];
-    });
-    if (nextOffset !== null) nextOffset -= list.items.length - items.length;
-    list.tickAll(false);
-    draw(items);
-    const left = at >= 0 ? !list.find(openId) : outcomes.get(openId) === null;
-    if (left) go(items[Math.min(at, items.length - 1)]?.id);
-    else open(openId);
-    if (left || document.activeElement === document.body) list.focus();
+    if (made && root.isConnected) go({ id: made.id, q: null, kind: null, scope: null, state: null });
+    return made && {};
   }
 
   /** What a key does here, if anything. */
   function shortcut(key) {
-    // The row and the pane are read at different times, so either may be the newer.
-    const copies = [list.find(openId), opened?.memory].filter((memory) => memory && memory.id === openId);
-    const [current] = copies.sort((a, b) => b.revision - a.revision);
-    const targets = list.ticked.length ? list.ticked : [current].filter(Boolean);
-    const action = actionsFor(targets).find((one) => one.key === key);
-    if (action) return () => perform(action, targets);
-    const arrows = !pane.contains(document.activeElement) && { ArrowDown: () => step(1), ArrowUp: () => step(-1) };
-    return {
-      ...arrows,
-      j: () => step(1),
-      k: () => step(-1),
-      x: () => list.tick(openId),
-      X: () => list.tick(openId, true),
-      n: add,
+    const { id } = place();
+    aimKeys();
+    const keys = {
+      ...browsingKeys(list, pane),
+      x: () => list.tick(id),
+      X: () => list.tick(id, true),
+      n: () => newButton.click(),
       Escape: () => (list.ticked.length ? list.tickAll(false) : close()),
-    }[key];
+    };
+    return keys[key] ?? keyIn(root.querySelector("[data-keys]"), key);
   }
 
   function focusSearch() {
-    if (!query.checkVisibility()) go(null);
+    if (!query.checkVisibility()) go({ id: null });
     query.focus();
     query.select();
   }
 
-  return { root, show, reload, changed, shortcut, focusSearch };
+  return { root, show, shortcut, focusSearch };
+}
+
+async function fetchList({ project, q, kind, scope, state }, count) {
+  if (!q) return firstOf("memories", { project, kind, scope, state }, count);
+  // Looking is not use, so it strengthens nothing; and what has faded can still be found here.
+  const asked = { query: q, kinds: kind ? [kind] : [], scope, state, limit: MOST_HITS, min_strength: 0, track_access: false };
+  return { items: await post("search", asked, { project }), isSearch: true };
 }

@@ -1,5 +1,6 @@
 // Small pieces that several views share.
 
+import { linkTo } from "./address.js";
 import { h, svg } from "./dom.js";
 
 export const FAMILIES = {
@@ -26,6 +27,8 @@ const ICONS = {
   cross: "M6 6l12 12M18 6 6 18",
   theme: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM12 3v18M12 8h6M12 12h8M12 16h6",
   keys: "M3 6h18v12H3zM7 10h.01M12 10h.01M17 10h.01M8 14.5h8",
+  talk: "M4 5h16v11H10l-4.5 4v-4H4zM8 9h8M8 12.5h5",
+  spark: "M11 4l1.8 5.2L18 11l-5.2 1.8L11 18l-1.8-5.2L4 11l5.2-1.8zM19 3v4M17 5h4M18 18v3M16.5 19.5h3",
   lock: "M5 11h14v10H5zM8 11V7a4 4 0 0 1 8 0v4",
 };
 
@@ -39,14 +42,17 @@ export const clip = (text, most) => (text.length > most ? `${text.slice(0, most)
 export const day = (time) => new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
 export const moment = (time) =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-export const linkTo = (id) => `#/memories/${id}`;
-export const isTrusted = (memory) => memory.author === "user" || memory.verification === "confirmed";
+export const hour = (time) => new Date(time).toLocaleTimeString(undefined, { timeStyle: "short" });
+export const isMessage = (memory) => memory?.kind === "raw" && memory.conversation !== null;
+// What was learned may be in the user's own words, and still they have not vouched for it.
+export const isTrusted = (memory) => memory.verification === "confirmed" || (memory.author === "user" && memory.source !== "learned");
 
 export const icon = (name) =>
   svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
 
-export const button = (label, onclick, { look = "", symbol, title } = {}) =>
-  h(`button${look}`, { type: "button", onclick, title }, symbol && icon(symbol), label);
+/** `key` is the shortcut that presses it. */
+export const button = (label, onclick, { look = "", symbol, key } = {}) =>
+  h(`button${look}`, { type: "button", onclick, "data-key": key }, symbol && icon(symbol), label);
 
 export const iconButton = (symbol, label, onclick) =>
   h("button.quiet", { type: "button", onclick, title: label, "aria-label": label }, icon(symbol));
@@ -58,8 +64,8 @@ export const kindBadge = (kind) => badge(familyOf(kind), words(kind));
 
 export const badges = (memory) => [
   kindBadge(memory.kind),
-  memory.state === "archived" && badge("plain", icon("box"), "archived"),
-  !isTrusted(memory) && badge("warn", "unconfirmed"),
+  memory.state === "archived" && badge("plain", icon("box"), memory.details.superseded_by ? "replaced" : "archived"),
+  !isTrusted(memory) && !isMessage(memory) && badge("warn", memory.source === "learned" ? "learned" : "unconfirmed"),
   memory.protected && badge("plain", icon("shield"), "protected"),
 ];
 
@@ -70,7 +76,25 @@ export const meter = (fraction, tone) =>
 export const empty = (symbol, title, ...advice) =>
   h("div.empty", {}, icon(symbol), h("h2", {}, title), h("p", {}, advice));
 
-export const heading = (title, lead) => h("header", {}, h("h1", {}, title), h("p", {}, lead));
+export const memoryLink = (memory, most = 160) =>
+  h("a.link.text", { href: linkTo("memories", { id: memory.id }) }, clip(memory.content, most));
+
+/** The address of a message in its conversation, with `passage` marked if it holds that. */
+export function inConversation(message, passage = "") {
+  const start = passage ? message.content.indexOf(passage) : -1;
+  return linkTo("conversations", { id: message.id, mark: start >= 0 && `${start}-${start + passage.length}` });
+}
+
+/** Where to read a passage: a message in its conversation, and any other memory by itself. */
+export const addressFor = (memory, passage) => (isMessage(memory) ? inConversation(memory, passage) : linkTo("memories", { id: memory.id }));
+
+/** The stretch of `text` around `passage`, with that marked. */
+export function aroundPassage(text, passage, reach = 140) {
+  const start = passage ? text.indexOf(passage) : -1;
+  if (start < 0) return clip(text, 3 * reach);
+  const before = text.slice(Math.max(0, start - reach), start);
+  return [start > reach && "…", before, h("mark", {}, passage), clip(text.slice(start + passage.length), reach)];
+}
 
 /** The new text, with the one stretch of words that differs from the old marked. */
 export function difference(before, after) {
