@@ -213,3 +213,14 @@ def test_a_reply_says_what_was_taken_out(api):
     told = api.put("/v1/checkpoint", json={"task": "Use API_TOKEN=plumcanary42"})
     assert "looks like a secret" in told.headers["X-Memstrata-Notice"]
     assert "X-Memstrata-Notice" not in api.get("/v1/checkpoint").headers
+
+
+def test_conversations_that_ended_at_one_moment_are_each_on_one_page(api):
+    names = [f"talk{n}" for n in range(5)]
+    api("POST", "ingest", {"messages": [{"conversation": one, "text": one} for one in names]})
+    listed, window = [], {"limit": 2}
+    for _ in range(3):
+        page = api("GET", "conversations", **window)
+        listed += [one["name"] for one in page["items"]]
+        window["cursor"] = page["next_cursor"]
+    assert (listed, window["cursor"]) == (names, None)

@@ -45,3 +45,8 @@ def test_only_the_pages_own_files_are_served_and_under_a_strict_policy(url, conn
     assert policy.startswith("default-src 'none'")
     assert "unsafe" not in policy
     assert client.get("/%2e%2e/ui.py").status_code == 404
+
+
+def test_a_taken_port_is_met_with_a_flag_that_ui_has(url, cli):
+    said = cli("ui", "--no-open", "--port", url.rsplit(":", 1)[1], code=1).stderr
+    assert said.rstrip().endswith("choose another with --port")
