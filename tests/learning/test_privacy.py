@@ -49,6 +49,9 @@ def test_another_owner_sees_nothing_of_it(ana, open_stack):
     seen = [exported(bob), bob.load_text(), bob.learned.list(), bob.epoch_list(), bob.search(WORD)]
     assert WORD not in repr(seen)
     assert bob.status()["total"] == 0
+    bob.remember("lunch")
+    hers, nobodys = (bob.search(f"lunch {word}", semantic=False) for word in (WORD, "zorp"))
+    assert hers[0].score == nobodys[0].score
 
 
 def test_it_leaves_with_the_messages(ana, request, home):

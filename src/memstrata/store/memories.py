@@ -271,4 +271,5 @@ def _tags(memory: Memory) -> list[str]:
 def _indexed(memory: Memory) -> tuple[object, ...]:
     """The parts of a memory that its passages, and their place in the index, are made from."""
     words = (memory.text, memory.key, memory.tags, memory.speaker, memory.kind == "raw")
-    return (*words, memory.project, memory.owner, voice_of(memory), memory.state == "erased")
+    shelf = (memory.project, memory.owner, is_shared(memory), voice_of(memory))
+    return (*words, *shelf, memory.state == "erased")

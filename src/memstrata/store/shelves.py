@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from memstrata.domain.memory import Memory
-from memstrata.domain.passage import Voice, voice_of
+from memstrata.domain.passage import voice_of
 from memstrata.domain.view import Filter
 from memstrata.store.database import Database
 
@@ -47,7 +47,7 @@ class Shelf(NamedTuple):
 
 
 def is_shared(memory: Memory) -> bool:
-    return memory.project is not None and voice_of(memory) == Voice.RECORD
+    return memory.project is not None and memory.conversation is None
 
 
 def hold(db: Database, passages: Iterable[int]) -> None:
