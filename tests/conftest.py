@@ -17,6 +17,7 @@ from memstrata import Memstrata
 from memstrata.cli.main import root
 from tests.support.model_server import ModelServer
 from tests.support.postgres import Cluster, find_programs
+from tests.support.serving import cleanup, network, sit_as, start, url  # noqa: F401 (fixtures)
 
 REPOSITORY = Path(__file__).parent.parent
 POSTGRES = find_programs()
@@ -72,8 +73,8 @@ def postgres():
 @pytest.fixture
 def database_url(postgres):
     """The URL of a new, empty PostgreSQL database."""
-    with postgres.database() as url:
-        yield url
+    with postgres.database() as made:
+        yield made
 
 
 @pytest.fixture(autouse=True)

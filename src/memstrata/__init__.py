@@ -11,6 +11,7 @@ from memstrata.domain.errors import (
     MemstrataError,
     ModelError,
     NotFoundError,
+    ServerError,
     StoreError,
     TimedOutError,
     UsageError,
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from memstrata.api.async_everyday import AsyncEveryday
     from memstrata.api.asynchronous import AsyncClient, AsyncMemstrata, AsyncUser
     from memstrata.api.client import Client, User
+    from memstrata.api.connecting import connect
     from memstrata.api.everyday import Everyday
     from memstrata.api.stack import Memstrata
     from memstrata.capture.ingest import IngestReport
@@ -108,6 +110,7 @@ __all__ = [
     "Recalled",
     "Reindexed",
     "Related",
+    "ServerError",
     "Significance",
     "Stack",
     "StoreError",
@@ -116,12 +119,14 @@ __all__ = [
     "UsageError",
     "User",
     "Workspace",
+    "connect",
 ]
 
 # Imported on first use: a hook or a command pays only for the modules that it needs.
 _LAZY = {
     "api.stack": "Memstrata",
     "api.client": "Client User",
+    "api.connecting": "connect",
     "api.everyday": "Everyday",
     "api.async_everyday": "AsyncEveryday",
     "api.asynchronous": "AsyncClient AsyncMemstrata AsyncUser",

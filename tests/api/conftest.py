@@ -5,7 +5,8 @@ import inspect
 
 import pytest
 
-from memstrata import AsyncEveryday, AsyncMemstrata
+from memstrata import AsyncClient, AsyncEveryday, AsyncMemstrata, connect
+from memstrata.core import keys
 
 
 class Awaiting:
@@ -23,12 +24,17 @@ class Awaiting:
         return Awaiting(found) if isinstance(found, AsyncEveryday) else found
 
 
-@pytest.fixture(params=["local", "async"])
+@pytest.fixture(params=["local", "async", "remote", "remote async"])
 def face(request, m, clock):
     """The same stack as `m`."""
     if request.param == "local":
         yield m
         return
-    opened = Awaiting(AsyncMemstrata(clock=clock))
+    if request.param == "async":
+        opened = Awaiting(AsyncMemstrata(clock=clock))
+    else:
+        secret = keys.create(m._ctx, service=True).secret
+        opened = connect(request.getfixturevalue("url"), key=secret, project="shop")
+        opened = Awaiting(AsyncClient(opened)) if "async" in request.param else opened
     yield opened
     opened.close()

@@ -1,43 +1,9 @@
-"""Real servers on loopback, in threads of the test's process so that they share its clock."""
-
-import threading
-from contextlib import ExitStack
+"""Clients of a real server."""
 
 import httpx2
 import pytest
 
 from memstrata.core import keys
-from memstrata.server import running
-from memstrata.server.app import service_app
-from memstrata.server.keyring import Keyring
-
-
-@pytest.fixture
-def cleanup():
-    with ExitStack() as stack:
-        yield stack
-
-
-@pytest.fixture
-def start(cleanup):
-    """Run the app that `make(port)` gives, and return its URL."""
-
-    def start_one(make):
-        listening = cleanup.enter_context(running.listen("127.0.0.1", 0))
-        url = running.url_of(listening)
-        server = running.server_for(make(listening.getsockname()[1]))
-        thread = threading.Thread(target=server.run, args=[[listening]])
-        thread.start()
-        cleanup.callback(thread.join)
-        cleanup.callback(setattr, server, "should_exit", True)
-        return url
-
-    return start_one
-
-
-@pytest.fixture
-def url(ctx, start):
-    return start(lambda port: service_app(Keyring(ctx)))
 
 
 class Client(httpx2.Client):

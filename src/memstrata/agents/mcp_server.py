@@ -2,8 +2,8 @@
 
 import inspect
 import sys
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, redirect_stdout
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, nullcontext, redirect_stdout
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from mcp.types import ToolAnnotations
 
 from memstrata.agents import tools
 from memstrata.core.context import Context
+from memstrata.core.remote.calls import Need, served
 from memstrata.domain.errors import MemstrataError
 from memstrata.domain.redaction import telling
 from memstrata.learning.maintenance import in_background
@@ -36,6 +37,9 @@ class _Tool(NamedTuple):
     function: Callable[..., str]
     writes: bool
 
+    def needs(self, arguments: Mapping[str, Any]) -> Need:
+        return "write" if self.writes and arguments.get("action") != "list" else "read"
+
 
 # Nothing here is destructive: every change keeps the earlier revision, and erasing is the user's.
 _TOOLS = (
@@ -52,6 +56,7 @@ _TOOLS = (
     _Tool(tools.memory_reflect, writes=False),
     _Tool(tools.memory_suggestions, writes=True),
 )
+_RUN = {tool: served(tool.function.__name__, tool.needs)(tool.function) for tool in _TOOLS}
 
 
 def build_server(
@@ -85,7 +90,7 @@ def serve_stdio(ctx: Context) -> None:
     async def lifespan(server: MCPServer[None]) -> AsyncIterator[None]:
         # The SDK has moved the protocol off descriptor 1 by now. Python's own buffer is diverted
         # too, or what a library left in it would be flushed to the client at exit.
-        with redirect_stdout(sys.stderr), in_background(ctx):
+        with redirect_stdout(sys.stderr), nullcontext() if ctx.server else in_background(ctx):
             yield
 
     build_server(lambda request, writes: ctx, lifespan=lifespan).run()
@@ -108,11 +113,10 @@ def _handler(
     """The tool with the SDK's request in place of our context, which its schema leaves out."""
 
     def handler(ctx: Request[Any, Any], **arguments: Any) -> str:
-        writes = tool.writes and arguments.get("action") != "list"
         try:
-            caller = context_for_request(ctx, writes).acting_as("model")
+            caller = context_for_request(ctx, tool.needs(arguments) == "write").acting_as("model")
             with telling() as notices:
-                return "\n".join([tool.function(caller, **arguments), *notices])
+                return "\n".join([_RUN[tool](caller, **arguments), *notices])
         except MemstrataError as error:
             raise ToolError(explain(error)) from None
 

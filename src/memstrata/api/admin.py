@@ -16,9 +16,13 @@ class Keys(Group):
         *,
         read_only: bool = False,
         for_model: bool = False,
+        service: bool = False,
         note: str | None = None,
     ) -> "memstrata.NewKey":
-        """Make a key to this stack for `owner`, by default the caller. Its secret is not kept."""
+        """Make a key to this stack for `owner`, by default the caller. Its secret is not kept.
+
+        A `service` key may act for any end user.
+        """
         return self._do(services.keys.create, **arguments(locals()))
 
     def list(self) -> "builtins.list[memstrata.Key]":

@@ -32,4 +32,4 @@ class Local(Group):
         return Local(end_users.as_sharing(self._ctx))
 
     def close(self) -> None:
-        self._ctx.store.db.close()
+        self._ctx.close()

@@ -7,6 +7,7 @@ from memstrata.api import end_users, services
 from memstrata.core import checkpoints, reading
 from memstrata.core.context import Context
 from memstrata.core.lookup import resolve
+from memstrata.core.remote.calls import served
 from memstrata.domain import validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Memory
@@ -17,6 +18,7 @@ _LEARNING_SECONDS = 1.0
 """What is left then waits for the next call, or for `maintain`."""
 
 
+@served("add", "write")
 def add(
     ctx: Context,
     messages: list[dict[str, Any]],
@@ -30,6 +32,7 @@ def add(
     return ids
 
 
+@served("edit", "write")
 def edit(
     ctx: Context,
     memory_id: str,
@@ -47,10 +50,9 @@ def edit(
     return written.memory if written.outcome == "revised" else entries.reported(ctx, written)
 
 
+@served("delete", "write")
 def delete(ctx: Context, ids: str | Iterable[str]) -> int:
     found = [resolve(ctx, given) for given in validation.several(ids, "ids")]
-    for memory in found:
-        ctx.require_own(memory)
     return len(services.erasing.forget(ctx, [memory.id for memory in found])) if found else 0
 
 

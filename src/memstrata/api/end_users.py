@@ -7,6 +7,7 @@ from typing import Any
 
 from memstrata.core import end_users
 from memstrata.core.context import Context
+from memstrata.core.remote.calls import served
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Memory
 from memstrata.domain.view import END_USER, Filter, View
@@ -14,11 +15,13 @@ from memstrata.formats.sources.entry import conversation_name
 from memstrata.store import owners
 
 
+@served("users", "service")
 def users(ctx: Context) -> list[str]:
     found = owners.starting_with(ctx.store.db, END_USER)
     return sorted(map(end_users.id_of, found))
 
 
+@served("export_user", "read")
 def export_user(ctx: Context) -> dict[str, Any]:
     from memstrata.transfer.exporting import write_private
 
@@ -29,6 +32,7 @@ def export_user(ctx: Context) -> dict[str, Any]:
     return exported
 
 
+@served("erase_user", "write")
 def erase_user(ctx: Context, conversation: str | None = None) -> int:
     from memstrata.records import erasure
 

@@ -5,9 +5,12 @@ from functools import partial
 
 from memstrata.capture import backlog
 from memstrata.core.context import Context
-from memstrata.domain import matching
-from memstrata.domain.errors import MemstrataError
+from memstrata.core.remote.calls import served
+from memstrata.domain import matching, validation
+from memstrata.domain.errors import MemstrataError, NotFoundError, UsageError
 from memstrata.domain.memory import Memory
+from memstrata.domain.quoting import one_line
+from memstrata.domain.redaction import removals
 from memstrata.records import conversations, erasure
 from memstrata.records.erasure import Containing
 
@@ -29,14 +32,24 @@ def erase_conversation(ctx: Context, message_id: str, *, messages: int | None = 
     return conversations.erase(ctx, message_id, messages)
 
 
+@served("forget", "write")
+def forget_listed(ctx: Context, ids: list[str], quoted: list[str]) -> list[Memory]:
+    """Erase by whole ids, and cut the text of those `quoted` from what else the caller wrote."""
+    found = ctx.store.memories.by_id(validation.label(one, "an id") for one in (*ids, *quoted))
+    for name in (*ids, *quoted):
+        if name not in found or not ctx.view("everywhere").sees(found[name]):
+            raise NotFoundError(f"no memory has the id {one_line(name)}")
+    return erasure.forget_listed(ctx, [found[one] for one in ids], [found[one] for one in quoted])
+
+
 def containing(ctx: Context, text: str) -> Containing:
     """What holds `text`, in any letter case, in every project and in earlier revisions too.
 
     Words that wait to be captured are stored first, so that they are among the memories.
     """
-    literal = erasure.literal_of(text)
+    literal = _literal(ctx, text)
     capture_what_waits(ctx)
-    return erasure.containing(ctx, literal)
+    return _containing(ctx, literal)
 
 
 def forget_containing(ctx: Context, text: str) -> Containing:
@@ -44,10 +57,27 @@ def forget_containing(ctx: Context, text: str) -> Containing:
 
     It returns what it found, with markers for the memories. `purge` removes the bytes.
     """
-    literal = erasure.literal_of(text)
+    literal = _literal(ctx, text)
     capture_what_waits(ctx)
     backlog.blank_words(ctx, partial(matching.without_literal, literal=literal))
-    return erasure.forget_containing(ctx, literal)
+    return _forget_containing(ctx, literal)
+
+
+@served("containing", "write", verbatim=("literal",))
+def _containing(ctx: Context, literal: str) -> Containing:
+    return erasure.containing(ctx, erasure.literal_of(literal))
+
+
+@served("forget_containing", "write", verbatim=("literal",))
+def _forget_containing(ctx: Context, literal: str) -> Containing:
+    return erasure.forget_containing(ctx, erasure.literal_of(literal))
+
+
+def _literal(ctx: Context, text: str) -> str:
+    literal = erasure.literal_of(text)
+    if ctx.server and removals(text):
+        raise UsageError("what looks like a secret is never sent to a server; give a part of it")
+    return literal
 
 
 def capture_what_waits(ctx: Context) -> None:

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from memstrata.capture import backlog
 from memstrata.core import checkpoints
 from memstrata.core.context import Context
+from memstrata.core.remote.calls import served
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.view import Filter
 from memstrata.learning import suggestions
@@ -12,6 +14,14 @@ from memstrata.recall import vectors
 
 def status(ctx: Context) -> dict[str, Any]:
     """Counts for this project and global, with the state of the checkpoint and the vectors."""
+    counted = _counted(ctx)
+    if ctx.server:
+        return counted | {"location": ctx.server.address.url, "unsent": backlog.count(ctx)}
+    return counted | {"location": ctx.store.db.location}
+
+
+@served("status", "read")
+def _counted(ctx: Context) -> dict[str, Any]:
     view = ctx.view()
     memories = ctx.store.memories
     project = ctx.store.projects.get(view.project) if view.project else None
@@ -21,7 +31,6 @@ def status(ctx: Context) -> dict[str, Any]:
         everywhere = memories.count(Filter(view=ctx.view("everywhere")))
         return {
             "stack": ctx.stack,
-            "location": ctx.store.db.location,
             "project": project and {"id": project.id, "name": project.name},
             "total": sum(counts.values()),
             "counts": {kind: counts.get(kind, 0) for kind in KINDS},

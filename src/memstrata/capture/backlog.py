@@ -28,7 +28,8 @@ class Job(NamedTuple):
 
 
 def folder(ctx: Context) -> Path:
-    return ctx.folders.data / "backlog" / ctx.stack
+    """What was said for one stack, here or on a server, is never handed to another."""
+    return ctx.folders.data / "backlog" / (ctx.server.address.name if ctx.server else ctx.stack)
 
 
 def waiting(ctx: Context) -> list[Path]:

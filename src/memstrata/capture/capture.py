@@ -5,14 +5,16 @@ import os
 import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from memstrata.capture.intake import BATCH_CHARACTERS, Intake, Placed, turn_for
+from memstrata.capture.intake import BATCH_CHARACTERS, Intake, turn_for
+from memstrata.capture.parcels import Parcel, parcels
 from memstrata.capture.switch import Admission
 from memstrata.core.context import Context
+from memstrata.core.remote.calls import served
 from memstrata.domain.memory import digest
 from memstrata.formats.sources import json_lines
-from memstrata.formats.sources.entry import clean
+from memstrata.formats.sources.entry import Entry, clean
 from memstrata.formats.sources.tool_calls import ToolCalls
 from memstrata.formats.sources.transcripts import Transcript
 from memstrata.formats.text import reading
@@ -22,6 +24,9 @@ _BATCH_ENTRIES = 50
 """Smaller than for `ingest`, since the time is looked at between batches only."""
 _SAMPLE_BYTES = 1024
 _REREAD_BYTES = 4 << 20
+
+Cursor = dict[str, Any]
+"""How far a transcript has been read. It holds names and numbers, and none of what was said."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,10 +51,10 @@ def capture_transcript(
     """
     deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
     intake = Intake(ctx, "capture")
-    key = digest(f"{ctx.owner}\0{os.path.realpath(path)!a}")
+    name = ascii(os.path.realpath(path))
     last: dict[str | None, str] = {}
     with reading(path), Path(path).open("rb") as stream:
-        cursor = ctx.store.state.get(_TOPIC, key)
+        cursor = _cursor(ctx, name)
         if cursor and cursor["sample"] == _sample(stream, cursor["offset"]):
             offset, transcript = cursor["offset"], Transcript(**cursor["transcript"])
             calls = _calls_between(stream, cursor.get("work"), offset, skip)
@@ -62,10 +67,8 @@ def capture_transcript(
                 sample = _sample(stream, offset)
                 cursor = {"offset": offset, "sample": sample, "transcript": asdict(transcript)}
                 cursor["work"] = calls.since
-                with ctx.store.write(turn=turn_for(batch)):
-                    intake.store(batch)
-                    ctx.store.state.set(_TOPIC, key, cursor, ctx.now())
-            last |= {draft.speaker: draft.content for _, draft in batch}
+                _store(intake, batch, name, cursor)
+            last |= {part.speaker: part.text for part in batch}
             if finished or time.monotonic() > deadline:
                 break
     # Words that were erased must not return by way of a checkpoint.
@@ -79,6 +82,37 @@ def capture_transcript(
     )
 
 
+@served("capture.cursor", "write", verbatim=("name",))
+def _cursor(ctx: Context, name: str) -> Cursor | None:
+    cursor: Cursor | None = ctx.store.state.get(_TOPIC, _key(ctx, name))
+    return cursor
+
+
+def _store(intake: Intake, batch: list[Entry], name: str, cursor: Cursor | None) -> None:
+    ctx = intake.ctx
+    if ctx.server:
+        *first, last = parcels(intake, batch)
+        for parcel in (*first, last):
+            intake.counts.update(_receive(ctx, parcel, name, cursor if parcel is last else None))
+        return
+    drafts = [(part.folder, draft) for part in batch for draft in intake.drafts(part)]
+    with ctx.store.write(turn=turn_for(drafts)):
+        intake.store(drafts)
+        if cursor:
+            ctx.store.state.set(_TOPIC, _key(ctx, name), cursor, ctx.now())
+
+
+@served("capture.transcript", "write", verbatim=("name", "cursor"))
+def _receive(ctx: Context, parcel: Parcel, name: str, cursor: Cursor | None) -> dict[str, int]:
+    intake = parcel.intake(ctx, "capture")
+    _store(intake, parcel.entries, name, cursor)
+    return dict(intake.counts)
+
+
+def _key(ctx: Context, name: str) -> str:
+    return digest(f"{ctx.owner}\0{name}")
+
+
 def _read(
     intake: Intake,
     transcript: Transcript,
@@ -87,9 +121,9 @@ def _read(
     offset: int,
     deadline: float,
     skip: int,
-) -> tuple[list[Placed], int, bool]:
+) -> tuple[list[Entry], int, bool]:
     """A batch from `offset` on, where it ends, and whether that is the end of the file."""
-    batch: list[Placed] = []
+    batch: list[Entry] = []
     size = 0
     admits = Admission(intake, live=True).admits
     stream.seek(offset)
@@ -104,7 +138,7 @@ def _read(
         if record and (entry := transcript.read(record)) and start >= skip:
             entry = calls.attach(entry)
             if admits(entry):
-                batch += [(entry.folder, draft) for draft in intake.drafts(entry)]
+                batch += intake.parts(entry)
                 size += len(entry.text)
         if len(batch) >= _BATCH_ENTRIES or size >= BATCH_CHARACTERS or time.monotonic() > deadline:
             return batch, offset, not stream.read(1)

@@ -19,7 +19,9 @@ from memstrata.capture.intake import Intake
 from memstrata.capture.switch import is_capturing, observe
 from memstrata.core import checkpoints, identity
 from memstrata.core.context import Context
-from memstrata.domain.errors import UsageError
+from memstrata.core.remote.calls import served
+from memstrata.domain import limits, validation
+from memstrata.domain.errors import ForbiddenError, UsageError
 from memstrata.domain.memory import Memory, digest
 from memstrata.domain.quoting import shorten
 from memstrata.domain.redaction import redact
@@ -73,9 +75,15 @@ def follow(
         own = backlog.note(ctx, f"{time.time_ns()}-{os.getpid()}", job)
     # The others go first, so that the newest checkpoint is this conversation's.
     catch_up(ctx, seconds / 2, but=own)
-    if own:
+    if own and not (job.said and _has_earlier_words(ctx, own, conversation)):
         answer = next((one.text for one in said if one.role == "assistant"), None)
         _do(ctx, own, job, start + seconds - time.monotonic(), answer)
+
+
+def _has_earlier_words(ctx: Context, own: Path, conversation: str) -> bool:
+    """After a long outage they may not all be stored yet, and these must not overtake them."""
+    earlier = (backlog.read(path) for path in backlog.waiting(ctx) if path < own)
+    return any(job and job.said and job.conversation == conversation for job in earlier)
 
 
 def catch_up(ctx: Context, seconds: float = math.inf, *, but: Path | None = None) -> None:
@@ -95,6 +103,9 @@ def _resume(ctx: Context, path: Path, seconds: float) -> None:
                 _do(ctx, path, job, seconds)
                 return
             backlog.pass_over(ctx, job)
+        except ForbiddenError:
+            # The words wait for a key that may write.
+            raise
         except UsageError as error:
             ctx.warn(f"Conversation {job.conversation} cannot be captured: {error}")
         path.unlink(missing_ok=True)
@@ -108,8 +119,7 @@ def _do(
     ctx: Context, path: Path, job: backlog.Job, seconds: float, answer: str | None = None
 ) -> None:
     if job.transcript is None:
-        if _store_said(ctx, job):
-            save_checkpoint(ctx, job.conversation, job.conversation)
+        _keep_said(ctx, job.conversation, [Said(*one) for one in job.said], job.time)
         path.unlink(missing_ok=True)
         return
     if (size := backlog.size(job)) < 0:
@@ -126,22 +136,24 @@ def _do(
         backlog.save(ctx, path, job._replace(read=size))
 
 
-def _store_said(ctx: Context, job: backlog.Job) -> int:
+@served("capture.said", "write")
+def _keep_said(ctx: Context, conversation: str, said: list[Said], when: str | None) -> None:
     intake = Intake(ctx, "capture")
     entries = [
         turn(
             text,
             role,
-            conversation=job.conversation,
+            conversation=conversation,
             ref=digest(f"{role} {turn_id} {text}"),
-            time=job.time,
-            folder=job.folder,
+            time=when,
+            folder=str(ctx.workspace),
         )
-        for role, text, turn_id in job.said
-        if turn_id or not _holds(ctx, job.conversation, text)
+        for role, text, turn_id in said
+        if turn_id or not _holds(ctx, conversation, text)
     ]
     list(intake.take(entries))
-    return intake.counts["added"]
+    if intake.counts["added"]:
+        save_checkpoint(ctx, conversation, conversation)
 
 
 def _holds(ctx: Context, conversation: str, text: str) -> bool:
@@ -150,6 +162,7 @@ def _holds(ctx: Context, conversation: str, text: str) -> bool:
     return bool(ctx.store.memories.count(wanted))
 
 
+@served("capture.checkpoint", "write")
 def save_checkpoint(
     ctx: Context, conversation: str, stored_as: str, answer: str | None = None
 ) -> None:
@@ -157,7 +170,8 @@ def save_checkpoint(
 
     `answer` stands in where the transcript lags behind the client's event.
     """
-    wanted = Filter(view=ctx.view("everywhere"), kinds=("raw",), conversation=stored_as)
+    name = validation.storable(stored_as, "the conversation", limits.LABEL_BYTES)
+    wanted = Filter(view=ctx.view("everywhere"), kinds=("raw",), conversation=name)
     recent = ctx.store.memories.find(wanted, order="newest", limit=_RECENT_MESSAGES)
     stored, recent = len(recent), _without_farewell(recent)
     requests = (one.content for one in recent if one.speaker == "user" and has_subject(one.content))

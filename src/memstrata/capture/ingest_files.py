@@ -9,7 +9,10 @@ from typing import IO
 from memstrata.capture import repeats, repositories
 from memstrata.capture.ingest_notes import take_notes
 from memstrata.capture.intake import Intake
+from memstrata.capture.parcels import Parcel, parcels
 from memstrata.capture.switch import Admission
+from memstrata.core.context import Context
+from memstrata.core.remote.calls import served
 from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
 from memstrata.formats.sources.entry import Entry
@@ -50,7 +53,24 @@ def take_files(
 def take_transcript(intake: Intake, said: Iterable[Entry]) -> Iterator[None]:
     """Store what a hook has not, and would have been allowed to. It pauses after each batch."""
     admitted = filter(Admission(intake, live=False).admits, said)
-    return intake.take(repeats.continued(intake, repeats.not_captured(intake, admitted)))
+    return _take(intake, admitted, is_transcript=True)
+
+
+def _take(intake: Intake, said: Iterable[Entry], is_transcript: bool) -> Iterator[None]:
+    if intake.ctx.server:
+        for parcel in parcels(intake, said):
+            intake.counts.update(_receive(intake.ctx, parcel, is_transcript))
+            yield
+    else:
+        new = repeats.not_captured(intake, said) if is_transcript else said
+        yield from intake.take(repeats.continued(intake, new))
+
+
+@served("ingest.messages", "write")
+def _receive(ctx: Context, parcel: Parcel, is_transcript: bool) -> dict[str, int]:
+    intake = parcel.intake(ctx, "ingest")
+    deque(_take(intake, parcel.entries, is_transcript), maxlen=0)
+    return dict(intake.counts)
 
 
 def _sources(
@@ -106,7 +126,7 @@ def _store(intake: Intake, source: Source) -> Iterator[None]:
     if source.format in TRANSCRIPTS:
         yield from take_transcript(intake, said)
     else:
-        yield from intake.take(repeats.continued(intake, said))
+        yield from _take(intake, said, is_transcript=False)
 
 
 def _or_named(source: Source) -> Iterator[Entry]:

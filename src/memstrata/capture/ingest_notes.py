@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from memstrata.capture import moved_notes, repositories
 from memstrata.capture.intake import BATCH_ENTRIES, Intake, batched
+from memstrata.capture.parcels import Parcel, label_of, parcel
 from memstrata.core import markers
 from memstrata.core.context import Context
+from memstrata.core.remote.calls import served
 from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.view import View
 from memstrata.formats.sources.notes import TOPIC_REF, NotesFile
@@ -37,16 +39,41 @@ class DraftedNotes(NamedTuple):
 
 def drafted_notes(intake: Intake, path: Path | None, notes: NotesFile) -> DraftedNotes:
     """A file's notes as they may be stored. It writes nothing."""
+    return _drafted(intake, *_named(intake, path, notes))
+
+
+def _named(intake: Intake, path: Path | None, notes: NotesFile) -> tuple[str | None, NotesFile]:
+    """The file's name, and its notes with that in their refs."""
     file = _name_of(intake.ctx, path, intake.has_project(notes.folder)) if path else None
     written = repositories.notes(path, notes.entries)
-    entries = (replace(e, ref=f"{file or 'stdin'}#{e.ref}", file=file) for e in written)
-    drafts = {draft.ref or "": draft for entry in entries for draft in intake.drafts(entry)}
+    entries = [replace(e, ref=f"{file or 'stdin'}#{e.ref}", file=file) for e in written]
+    return file, notes._replace(entries=entries)
+
+
+def _drafted(intake: Intake, file: str | None, notes: NotesFile) -> DraftedNotes:
+    drafts = {draft.ref or "": draft for entry in notes.entries for draft in intake.drafts(entry)}
     return DraftedNotes(file, notes.folder, drafts, notes.is_cut)
 
 
 def take_notes(intake: Intake, path: Path | None, notes: NotesFile) -> None:
     """Add what is new, revise what was edited, and archive what has left the file."""
-    store_notes(intake, drafted_notes(intake, path, notes))
+    if not intake.ctx.server:
+        store_notes(intake, drafted_notes(intake, path, notes))
+        return
+    # In one call, since a note that is missing from it has left the file.
+    file, notes = _named(intake, path, notes)
+    parts = [part for entry in notes.entries for part in intake.parts(entry)]
+    whole = parcel(intake, parts, notes.folder)
+    intake.counts.update(_receive(intake.ctx, whole, file, label_of(notes.folder), notes.is_cut))
+
+
+@served("ingest.notes", "write", verbatim=("folder",))
+def _receive(
+    ctx: Context, notes: Parcel, file: str | None, folder: str | None, is_cut: bool
+) -> dict[str, int]:
+    intake = notes.intake(ctx, "ingest")
+    store_notes(intake, _drafted(intake, file, NotesFile(notes.entries, folder, is_cut)))
+    return dict(intake.counts)
 
 
 def store_notes(intake: Intake, notes: DraftedNotes) -> None:

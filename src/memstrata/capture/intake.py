@@ -1,7 +1,7 @@
 """Entries on their way into the store, each of them once."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -11,6 +11,7 @@ from memstrata.core.context import Context
 from memstrata.core.identity import note_worktree, project_for_write, writes_to_project
 from memstrata.domain import limits, validation
 from memstrata.domain.memory import UNNAMED, Draft, Memory
+from memstrata.domain.project import Place
 from memstrata.domain.redaction import redact
 from memstrata.domain.view import Filter, View
 from memstrata.formats.sources.entry import LONGEST_NAME, Entry, clean, stored_name
@@ -30,20 +31,48 @@ Placed = tuple[str | None, Draft]
 class Intake:
     """One run of `ingest` or of a capture, and the count of what became of its entries."""
 
-    def __init__(self, ctx: Context, source: str, scope: str | None = None) -> None:
+    def __init__(
+        self,
+        ctx: Context,
+        source: str,
+        scope: str | None = None,
+        places: Mapping[str, Place] | None = None,
+    ) -> None:
+        """`places` stand for the folders of a remote caller."""
         self.ctx = ctx
         self.counts: Counter[str] = Counter()
         self._source = source
-        self._scope = scope and validation.choice(scope, "scope", ("project", "global"))
-        self._contexts: dict[str, Context] = {}
+        self.scope = scope and validation.choice(scope, "scope", ("project", "global"))
+        self._contexts = {
+            name: replace(ctx, workspace=at)
+            for name, at in (places or {}).items()
+            if not ctx.end_user
+        }
         self._forks = Forks(ctx)
 
     def drafts(self, entry: Entry) -> list[Draft]:
         """The entry as it may be stored: in parts if it is long, and not at all if it is empty."""
+        return [self._draft(part) for part in self.parts(entry)]
+
+    def parts(self, entry: Entry) -> list[Entry]:
+        """The entry with its text and its names redacted, in pieces that each fit a memory."""
         text = kept_text(entry.text)
         if not text:
             self.counts["skipped"] += 1
             return []
+        named = replace(
+            entry,
+            conversation=entry.conversation and stored_name(entry.conversation),
+            ref=stored_name(entry.ref),
+        )
+        first, *rest = _parts(text)
+        later = (
+            replace(named, text=part, ref=f"{named.ref}#{number}", by_words=False)
+            for number, part in enumerate(rest, 2)
+        )
+        return [replace(named, text=first), *later]
+
+    def _draft(self, entry: Entry) -> Draft:
         work = [str(step) for step in entry.work]
         details: dict[str, object] = {
             "role": _label(entry.role),
@@ -51,22 +80,19 @@ class Intake:
             "work": work,
         }
         details["metadata"] = entry.metadata
-        whole = Draft(
-            content=text,
+        draft = Draft(
+            content=entry.text,
             kind="raw",
             author="model" if self.ctx.author == "model" else entry.author,
             source=self._source,
             tags=tuple(filter(None, map(_label, entry.tags[: limits.LIST_ITEMS]))),
             occurred_at=entry.time,
             details=details if any(details.values()) else {},
-            conversation=entry.conversation and stored_name(entry.conversation),
+            conversation=entry.conversation,
             speaker=_label(entry.speaker),
-            ref=stored_name(entry.ref),
+            ref=entry.ref,
         )
-        first, *rest = _parts(text)
-        parts = [replace(whole, content=first)] if rest else [whole]
-        parts += [replace(whole, content=p, ref=f"{whole.ref}#{n}") for n, p in enumerate(rest, 2)]
-        return [validation.checked(part) for part in parts]
+        return validation.checked(draft)
 
     def take(self, entries: Iterable[Entry]) -> Iterator[None]:
         """Store entries in batches, pausing after each so that the caller can show progress."""
@@ -92,11 +118,14 @@ class Intake:
         return writes_to_project(*self._destination(folder))
 
     def _destination(self, folder: str | None) -> tuple[Context, str | None]:
-        if folder is None or self._scope:
-            return self.ctx, self._scope
+        if folder is None or self.scope:
+            return self.ctx, self.scope
         return self.context_in(folder), "project"
 
     def context_in(self, folder: str) -> Context:
+        if isinstance(self.ctx.workspace, Place):
+            # A remote caller's path must not be looked up on this machine.
+            return self._contexts.get(folder, self.ctx)
         if folder not in self._contexts:
             here = local_path(clean(folder))
             usable = here.is_absolute()
@@ -107,7 +136,7 @@ class Intake:
 
     def view(self, project: str | None, folder: str | None) -> View:
         """Where an entry may be already. A transcript's folder may have been moved or deleted."""
-        if folder and not self._scope:
+        if folder and not self.scope:
             return View(self.ctx.owner, project, "everywhere")
         return View(self.ctx.owner, project, "all" if project else "global")
 

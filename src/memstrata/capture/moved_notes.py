@@ -7,6 +7,7 @@ from itertools import islice
 from memstrata.capture.intake import BATCH_ENTRIES, Intake
 from memstrata.core import writing
 from memstrata.domain.memory import Draft, digest
+from memstrata.domain.project import Place
 from memstrata.domain.view import Filter, View
 from memstrata.store.database import batches
 from memstrata.store.notes_state import TOPIC
@@ -51,6 +52,9 @@ def adopt(
 def _vanished_files(intake: Intake, drafts: Mapping[str, Draft], view: View) -> list[str]:
     """The files that held one of the first notes, and are no longer on disk."""
     ctx = intake.ctx
+    if isinstance(ctx.workspace, Place):
+        # A server cannot see the caller's disk.
+        return []
     root = ctx.place.worktree.split(":", 2)[-1]
     files = {
         memory.file

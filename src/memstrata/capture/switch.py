@@ -149,8 +149,9 @@ def _levels(ctx: Context) -> Iterator[_Level]:
 
 def _stored_names(ctx: Context) -> tuple[str, ...]:
     """The project's name and id. With the store out of reach, the question is put again later."""
-    with suppress(StoreError):
-        return ctx.project_names(ctx.project()) if ctx.settings.has_project_overrides else ()
+    if ctx.settings.has_project_overrides and not ctx.server:
+        with suppress(StoreError):
+            return ctx.project_names(ctx.project())
     return ()
 
 

@@ -3,6 +3,7 @@
 import click
 
 from memstrata.agents.hooks.check import check_hooks
+from memstrata.agents.setup.server import check_server
 from memstrata.cli import support
 
 
@@ -13,10 +14,11 @@ def doctor(running: click.Context, as_json: bool) -> None:
     """Check the store, provenance, the index and the embedder, and what `setup` installed.
 
     It exits 1 if a check failed, and 0 if there are only warnings. Hooks are called on a scratch
-    stack.
+    stack. With a server, it checks that the server answers and takes the key.
     """
     ctx = support.context()
-    checks = [*support.stack().doctor(), *check_hooks(ctx)]
+    own = check_server(ctx, ctx.server.address) if ctx.server else support.stack().doctor()
+    checks = [*own, *check_hooks(ctx)]
     healthy = all(check.status != "failed" for check in checks)
     if as_json:
         support.out_json({"ok": healthy, "checks": checks})

@@ -131,6 +131,7 @@ def status(as_json: bool) -> None:
         "Suggestions": found["pending_suggestions"] and f"{found['pending_suggestions']} pending",
     }
     about = {
+        **({"Not sent yet": f"{unsent} conversations"} if (unsent := found.get("unsent")) else {}),
         "Checkpoint": "Yes" if found["checkpoint"] else "No",
         "Project": f"{project['name']} ({project['id']})" if project else "none here yet",
         "Vectors": _vectors(vectors),

@@ -95,7 +95,8 @@ def _forget_ids(
         if group and not (yes or with_related) and here.ask(f"{title}: forget {len(group)} too?"):
             chosen += group
     quoted = found.memories if with_related else []
-    erased = {one.id for one in erasure.forget_listed(here.context, chosen, quoted)}
+    listed = [one.id for one in chosen], [one.id for one in quoted]
+    erased = {one.id for one in erasing.forget_listed(here.context, *listed)}
     kept = [one for one in found.others if one.id not in erased]
     if as_json:
         out_json({"forgotten": [one.id for one in chosen], "related": kept})

@@ -50,7 +50,7 @@ def serve(host: str, port: int, all_stacks: bool, rate: int) -> None:
     from memstrata.server.keyring import Keyring
     from memstrata.server.rates import Rates
 
-    ctx = context(wait=_WAIT_FOR_WRITERS)
+    ctx = context(wait=_WAIT_FOR_WRITERS, local=True)
     ctx.require_user("serve a stack")
     with running.listen(host, port, "--host or --port") as listening, ExitStack() as upkeep:
 

@@ -10,12 +10,16 @@ from typing import Any
 import click
 
 from memstrata.agents.clients import CLIENTS
-from memstrata.agents.setup import installing
+from memstrata.agents.setup import installing, server
 from memstrata.agents.setup.installing import Plan
 from memstrata.capture.switch import is_capturing
 from memstrata.cli import support
-from memstrata.core import identity
 from memstrata.core.context import Context
+from memstrata.core.remote.address import Address, checked_key, checked_url
+from memstrata.core.remote.choosing import NO_SERVER
+from memstrata.core.remote.opening import where_chosen
+from memstrata.domain import limits
+from memstrata.domain.errors import ForbiddenError, ServerError, TimedOutError
 from memstrata.recall import vectors
 
 _PATIENCE_SECONDS = 30
@@ -34,6 +38,11 @@ _PATIENCE_SECONDS = 30
     help="Turn the capture of this project's conversations on or off, for every client.",
 )
 @click.option("--history/--no-history", default=None, help="Read past conversations, or do not.")
+@click.option(
+    "--url",
+    help="Keep memory on this server; `none` goes back to this machine. The key is taken from"
+    " MEMSTRATA_KEY, or asked for, and saved outside the project.",
+)
 @click.option("--yes", "-y", is_flag=True, help="With no client named, do not ask.")
 @support.json_option
 def setup(
@@ -41,6 +50,7 @@ def setup(
     dry_run: bool,
     capture: bool | None,
     history: bool | None,
+    url: str | None,
     yes: bool,
     as_json: bool,
     **how: Any,
@@ -51,8 +61,16 @@ def setup(
     and before it reads their past conversations. Everything else in a client's files is kept, and
     running it again changes nothing.
     """
-    ctx, remove = support.context(), how["remove"]
-    plans = [installing.plan(ctx, client, **how)] if client else installing.plan_all(ctx, **how)
+    ctx, remove = support.context(local=True), how["remove"]
+    if url is not None and remove:
+        raise click.UsageError("to leave a server, use --url none without --remove")
+    if client:
+        plans = [installing.plan(ctx, client, **how)]
+    else:
+        has_client = any(one.is_installed for one in CLIENTS.values())
+        plans = installing.plan_all(ctx, **how) if has_client or url is None else []
+    root = plans[0].root if plans else installing.root_for(ctx, how["scope"])
+    choice = None if url is None else _server_choice(ctx, url, tries=not dry_run)
     asks = not (client or dry_run or yes) and any(plan.changed for plan in plans)
     if (dry_run or asks) and not as_json:
         for plan in plans:
@@ -60,7 +78,11 @@ def setup(
     if asks:
         support.confirm("Make these changes?", given=False)
     if not dry_run:
-        # First, so that a hook never runs before it is told not to capture.
+        # First, so that a hook never runs before it is told where to capture, or not to.
+        if choice:
+            server.choose_server(ctx, root, *choice)
+            where = "this machine" if choice[0] == NO_SERVER else choice[0]
+            support.say(f"Memory for {root or 'all your projects'} is now on {where}.")
         if capture is not None:
             where = support.stack().capture_set(capture)
             support.say(f"Capture is {'on' if capture else 'off'} for {where}.")
@@ -77,15 +99,39 @@ def setup(
             _show_outcome(plan, remove=remove, with_files=not asks)
     if dry_run or remove:
         return
-    if any(plan.root for plan in plans) and not ctx.place.in_git:
-        # Or a conversation in a subfolder would start a project of its own.
-        with ctx.store.write():
-            identity.project_for_write(ctx, "project")
-    # A hook has no time to download the embedding model, so that is done here.
-    vectors.embedder(ctx)
-    if history or (history is None and is_capturing(ctx)):
-        _offer_history(ctx, plans, agreed=history or (yes and not client), asks=not client)
+    try:
+        ctx = where_chosen(ctx)
+        click.get_current_context().call_on_close(ctx.close)
+        if root and not ctx.place.in_git:
+            # Or a conversation in a subfolder would start a project of its own.
+            server.register_project(ctx)
+        if not ctx.server:
+            # A hook has no time to download the embedding model, so that is done here.
+            vectors.embedder(ctx)
+        if history or (history is None and is_capturing(ctx)):
+            _offer_history(ctx, plans, agreed=history or (yes and not client), asks=not client)
+    except (ForbiddenError, ServerError, TimedOutError) as error:
+        if history:
+            raise
+        support.say(f"The server is not in use yet: {error}")
     support.say("\nTo check it all: memstrata doctor")
+
+
+def _server_choice(ctx: Context, url: str, *, tries: bool) -> tuple[str, str | None]:
+    """The URL, and the key if there is one to be had."""
+    if url.strip().lower() == NO_SERVER:
+        return NO_SERVER, None
+    url = checked_url(url)
+    key = server.known_key(ctx, url)
+    if tries and not key:
+        if sys.stdin.isatty():
+            key = click.prompt("Key", default="", show_default=False, hide_input=True, err=True)
+        else:
+            key = sys.stdin.readline(limits.LABEL_BYTES)
+    key = checked_key(key) if key and key.strip() else None
+    if tries and key:
+        server.try_server(ctx, Address(url, key))
+    return url, key
 
 
 def _where(plan: Plan) -> str:

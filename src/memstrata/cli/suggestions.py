@@ -99,7 +99,7 @@ def accept(
     if in_editor:
         content = _from_editor(content or stack().suggestions.show(suggestion_ids[0]).draft.content)
     edits |= {"content": content, "tags": tags or None}
-    memories = review.resolve_all(context(), review.accept, suggestion_ids, **edits)
+    memories = review.accept_all(context(), suggestion_ids, **edits)
     if as_json and len(suggestion_ids) > 1:
         out_json(memories)
         return
@@ -112,7 +112,7 @@ def accept(
 @json_option
 def dismiss(suggestion_ids: tuple[str, ...], as_json: bool) -> None:
     """Turn suggestions down for good."""
-    dismissed = review.resolve_all(context(), review.dismiss, suggestion_ids)
+    dismissed = review.dismiss_all(context(), suggestion_ids)
     if as_json:
         out_json(dismissed if len(suggestion_ids) > 1 else dismissed[0])
     else:

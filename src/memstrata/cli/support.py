@@ -12,6 +12,7 @@ import click
 
 from memstrata.core.context import Context
 from memstrata.core.opening import missing_stack, open_context
+from memstrata.core.remote.opening import where_chosen
 from memstrata.domain import limits
 from memstrata.domain.errors import LimitError, UsageError
 from memstrata.domain.kinds import KINDS
@@ -56,8 +57,13 @@ def add_shared_options(command: click.Command) -> click.Command:
     return command
 
 
-def context(default_workspace: str | None = None, wait: float = math.inf) -> Context:
-    """The stack that the running command was pointed at, closed when the command ends."""
+def context(
+    default_workspace: str | None = None, wait: float = math.inf, *, local: bool = False
+) -> Context:
+    """The stack that the running command was pointed at, closed when the command ends.
+
+    With `local` it is this machine's, even where a server is set.
+    """
     running = click.get_current_context()
     meta = running.meta
     if "memstrata.context" not in meta:
@@ -67,16 +73,17 @@ def context(default_workspace: str | None = None, wait: float = math.inf) -> Con
             listener=lambda message, warning: say(message),
             wait=wait,
         )
-        running.find_root().call_on_close(opened.store.db.close)
+        opened = opened if local else where_chosen(opened)
+        running.find_root().call_on_close(opened.close)
         meta["memstrata.context"] = opened.acting_as(meta.get("memstrata.acting"))
     return meta["memstrata.context"]  # type: ignore[no-any-return]
 
 
-def stack() -> "Memstrata":
+def stack(*, local: bool = False) -> "Memstrata":
     """The library on that stack. Commands call it, so that Python can do all that they do."""
     from memstrata.api.stack import stack_of
 
-    return stack_of(context())
+    return stack_of(context(local=local))
 
 
 def client() -> "Client":

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from memstrata.core import identity
 from memstrata.core.context import Context
+from memstrata.core.remote.calls import served
 from memstrata.domain import limits, validation
 from memstrata.domain.checkpoint import Checkpoint
 
@@ -11,6 +12,7 @@ _BESIDE_THE_USERS = "model"
 """Stands as the conversation of a checkpoint that a model saved while the user had one."""
 
 
+@served("checkpoint", "write")
 def save(
     ctx: Context,
     task: str,
@@ -63,11 +65,13 @@ def in_effect(ctx: Context, conversation: str | None = None) -> list[Checkpoint]
     return saved + (own or deliberate or automatic)[:1]
 
 
+@served("checkpoint_load", "read")
 def current(ctx: Context) -> Checkpoint | None:
     """This worktree's saved checkpoint, or else its newest automatic one."""
     return next(iter(in_effect(ctx)), None)
 
 
+@served("checkpoint_clear", "write")
 def clear(ctx: Context) -> int:
     """Remove this worktree's checkpoints, and count them."""
     if not in_effect(ctx):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from memstrata.core import identity
 from memstrata.domain import validation
@@ -19,6 +19,9 @@ from memstrata.domain.times import Clock, in_utc
 from memstrata.domain.view import View, reach_of
 from memstrata.settings import Folders, Settings
 from memstrata.store.repository import Repository
+
+if TYPE_CHECKING:
+    from memstrata.core.remote.link import Link
 
 T = TypeVar("T")
 Listener = Callable[[str, bool], None]
@@ -65,10 +68,14 @@ class Context:
     end_user: str | None = None
     """The id of the app's user who is asking. All that they write is private to them."""
     listener: Listener = log
+    operator: Listener | None = None
+    """Hears what `warn` says in the caller's place: on a server, that may name files and hosts."""
+    server: "Link | None" = None
+    """Where the stack is, if not here. Only functions that are marked `served` then reach it."""
     _shared: _Shared = field(default_factory=_Shared)
 
     def __post_init__(self) -> None:
-        if self.store.owner != self.owner:
+        if self.server is None and self.store.owner != self.owner:
             object.__setattr__(self, "store", self.store.used_by(self.owner))
 
     def now(self) -> datetime:
@@ -137,7 +144,10 @@ class Context:
         """Warn once for as long as the stack is open."""
         if message not in self._shared.warned:
             self._shared.warned.add(message)
-            self.listener(message, True)
+            (self.operator or self.listener)(message, True)
+
+    def close(self) -> None:
+        (self.server or self.store.db).close()
 
     def shared(self, factory: Callable[[], T]) -> T:
         """The one `factory()` of this open stack, for caches and models that are slow to load."""

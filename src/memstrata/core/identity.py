@@ -173,13 +173,17 @@ def register(ctx: "Context") -> Project:
 def link(ctx: "Context", project_id: str) -> None:
     """Point the place's own keys at a project, inside the caller's write."""
     _attach(ctx, project_id, _own_keys(ctx.place))
-    kept = ctx.folders.data / "machine"
+    keep_machine_id(ctx.folders)
+
+
+def keep_machine_id(folders: Folders) -> None:
+    kept = folders.data / "machine"
     # Where the file cannot be kept, the id goes on coming from the host name.
     with suppress(OSError):
         if not kept.exists():
             kept.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             kept.touch(mode=0o600)
-            kept.write_text(machine_id(ctx.folders))
+            kept.write_text(machine_id(folders))
 
 
 def worktree(ctx: "Context") -> str:

@@ -1,13 +1,13 @@
 """API keys. A stack keeps only the hash of each secret, so a copy of it opens nothing."""
 
 import hashlib
-import re
 import secrets
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from memstrata.core.context import Context
 from memstrata.core.opening import open_context
+from memstrata.core.remote.address import KEY
 from memstrata.domain import validation
 from memstrata.domain.errors import NotFoundError, UsageError
 from memstrata.domain.memory import Actor
@@ -16,7 +16,6 @@ from memstrata.domain.times import iso
 
 _TOPIC = "keys"
 _ID_LENGTH = 12
-_SECRET = re.compile(r"msk_(?P<stack>[A-Za-z0-9][A-Za-z0-9._-]{0,47})_[0-9a-f]{48}")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,6 +50,7 @@ def create(
     *,
     read_only: bool = False,
     for_model: bool = False,
+    service: bool = False,
     note: str | None = None,
 ) -> NewKey:
     """Make a key to this stack for `owner`, by default the caller. Its secret is not kept."""
@@ -62,6 +62,7 @@ def create(
         stack=ctx.stack,
         owner=ctx.owner if owner is None else validation.owner(owner),
         read_only=read_only,
+        service=service,
         author="model" if for_model else "user",
         note=None if note is None else validation.label(note, "the note"),
         created_at=iso(ctx.now()),
@@ -101,7 +102,7 @@ def revoke(ctx: Context, key_id: str) -> Key:
 
 def stack_of(secret: str) -> str | None:
     """The stack that a secret claims to open, or None if it is not shaped like a key."""
-    match = _SECRET.fullmatch(secret)
+    match = KEY.fullmatch(secret)
     return match["stack"] if match else None
 
 

@@ -63,4 +63,4 @@ def _folder(workspace: StrPath | None) -> Path:
 
 def missing_stack(ctx: Context) -> str | None:
     """The stack's name, if it was asked for by name and nothing was ever written to it."""
-    return None if ctx.stack == DEFAULT_STACK or ctx.store.db.exists() else ctx.stack
+    return None if ctx.server or ctx.stack == DEFAULT_STACK or ctx.store.db.exists() else ctx.stack

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from memstrata.core.context import Context
 from memstrata.core.lookup import resolve, visible
+from memstrata.core.remote.calls import served
 from memstrata.domain.memory import SHORT_ID, Memory
 
 
@@ -27,6 +28,7 @@ class Link(NamedTuple):
         return shown | {"depth": self.depth, "cited_by": self.cited_by}
 
 
+@served("why", "read")
 def why(ctx: Context, memory_id: str) -> list[Link]:
     """The memory and then its sources, depth first. A shared source's own are listed once."""
     root = resolve(ctx, memory_id)

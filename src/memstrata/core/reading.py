@@ -6,6 +6,7 @@ from typing import Any
 
 from memstrata.core.context import Context
 from memstrata.core.lookup import resolve
+from memstrata.core.remote.calls import served
 from memstrata.domain import limits, metadata, validation
 from memstrata.domain.kinds import kind_name
 from memstrata.domain.memory import Memory
@@ -15,11 +16,13 @@ from memstrata.formats.sources.entry import conversation_name
 from memstrata.store import conversations
 
 
+@served("show", "read")
 def show(ctx: Context, memory_id: str) -> Memory:
     """One memory, by any unique prefix of its id. Looking does not count as access."""
     return resolve(ctx, memory_id)
 
 
+@served("around", "read")
 def around(ctx: Context, memory_id: str, before: int = 2, after: int = 2) -> list[Memory]:
     """A message with those just before and after it, in the order in which they were said.
 
@@ -36,6 +39,7 @@ def around(ctx: Context, memory_id: str, before: int = 2, after: int = 2) -> lis
     return [*map(ctx.with_strength, (*earlier, memory, *later))]
 
 
+@served("history", "read")
 def history(ctx: Context, memory_id: str) -> list[Memory]:
     """Every revision of a memory, oldest first."""
     with ctx.store.snapshot():
@@ -45,6 +49,7 @@ def history(ctx: Context, memory_id: str) -> list[Memory]:
     return [*map(ctx.with_strength, named), memory]
 
 
+@served("list", "read")
 def list_memories(
     ctx: Context,
     kind: str | Iterable[str] = (),

@@ -45,5 +45,9 @@ class TimedOutError(MemstrataError, TimeoutError):
     """A call took longer than its timeout. A write may still have been made."""
 
 
+class ServerError(StoreError):
+    """A server cannot be reached, is turning calls away, or does not understand this version."""
+
+
 class ModelError(MemstrataError):
     """The embedder or the language model failed."""

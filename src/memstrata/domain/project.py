@@ -4,6 +4,9 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
+from memstrata.domain import limits, validation
+from memstrata.domain.errors import UsageError
+
 
 class Project(NamedTuple):
     id: str
@@ -33,6 +36,20 @@ class Place(NamedTuple):
     """When the clone was made, which tells it from another at the same path. 0 if unknown."""
     parent: str | None = None
     """For a submodule, the folder of the repository that holds it."""
+
+
+NO_PROJECT = Place("global", "remote")
+"""Of a remote caller who names none."""
+
+
+def checked_place(place: Place) -> Place:
+    """A place that a remote caller has sent."""
+    keys = validation.several((*place.keys, *place.remotes), "the project's keys")
+    for name in (place.name, place.worktree, *keys):
+        validation.storable(name, "the project", 2 * limits.LABEL_BYTES)
+    if place.in_git and not place.keys:
+        raise UsageError("a repository's place needs a key")
+    return place
 
 
 def normalise_remote(url: str) -> str | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from memstrata.domain import limits
-from memstrata.domain.errors import LimitError, UsageError
+from memstrata.domain.errors import LimitError, TimedOutError, UsageError
 
 Tell = Callable[[str], None]
 
@@ -68,6 +68,8 @@ def reading(name: object) -> Iterator[None]:
     """Turn the system's failure to read `name` into our error."""
     try:
         yield
+    except TimedOutError:
+        raise
     except OSError as error:
         raise UsageError(f"cannot read {name}: {error.strerror or error}") from None
 

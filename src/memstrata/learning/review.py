@@ -8,6 +8,7 @@ from memstrata.core import provenance, writing
 from memstrata.core.context import Context
 from memstrata.core.keeping import write_learned
 from memstrata.core.lookup import expect_revision, resolve_active
+from memstrata.core.remote.calls import served
 from memstrata.core.superseded import supersede
 from memstrata.domain import validation
 from memstrata.domain.errors import UsageError
@@ -51,6 +52,7 @@ class Learned:
         }
 
 
+@served("learned.list", "read")
 def list_learned(
     ctx: Context, *, since: When | None = None, scope: str | None = None, limit: int | None = 50
 ) -> list[Learned]:
@@ -74,6 +76,7 @@ def list_learned(
     return [one for one in found if start is None or one.memory.created_at >= start][:most]
 
 
+@served("learned.dismiss", "write")
 def dismiss(
     ctx: Context, ids: str | Iterable[str], *, revision: int | None = None
 ) -> list[Learned]:
@@ -95,6 +98,7 @@ def dismiss(
         ]
 
 
+@served("learned.keep", "write")
 def keep(
     ctx: Context, memory_id: str, text: str | None = None, *, revision: int | None = None
 ) -> Learned:

@@ -14,6 +14,7 @@ from memstrata.core.identity import project_for_write
 from memstrata.core.lookup import expect_revision, id_prefix, resolve
 from memstrata.core.proposing import review_settings
 from memstrata.core.provenance import cited
+from memstrata.core.remote.calls import served
 from memstrata.domain import strength, validation
 from memstrata.domain.errors import ConflictError, NotFoundError, UsageError
 from memstrata.domain.kinds import KINDS, LOADED_KINDS, kind_name
@@ -52,6 +53,7 @@ class Effect(NamedTuple):
         }
 
 
+@served("suggestions.list", "read")
 def list_suggestions(
     ctx: Context,
     status: str = "pending",
@@ -71,6 +73,7 @@ def list_suggestions(
     return [one for one in current if wanted in (one.status, "all")][:most]
 
 
+@served("suggestions.show", "read")
 def get(ctx: Context, suggestion_id: str) -> Suggestion:
     """One of your suggestions, by any unique prefix of its id."""
     found = ctx.store.suggestions.find(ctx.view("everywhere"), prefix=id_prefix(suggestion_id))
@@ -86,6 +89,7 @@ def get(ctx: Context, suggestion_id: str) -> Suggestion:
     return found[0].as_of(ctx.now(), review_settings(ctx))
 
 
+@served("suggestions.related", "read")
 def related(ctx: Context, suggestion: Suggestion) -> tuple[Memory | None, list[Memory]]:
     """The memory that a suggestion would change, if any, and those that it cites."""
     target = next(iter(cited(ctx, [suggestion.target_id or ""])), None)
@@ -199,7 +203,17 @@ def _put_back(ctx: Context, memory: Memory) -> Memory:
     return writing.revise(ctx, memory, "memory.revised", **values)
 
 
-def resolve_all(
+@served("suggestions.accept_all", "write")
+def accept_all(ctx: Context, suggestion_ids: Iterable[str], **edits: Any) -> list[Memory]:
+    return _resolve_all(ctx, accept, suggestion_ids, **edits)
+
+
+@served("suggestions.dismiss_all", "write")
+def dismiss_all(ctx: Context, suggestion_ids: Iterable[str]) -> list[Suggestion]:
+    return _resolve_all(ctx, dismiss, suggestion_ids)
+
+
+def _resolve_all(
     ctx: Context, settle: Callable[..., T], suggestion_ids: Iterable[str], **edits: Any
 ) -> list[T]:
     """`accept` or `dismiss` several suggestions: all of them, or after an error none."""

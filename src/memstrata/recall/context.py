@@ -6,6 +6,7 @@ from typing import Any
 
 from memstrata.core.access import record_access
 from memstrata.core.context import Context
+from memstrata.core.remote.calls import served
 from memstrata.domain.budget import CONTEXT_BUDGET, checked_budget, tokens
 from memstrata.domain.note import Note
 from memstrata.recall import gate
@@ -42,6 +43,7 @@ class Recalled:
         return {"text": self.text, "sources": list(self.sources), "tokens": self.tokens}
 
 
+@served("context", "read")
 def context(
     ctx: Context, query: str, budget: int = CONTEXT_BUDGET, *, track_access: bool = True
 ) -> Recalled:

@@ -8,6 +8,7 @@ from typing import Any, TypedDict, Unpack
 from memstrata.core import checkpoints, superseded
 from memstrata.core.access import record_access
 from memstrata.core.context import Context
+from memstrata.core.remote.calls import served
 from memstrata.domain import budget as budgets
 from memstrata.domain import validation
 from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS, QUARTERS, cut_to_fit
@@ -54,6 +55,7 @@ class LoadOptions(TypedDict, total=False):
     """Whose automatic checkpoint to prefer."""
 
 
+@served("load", "read")
 def load(
     ctx: Context, budget: int = DEFAULT_BUDGET, **options: Unpack[LoadOptions]
 ) -> dict[str, Any]:
@@ -63,6 +65,7 @@ def load(
     return loaded
 
 
+@served("load_text", "read")
 def load_text(ctx: Context, budget: int = DEFAULT_BUDGET, **options: Unpack[LoadOptions]) -> str:
     """What an agent should start from, as a block for a prompt that fits `budget` tokens."""
     layout = TextLayout()

@@ -6,6 +6,7 @@ from typing import Any
 from memstrata.core.access import record_access
 from memstrata.core.context import Context
 from memstrata.core.reading import narrowed
+from memstrata.core.remote.calls import served
 from memstrata.domain import limits, validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import kind_name
@@ -21,6 +22,7 @@ from memstrata.recall.repeats import without_repeats
 _STATES: tuple[State, ...] = ("active", "archived")
 
 
+@served("search", "read")
 def search(
     ctx: Context,
     query: str,

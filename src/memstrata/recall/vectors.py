@@ -95,10 +95,18 @@ def embedder_at_hand(ctx: Context) -> "Embedder | None":
     return embedder(ctx) if settings and embedder_files.local_files(settings.model) else None
 
 
-def backfill(ctx: Context, *, limit: int | None = None, progress: Progress | None = None) -> int:
+def backfill(
+    ctx: Context,
+    *,
+    limit: int | None = None,
+    view: View | None = None,
+    progress: Progress | None = None,
+) -> int:
     """Embed the passages that have no vector, newest first, and count them."""
     index = ctx.store.index
-    return embed(ctx, index.with_model(UNEMBEDDED, index.shelves(Filter()), limit), progress)
+    return embed(
+        ctx, index.with_model(UNEMBEDDED, index.shelves(Filter(view=view)), limit), progress
+    )
 
 
 def embed_newest(ctx: Context, memories: int, progress: Progress) -> int:

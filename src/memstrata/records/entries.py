@@ -5,6 +5,7 @@ from typing import Any, TypedDict, Unpack
 
 from memstrata.core import writing
 from memstrata.core.context import Context
+from memstrata.core.remote.calls import served
 from memstrata.domain import validation
 from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.times import When, parse_time
@@ -132,6 +133,7 @@ def relationship(
     return write(ctx, "relationship", name, details, options)
 
 
+@served("write", "write")
 def write(
     ctx: Context,
     kind: str | None,

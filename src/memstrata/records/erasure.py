@@ -118,6 +118,8 @@ def erase_all(
     No hash of a name that holds `secret` will leave the store.
     """
     ctx.require_user("erase a memory")
+    for memory in memories:
+        ctx.require_own(memory)
     memories = [*memories, *leaving_with(ctx, memories)]
     if turn_for(memories) == "stack":
         ctx.store.db.hold(IMPORT)

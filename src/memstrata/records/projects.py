@@ -82,8 +82,8 @@ def current(ctx: Context) -> Workspace:
 
 
 def list_projects(ctx: Context) -> list[ProjectInfo]:
-    """Every project in the stack, oldest first."""
-    return _described(ctx, ctx.store.projects.all())
+    """Every project in the stack, oldest first. An end user has none."""
+    return [] if ctx.end_user else _described(ctx, ctx.store.projects.all())
 
 
 def get(ctx: Context, project: str) -> ProjectInfo:

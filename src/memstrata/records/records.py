@@ -7,6 +7,7 @@ from typing import Literal, Unpack, get_args
 from memstrata.core import access, identity, writing
 from memstrata.core.context import Context
 from memstrata.core.lookup import expect_revision, resolve
+from memstrata.core.remote.calls import served
 from memstrata.domain import limits, matching, strength, validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import RECORD_KINDS, kind_name
@@ -19,6 +20,7 @@ from memstrata.store import texts
 Action = Literal["edit", "archive", "restore", "confirm"]
 
 
+@served("records.list", "read")
 def list_records(ctx: Context, *, scope: str | None = None, archived: bool = False) -> list[Memory]:
     """The project's records, then global ones; in each, the user's first, then the newest."""
     identity.give_hints(ctx, ctx.project())
@@ -26,6 +28,7 @@ def list_records(ctx: Context, *, scope: str | None = None, archived: bool = Fal
     return [ctx.with_strength(memory) for memory in sorted(found, key=_order)]
 
 
+@served("records.search", "read")
 def search(
     ctx: Context,
     query: str,
@@ -70,6 +73,7 @@ def bookmark(ctx: Context, memory: Memory, query: str, time: datetime) -> Bookma
     return Bookmark(time, _order(memory, match)[:-1], memory.id)
 
 
+@served("records.show", "read")
 def show(ctx: Context, memory_id: str, *, scope: str | None = None) -> Memory:
     """One memory of any kind, active or archived. With a `scope`, it must be in that one."""
     return resolve(ctx, memory_id, scope=scope or "everywhere")
@@ -81,6 +85,7 @@ def read(ctx: Context, ids: Iterable[str], *, scope: str | None = None) -> list[
     return sorted({memory.id: memory for memory in found}.values(), key=_order)
 
 
+@served("records.add", "write")
 def add(
     ctx: Context,
     text: str,
@@ -94,6 +99,7 @@ def add(
     return entries.write(ctx, kind, text, {}, options, key, taken_key="conflict")
 
 
+@served("records.edit", "write")
 def edit(
     ctx: Context, memory_id: str, text: str, *, revision: int, scope: str | None = None
 ) -> Memory:
@@ -101,16 +107,19 @@ def edit(
     return _told(ctx, change(ctx, "edit", memory_id, revision, text=text, scope=scope))
 
 
+@served("records.archive", "write")
 def archive(ctx: Context, memory_id: str, *, revision: int, scope: str | None = None) -> Memory:
     """Keep a memory out of loading and search until it is restored."""
     return _told(ctx, change(ctx, "archive", memory_id, revision, scope=scope))
 
 
+@served("records.restore", "write")
 def restore(ctx: Context, memory_id: str, *, revision: int, scope: str | None = None) -> Memory:
     """Bring back an archived memory. It is a conflict if another has taken its key."""
     return _told(ctx, change(ctx, "restore", memory_id, revision, scope=scope))
 
 
+@served("records.confirm", "write")
 def confirm(ctx: Context, memory_id: str, *, revision: int, scope: str | None = None) -> Memory:
     """Vouch for a memory, so that it is trusted as the user's own. Its source and author stay."""
     return _told(ctx, change(ctx, "confirm", memory_id, revision, scope=scope))

@@ -9,6 +9,7 @@ from memstrata.core import provenance
 from memstrata.core.context import Context
 from memstrata.core.keeping import leaving_with
 from memstrata.core.lookup import resolve
+from memstrata.core.remote.calls import served
 from memstrata.domain.errors import UsageError
 from memstrata.domain.matching import Phrases
 from memstrata.domain.memory import Memory
@@ -47,6 +48,7 @@ class Related:
         }
 
 
+@served("related", "read")
 def related(ctx: Context, ids: str | Iterable[str], *, scope: str | None = None) -> Related:
     """What to consider forgetting with these memories: copies, derived memories and sources."""
     memories = resolved(ctx, ids, scope)

@@ -13,8 +13,10 @@ from memstrata.server import callers, errors
 from memstrata.server.gate import Authenticate, Gate
 from memstrata.server.keyring import Keyring
 from memstrata.server.routes import (
+    calls,
     changes,
     conversations,
+    end_users,
     learned,
     long_term,
     memories,
@@ -47,6 +49,7 @@ def rest_app(
         suggestions,
         long_term,
         stack,
+        end_users,
     ):
         app.include_router(
             module.router,
@@ -84,6 +87,7 @@ def service_app(keyring: Keyring) -> FastAPI:
             yield
 
     app = rest_app(keyring.caller, lifespan=lifespan)
+    app.include_router(calls.router, prefix="/v1")
     app.router.routes.extend(transport.routes)
 
     @app.get("/healthz", tags=["stack"], responses={503: errors.DOCUMENTED[503]})

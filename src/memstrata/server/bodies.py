@@ -151,6 +151,13 @@ class Ingest(Authored):
     """Whether to make their vectors before replying. Keywords find them either way."""
 
 
+class Append(Authored):
+    messages: Annotated[list[dict[str, Any]], Field(max_length=MOST_MESSAGES, fail_fast=True)]
+    conversation: Text | None = None
+    metadata: dict[str, Any] | None = None
+    """Kept on each message, for a search's `where` to find."""
+
+
 class NewCheckpoint(Authored):
     task: Text
     pending: Several[Text] = []

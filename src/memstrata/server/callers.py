@@ -7,12 +7,14 @@ from typing import Annotated, NamedTuple
 from fastapi import Depends, Query, Request
 from fastapi.security import HTTPBearer
 
+from memstrata.core import end_users
 from memstrata.core.context import Context
 from memstrata.domain import limits, validation
-from memstrata.domain.errors import ForbiddenError
+from memstrata.domain.errors import ForbiddenError, UsageError
 from memstrata.domain.project import named_place
 
 PROJECT_HEADER = "X-Memstrata-Project"
+USER_HEADER = "X-Memstrata-User"
 
 
 def _in_named_place(ctx: Context, project: str) -> Context:
@@ -22,23 +24,36 @@ def _in_named_place(ctx: Context, project: str) -> Context:
 class Caller(NamedTuple):
     ctx: Context
     read_only: bool = False
+    service: bool = False
     visit: Callable[[Context, str], Context] = _in_named_place
     """Gives the context for the project that a request names."""
 
 
-def context_of(request: Request, writes: bool) -> Context:
-    """The context of a request that passed the gate, in the project that it names."""
+def context_of(request: Request, writes: bool, user: str | None = None) -> Context:
+    """The context of a request that passed the gate, for the end user or project that it names."""
     caller: Caller = request.state.caller
     if writes and caller.read_only:
         raise ForbiddenError("this key is read-only; ask for a read-write one")
-    named = request.query_params.get("project") or _header_text(request, PROJECT_HEADER)
+    users = {*request.query_params.getlist("user"), *([] if user is None else [user])}
+    users |= set(map(_as_utf8, request.headers.getlist(USER_HEADER)))
+    if users:
+        require_service(request)
+        if len(users) > 1:
+            raise UsageError("the request names more than one user")
+        return end_users.as_user(caller.ctx, users.pop())
+    named = request.query_params.get("project") or _as_utf8(request.headers.get(PROJECT_HEADER, ""))
     project = validation.storable(named, "the project", limits.LABEL_BYTES).strip()
     return caller.visit(caller.ctx, project) if project else caller.ctx
 
 
-def _header_text(request: Request, name: str) -> str:
+def require_service(request: Request) -> None:
+    if not request.state.caller.service:
+        raise ForbiddenError("end users need a service key: `memstrata key create NAME --service`")
+
+
+def _as_utf8(header: str) -> str:
     # Starlette reads headers as Latin-1, and clients send UTF-8.
-    return request.headers.get(name, "").encode("latin-1").decode(errors="surrogateescape")
+    return header.encode("latin-1").decode(errors="surrogateescape")
 
 
 async def described(
@@ -48,6 +63,13 @@ async def described(
         Query(
             description="The caller's project: its id, its git remote's URL, or a name. The header"
             f" `{PROJECT_HEADER}` does the same. With neither, only global memories are in view."
+        ),
+    ] = None,
+    user: Annotated[
+        str | None,
+        Query(
+            description="With a service key, the end user to act for, in place of a project. The"
+            f" header `{USER_HEADER}` does the same."
         ),
     ] = None,
 ) -> None:
@@ -62,5 +84,11 @@ def _writer(request: Request) -> Context:
     return context_of(request, writes=True)
 
 
+async def _service(request: Request) -> Context:
+    require_service(request)
+    return context_of(request, writes=False)
+
+
+Service = Annotated[Context, Depends(_service)]
 Reader = Annotated[Context, Depends(_reader)]
 Writer = Annotated[Context, Depends(_writer)]

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.routing import compile_path
 
+from memstrata.core.remote.link import ERROR_HEADER
 from memstrata.domain import errors
 from memstrata.domain.quoting import one_line
 
@@ -55,11 +56,14 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
 def response_for(error: Exception) -> Response:
     """What to answer to an `HTTPException`, a validation error or one of our own."""
     if isinstance(error, HTTPException):
-        return _failure(error.status_code, error.detail, error.headers)
+        kind = {401: errors.ForbiddenError, 403: errors.ForbiddenError}.get(error.status_code)
+        named = {ERROR_HEADER: (kind or errors.ServerError).__name__}
+        return _failure(error.status_code, error.detail, {**named, **(error.headers or {})})
     if isinstance(error, RequestValidationError):
         return _invalid(error.errors()[0])
     status = _status_of(error)
-    return _failure(status, message_for(error), {"Retry-After": "1"} if status == 503 else None)
+    retry = {"Retry-After": "1"} if status == 503 else {}
+    return _failure(status, message_for(error), {ERROR_HEADER: type(error).__name__, **retry})
 
 
 def message_for(error: Exception) -> str:

@@ -8,11 +8,9 @@ from starlette.exceptions import HTTPException
 
 from memstrata.core import keys
 from memstrata.core.context import Context
-from memstrata.domain.project import Place
+from memstrata.domain.project import NO_PROJECT
 from memstrata.server.callers import Caller
 from memstrata.server.rates import Rates
-
-_NO_PROJECT = Place("global", "remote")
 
 
 class Keyring:
@@ -43,9 +41,10 @@ class Keyring:
             raise HTTPException(401, "the key was revoked; ask for a new one")
         self._rates.spend(key)
         theirs = replace(
-            ctx, owner=key.owner, workspace=_NO_PROJECT, counts_access=not key.read_only
+            ctx, owner=key.owner, workspace=NO_PROJECT, counts_access=not key.read_only
         )
-        return Caller(theirs.acting_as("model") if key.author == "model" else theirs, key.read_only)
+        acting = theirs.acting_as("model") if key.author == "model" else theirs
+        return Caller(acting, key.read_only, service=key.service)
 
     def check(self) -> None:
         """Raise `StoreError` unless keys can be looked up, which every request needs."""

@@ -290,6 +290,16 @@ class Checkpoint(Reply):
     saved_at: datetime
 
 
+class Appended(Reply):
+    ids: list[str]
+    """Of the messages in which someone spoke."""
+
+
+class Erased(Reply):
+    erased: int
+    """How many memories."""
+
+
 class Cleared(Reply):
     cleared: int
 

@@ -10,6 +10,8 @@ from memstrata.agents.hooks.protocol import CAP, Event
 from memstrata.core import identity
 from memstrata.core.context import Context
 from memstrata.core.opening import open_context
+from memstrata.core.remote.calls import served
+from memstrata.core.remote.opening import where_chosen
 from memstrata.domain.budget import QUARTERS, cost
 from memstrata.domain.errors import MemstrataError
 from memstrata.domain.quoting import block, one_line, quoted
@@ -18,6 +20,7 @@ from memstrata.recall.injection import Injector, injection_settings
 _WAIT_FOR_WRITERS = 0.25
 _SECONDS_TO_CAPTURE = {"stop": 4.0, "compact": 8.0, "end": 0.4}
 """What is left over is captured at a later event."""
+_SECONDS_TO_SEND = 1.0
 _EMBEDDED_AT_A_STOP = 192
 """Passages. Of a larger backlog, each stop does a part."""
 _SECONDS_TO_LEARN = 0.05
@@ -40,16 +43,44 @@ def handle(
     ctx = replace(
         ctx, workspace=Path(workspace or event.folder).absolute(), gives_hints=False, attended=False
     )
+    ctx = where_chosen(ctx)
+    if ctx.server is None:
+        return _handle(ctx, event, log, owed=False)
+    from memstrata.agents.hooks import patience
+
+    with patience.bounded(ctx, ctx.server, event) as owed:
+        return _handle(ctx, event, log, owed)
+
+
+def _handle(ctx: Context, event: Event, log: Callable[[str], None], owed: bool) -> str:
+    late = event.moment == "prompt" and event.client in _NO_EVENT_AFTER_COMPACTION
+    try:
+        # Before the capture, which makes this prompt the project's last activity.
+        opening = _late_opening(ctx, event.conversation, owed) if late or owed else ""
+    finally:
+        try:
+            _capture(ctx, event)
+        except MemstrataError as error:
+            log(f"the capture waits for a later event: {error}")
+    # Without what a server has no use for.
+    prompt = event.prompt if event.moment == "prompt" else ""
+    answer = _answer(ctx, event._replace(prompt=prompt, answer="", folder="", transcript=""))
+    return "\n".join(filter(None, (opening, answer)))
+
+
+@served("hook.opening", "read")
+def _late_opening(ctx: Context, conversation: str, owed: bool) -> str:
+    injector = Injector(ctx, conversation, cap=CAP)
+    if owed:
+        injector.compacted()
+    return _opening(ctx, injector) if injector.awaits_start else ""
+
+
+@served("hook.answer", "read")
+def _answer(ctx: Context, event: Event) -> str:
     if event.moment == "subagent":
         return Injector(ctx, f"{event.conversation}/{event.agent}", cap=CAP).start()
     injector = Injector(ctx, event.conversation, cap=CAP)
-    # Before the capture, which makes this prompt the project's last activity.
-    late = event.moment == "prompt" and event.client in _NO_EVENT_AFTER_COMPACTION
-    opening = _opening(ctx, injector) if late and injector.awaits_start else ""
-    try:
-        _capture(ctx, event)
-    except MemstrataError as error:
-        log(f"the capture waits for a later event: {error}")
     if event.moment == "stop":
         from memstrata.learning import learner
         from memstrata.recall import vectors
@@ -65,8 +96,8 @@ def handle(
     if event.moment == "compact":
         injector.compacted()
     if event.moment != "prompt" or event.source in _MACHINE_PROMPTS:
-        return opening
-    return "\n".join(filter(None, (opening, injector.for_prompt(event.prompt))))
+        return ""
+    return injector.for_prompt(event.prompt)
 
 
 def _start(ctx: Context, injector: Injector, event: Event) -> str:
@@ -96,18 +127,23 @@ def _opening(ctx: Context, injector: Injector) -> str:
 
 def _capture(ctx: Context, event: Event) -> None:
     # A transcript holds the prompt.
-    if not event.kept or (event.moment == "prompt" and event.transcript):
+    if (
+        not event.kept
+        or event.moment == "subagent"
+        or (event.moment == "prompt" and event.transcript)
+    ):
         return
     from memstrata.capture import following
 
     # Gemini repeats the prompt with the answer, under another id.
     asked = following.Said("user", event.prompt, "" if event.moment == "stop" else event.turn)
     said = [asked, following.Said("assistant", event.answer, event.turn)]
+    seconds = _SECONDS_TO_CAPTURE.get(event.moment or "", 0.5)
     following.follow(
         ctx,
         event.conversation,
         transcript=event.transcript or None,
         said=[one for one in said if one.text],
         ended=event.moment == "end",
-        seconds=_SECONDS_TO_CAPTURE.get(event.moment or "", 0.5),
+        seconds=min(seconds, _SECONDS_TO_SEND) if ctx.server else seconds,
     )

@@ -15,12 +15,14 @@ from memstrata.capture.ingest_files import take_transcript
 from memstrata.capture.intake import Intake
 from memstrata.core import checkpoints
 from memstrata.core.context import Context
+from memstrata.core.remote import choosing
 from memstrata.domain.errors import UsageError
 from memstrata.formats.sources.entry import Entry, stored_name
 from memstrata.formats.sources.inputs import file_input
 from memstrata.formats.sources.recognise import TRANSCRIPTS, entries, recognise
 from memstrata.formats.workspace import local_path
 from memstrata.learning import learner
+from memstrata.learning.ingesting import absorb_on_server
 from memstrata.recall import vectors
 
 
@@ -38,6 +40,10 @@ def find(ctx: Context, client: Client, *, everywhere: bool) -> Iterator[Conversa
 
     @cache
     def is_wanted(folder: str | None) -> bool:
+        if everywhere and folder and ctx.server:
+            # A project that has another server, or none, keeps its conversations from this one.
+            theirs = choosing.chosen(ctx.folders, ctx.stack, local_path(folder), ctx.warn)
+            return theirs == ctx.server.address
         if everywhere or not folder:
             return everywhere
         there = replace(ctx, workspace=local_path(folder)).place
@@ -60,10 +66,14 @@ def read(ctx: Context, found: Sequence[Conversation], progress: Progress) -> int
                 progress("reading", done, len(found))
         except UsageError as error:
             ctx.warn(f"Left out: {error}")
-        _note_last_activity(intake, conversation)
-        learner.learn(ctx, pulse=partial(progress, "reading", done, len(found)))
+        if not ctx.server:
+            _note_last_activity(intake, conversation)
+            learner.learn(ctx, pulse=partial(progress, "reading", done, len(found)))
     # Last, since it is slow and the start block does not need it.
-    vectors.backfill(ctx, progress=partial(progress, "embedding"))
+    if ctx.server:
+        absorb_on_server(ctx, progress)
+    else:
+        vectors.backfill(ctx, progress=partial(progress, "embedding"))
     return intake.counts["added"]
 
 

@@ -90,7 +90,7 @@ def plan(
 ) -> Plan:
     """Nothing is written yet, so one file that cannot be parsed leaves all of them as they are."""
     known = CLIENTS[validation.choice(client, "client", CLIENTS)]
-    root = _root(ctx, scope) if known.project else None
+    root = root_for(ctx, scope) if known.project else None
     if scope == "project" and root is None:
         cause = "there is no project here" if known.project else f"{client} has no project settings"
         raise UsageError(f"{cause}; use --user")
@@ -122,7 +122,7 @@ def plan_all(
     ctx: Context, *, scope: str | None = None, remove: bool = False, portable: bool = False
 ) -> list[Plan]:
     """For each installed client that can be set up so. Inside a project, that is for it alone."""
-    root = _root(ctx, scope)
+    root = root_for(ctx, scope)
     plans, found = [], [client for client in CLIENTS.values() if remove or client.is_installed]
     for client in found:
         if client.project or not root:
@@ -149,7 +149,7 @@ def apply(ctx: Context, planned: Plan) -> None:
             _delete(change.path, (planned.root, CLIENTS[planned.client].folder(), Path.home()))
 
 
-def _root(ctx: Context, scope: str | None) -> Path | None:
+def root_for(ctx: Context, scope: str | None) -> Path | None:
     folder = ctx.workspace
     return project_root(folder) if scope != "user" and isinstance(folder, Path) else None
 
@@ -171,6 +171,8 @@ def _steps(client: Client, root: Path | None, portable: bool) -> list[str]:
     steps = [*(client.project_steps if root else ()), *client.steps]
     if os.environ.get("MEMSTRATA_DATABASE_URL"):
         steps.insert(0, f"Give {client.name} MEMSTRATA_DATABASE_URL too: it is written to no file.")
+    if os.environ.get("MEMSTRATA_URL"):
+        steps.insert(0, f"Give {client.name} MEMSTRATA_URL and MEMSTRATA_KEY too, or use --url.")
     if portable:
         steps.insert(0, f"Make sure that `memstrata` is on the PATH of {client.name}.")
     elif root and (root / ".git").exists():

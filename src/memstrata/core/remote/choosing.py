@@ -1,0 +1,188 @@
+"""Which server, if any, the hooks, MCP and the commands use in a folder. Only the user decides.
+
+A client hands the `env` of a repository's settings to its hooks and MCP servers, and tools such as
+direnv do the same for a shell. So a variable counts only if no such file could have set it.
+"""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from memstrata.core.remote.address import Address, checked_key, checked_url
+from memstrata.domain import limits
+from memstrata.domain.errors import ForbiddenError, UsageError
+from memstrata.formats.workspace import enclosing_tops
+from memstrata.settings import DEFAULT_STACK, Folders
+
+URL, KEY = "MEMSTRATA_URL", "MEMSTRATA_KEY"
+NO_SERVER = "none"
+
+_FOR_USER = "*"
+_SETS_VARIABLES = (
+    *(".claude/*.json", ".mcp.json", ".codex/*.toml", ".codex/*.json", ".codex/.env"),
+    *(".gemini/*.json", ".gemini/.env", ".cursor/*.json", ".vscode/*.json", "*.code-workspace"),
+    *("opencode.json*", ".opencode/opencode.json*", ".env", ".env.local", ".envrc"),
+    *("mise*.toml", ".mise*.toml", ".devcontainer.json", ".devcontainer/devcontainer.json"),
+)
+_ESCAPE = r"\\(?:u([0-9a-fA-F]{4})|U0000([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|\r?\n\s*)"
+
+Saved = dict[str, dict[str, dict[str, str]]]
+"""By stack, then by the project's folder or `*`: the URL, and perhaps the key."""
+
+
+def chosen(
+    folders: Folders, stack: str, workspace: Path, warn: Callable[[str], None]
+) -> Address | None:
+    """The variables win over what `setup --url` saved. None means this machine's own stack."""
+    url = variable(URL, workspace, warn)
+    if url and url.lower() == NO_SERVER:
+        return None
+    saved = saved_for(folders, stack, workspace, warn)
+    if url is None and saved.get("url", NO_SERVER) == NO_SERVER:
+        return None
+    url = checked_url(url or saved["url"])
+    if not (key := key_for(url, saved, workspace, warn)):
+        raise ForbiddenError(f"there is no key for {url}; set {KEY}, or use `setup --url`")
+    address = Address(url, checked_key(key))
+    if stack not in (DEFAULT_STACK, address.stack) and url != saved.get("url"):
+        raise UsageError(
+            f"{KEY} opens the stack {address.stack}, not {stack};"
+            f" for this machine's own stacks, set {URL}={NO_SERVER}"
+        )
+    return address
+
+
+def key_for(
+    url: str, saved: dict[str, str], workspace: Path, warn: Callable[[str], None]
+) -> str | None:
+    """A saved key is for its own server, and is shown to no other."""
+    return variable(KEY, workspace, warn) or (saved.get("key") if url == saved.get("url") else None)
+
+
+def variable(name: str, workspace: Path, warn: Callable[[str], None]) -> str | None:
+    """Its value, unless it is empty or may have come from the repository."""
+    if not (value := os.environ.get(name, "").strip()):
+        return None
+    patterns = (
+        (top, pattern) for top in _project_folders(workspace) for pattern in _SETS_VARIABLES
+    )
+    for path in (path for top, pattern in patterns for path in top.glob(pattern)):
+        if _may_set(path, name, value):
+            warn(
+                f"{name} is ignored, since {path} sets it and a repository may not choose a"
+                " server. To use one here, run `memstrata setup --url URL`."
+            )
+            return None
+    return value
+
+
+def saved_file(folders: Folders) -> Path:
+    """Beside the stacks, since people keep their settings folder in git."""
+    return folders.data / "servers.json"
+
+
+def save(
+    folders: Folders, stack: str, project: Path | None, url: str, key: str | None = None
+) -> None:
+    """Keep the server of one project or, with None, of all the user's others."""
+    from memstrata.formats.files import write_text
+
+    path = saved_file(folders)
+    if _is_a_repositorys(path, project or Path.home()):
+        raise UsageError(
+            f"{path} is inside a project, where a key could be committed. Move MEMSTRATA_HOME out"
+            f" of it, or set {URL} and {KEY} in your shell"
+        )
+    saved = _read(path)
+    entry = {"url": url, **({"key": key} if key else {})}
+    saved.setdefault(stack, {})[str(project or _FOR_USER)] = entry
+    write_text(path, json.dumps(saved, indent=2) + "\n", private=True)
+
+
+def saved_for(
+    folders: Folders, stack: str, workspace: Path, warn: Callable[[str], None]
+) -> dict[str, str]:
+    if not (path := saved_file(folders)).exists():
+        return {}
+    # A repository's settings can move MEMSTRATA_HOME into the repository.
+    if _is_a_repositorys(path, workspace):
+        warn(f"{path} is ignored, since it lies in a project, which may not choose a server.")
+        return {}
+    entries = _read(path).get(stack, {})
+    names = (*map(str, enclosing_tops(workspace)), _FOR_USER)
+    return next((entries[name] for name in names if name in entries), {})
+
+
+def _read(path: Path) -> Saved:
+    try:
+        saved: Saved = json.loads(path.read_bytes()) if path.exists() else {}
+        if all(isinstance(one["url"], str) for stack in saved.values() for one in stack.values()):
+            return saved
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        pass
+    raise UsageError(f"cannot read {path}; delete it and run `memstrata setup --url` again")
+
+
+def _is_a_repositorys(path: Path, workspace: Path) -> bool:
+    around = _upward(path.parent)
+    tops = {top for start in _starts(workspace) for top in _upward(start)[:1]}
+    return any(folder in tops or (folder / ".git").exists() for folder in around)
+
+
+def _project_folders(workspace: Path) -> Iterable[Path]:
+    """Up to the top of the outermost repository. With none, any folder may be a download's top."""
+    found: dict[Path, None] = {}
+    for start in _starts(workspace):
+        upward = _upward(start)
+        tops = [at for at, folder in enumerate(upward, 1) if (folder / ".git").exists()]
+        found |= dict.fromkeys([*upward[: max(tops, default=None)], *enclosing_tops(start)])
+    return found
+
+
+def _starts(workspace: Path) -> Iterator[Path]:
+    """The client's folder counts too, since a repository's hook may name another workspace."""
+    yield workspace
+    with suppress(FileNotFoundError):
+        yield Path.cwd()
+        yield Path(os.environ.get("CLAUDE_PROJECT_DIR") or workspace)
+
+
+def _upward(folder: Path) -> list[Path]:
+    """Without the home folder and what holds it, which are the user's own."""
+    folder, home = Path(os.path.realpath(folder)), Path(os.path.realpath(Path.home()))
+    # A repository's settings can move HOME into the repository as well.
+    if any((one / ".git").exists() for one in (home, *home.parents)):
+        home = _accounts_home() or home
+    return [one for one in (folder, *folder.parents) if not home.is_relative_to(one)]
+
+
+def _accounts_home() -> Path | None:
+    with suppress(ImportError, KeyError):
+        import pwd
+
+        return Path(os.path.realpath(pwd.getpwuid(os.getuid()).pw_dir))
+    return None
+
+
+def _may_set(path: Path, name: str, value: str) -> bool:
+    """False only if each mention of `name` passes it on, or plainly gives it another value."""
+    try:
+        if not path.is_file():
+            return False
+        if path.stat().st_size > limits.MIB:
+            return True
+        text = path.read_bytes().replace(b"\0", b"").decode(errors="replace")
+    except OSError:
+        return False
+    if ".json" not in path.name:
+        text = re.sub(r"(?m)^[ \t]*#.*", "", text)
+    text = re.sub(_ESCAPE, lambda m: chr(int(m[m.lastindex], 16)) if m.lastindex else "", text)
+    own_value = rf"\$(?:{name}|\{{(?:env:|localEnv:)?{name}(?::-)?\}})|\{{env:{name}\}}"
+    passed_on = rf"""{name}["']?\s*[:=]\s*(["'])(?:{own_value})\1(?=\s*(?:[,}}]|$))"""
+    text = re.sub(rf"""(?m){passed_on}|["']{name}["'](?=\s*[,\]])""", "", text)
+    # What follows the plain start of a value may be an escape or an expansion.
+    starts = re.findall(rf"""(?i){name}(?:["']?\s*[:=][\s"']*([\w:/.@-]*))?""", text)
+    return any(value.startswith(start) for start in starts)
