@@ -106,7 +106,7 @@ def test_no_secret_or_private_span_leaves_or_waits_on_disk(fire, network, ctx, t
     files = [path for path in (tmp_path / "ana-laptop").rglob("*") if path.is_file()]
     waiting = "".join(path.read_text() for path in files)
     network.mode = "up"
-    fire("AfterAgent", client="gemini", session="s2", prompt=text, prompt_response=text)
+    fire("AfterAgent", client="gemini", session="s2", prompt_response=f"Done: {text}")
     assert len(stored(ctx)) == 4
     for left in (network.crossed, waiting):
         assert "Push the invoices" in left

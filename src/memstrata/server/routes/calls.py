@@ -17,7 +17,7 @@ from starlette.exceptions import HTTPException
 
 from memstrata.core.remote import wire
 from memstrata.core.remote.calls import SERVED, Call
-from memstrata.domain.errors import UsageError
+from memstrata.domain.errors import MemstrataError, UsageError
 from memstrata.domain.memory import Actor
 from memstrata.domain.project import Place, checked_place
 from memstrata.server import callers
@@ -65,7 +65,9 @@ def _run(call: Call, request: Request, body: bytes) -> bytes:
     )
     try:
         result = call.function(ctx, **sent.arguments)
-    except (TypeError, AttributeError, KeyError):
+    except MemstrataError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError):
         logging.getLogger("memstrata").exception("the call %s failed", call.name)
         raise UsageError(f"an argument of {call.name} is of the wrong type") from None
     return wire.dumps({"result": wire.packed(result), "notices": notices})
