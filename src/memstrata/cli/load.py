@@ -40,7 +40,8 @@ from memstrata.domain.times import local_minute
 def load(as_json: bool, **options: Any) -> None:
     """Print what an agent should start from: the checkpoint, then what matters most."""
     out(quoted(stack().load(**options)) if as_json else client().load_text(**options))
-    identity.give_hints(context(), identity.known_project(context()))
+    if not context().server:
+        identity.give_hints(context(), identity.known_project(context()))
     note_missing_stack()
 
 
