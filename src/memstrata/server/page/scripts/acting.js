@@ -1,7 +1,7 @@
 // Every change to the stack goes through `act`: one at a time, and never from a stale part of the page.
 
 import { expireAll } from "./loader.js";
-import { toast } from "./overlays.js";
+import { clearFailure, toast } from "./overlays.js";
 import { button } from "./parts.js";
 
 const main = document.querySelector("main");
@@ -22,13 +22,15 @@ export function refresh() {
 export async function act(work) {
   if (main.ariaDisabled) return;
   main.ariaDisabled = "true";
+  clearFailure();
   let outcome;
   try {
     outcome = await work().catch((error) => ({ message: error.message, failed: true }));
     if (outcome) await refresh();
   } finally {
     main.ariaDisabled = null;
-    if (outcome?.message) toast(outcome.message, outcome.failed, outcome.undo && actionButton("Undo", outcome.undo, { key: "u" }));
+    if (outcome?.message)
+      toast(outcome.message, outcome.failed, outcome.undo && actionButton("Undo", outcome.undo, { key: "u" }));
   }
 }
 

@@ -21,11 +21,18 @@ const ACTIONS = {
   forget: { label: "Forget", key: "Del", done: "Forgot", fits: () => true, look: ".danger", work: forget },
   reinforce: { done: "Reinforced", fits: () => false },
 };
-const RELATIONS = { copy: "says the same", derived: "derived from it", source: "its source", same_detail: "has the same detail" };
+const RELATIONS = {
+  copy: "says the same",
+  derived: "derived from it",
+  source: "its source",
+  same_detail: "has the same detail",
+};
 
 /** Where two buttons have one key, the first gets it. `afterwards` is given the ids that were changed. */
 export function actionButtons(memories, afterwards = () => {}) {
-  const offered = Object.entries(ACTIONS).filter(([, action]) => memories.some(action.fits) && (memories.length === 1 || !action.single));
+  const offered = Object.entries(ACTIONS).filter(
+    ([, action]) => memories.some(action.fits) && (memories.length === 1 || !action.single),
+  );
   return offered.map(([name, action], at) => {
     async function work() {
       const targets = memories.filter(action.fits);
@@ -33,14 +40,20 @@ export function actionButtons(memories, afterwards = () => {}) {
       if (outcome?.ids) afterwards(outcome.ids, name);
       return outcome;
     }
-    return actionButton(action.label, work, { look: action.look, key: offered[at - 1]?.[1].key !== action.key && action.key });
+    return actionButton(action.label, work, {
+      look: action.look,
+      key: offered[at - 1]?.[1].key !== action.key && action.key,
+    });
   });
 }
 
 /** Work for `act`. Each memory is changed only at the revision that was shown. */
 export async function change(name, memories) {
   const action = ACTIONS[name];
-  const results = await postInBatches("bulk", memories, (batch) => ({ action: name, memories: batch.map(({ id, revision }) => ({ id, revision })) }));
+  const results = await postInBatches("bulk", memories, (batch) => ({
+    action: name,
+    memories: batch.map(({ id, revision }) => ({ id, revision })),
+  }));
   const done = results.filter((result) => !result.error);
   const failed = results.filter((result) => result.error);
   const quoted = (id) => `“${clip(memories.find((memory) => memory.id === id).content, 50)}”`;
@@ -55,29 +68,52 @@ export async function change(name, memories) {
     ids: done.map((result) => result.id),
     message: sentences.filter(Boolean).join(" "),
     failed: failed.length > 0,
-    undo: action.undo && done.length > 0 && (() => change(action.undo, done.map((result) => result.memory))),
+    undo:
+      action.undo &&
+      done.length > 0 &&
+      (() =>
+        change(
+          action.undo,
+          done.map((result) => result.memory),
+        )),
   };
 }
 
 export const cannotBeUndone = () =>
-  h("p.muted", {}, "This cannot be undone. The bytes stay on disk until you run ", command("memstrata memory purge"), ".");
+  h(
+    "p.muted",
+    {},
+    "This cannot be undone. The bytes stay on disk until you run ",
+    command("memstrata memory purge"),
+    ".",
+  );
 
 /** The memories that are erased along with others, with no choice about it. */
 export const goingToo = (memories) =>
   memories.length > 0 && [
     h("h3", {}, "Learned from these words, and erased with them"),
-    h("ul.going", { tabindex: 0 }, memories.map((one) => h("li", {}, kindBadge(one.kind), h("span.clipped", {}, clip(one.content, 200))))),
+    h(
+      "ul.going",
+      { tabindex: 0 },
+      memories.map((one) => h("li", {}, kindBadge(one.kind), h("span.clipped", {}, clip(one.content, 200)))),
+    ),
   ];
 
 async function forget(memories) {
   // Finding copies reads the whole stack, so the question opens first and its button waits.
-  const offer = h("div.offer", {}, h("p.muted", { role: "status" }, "Looking for copies, sources and what was derived…"));
+  const offer = h(
+    "div.offer",
+    {},
+    h("p.muted", { role: "status" }, "Looking for copies, sources and what was derived…"),
+  );
   let choices;
   async function findRelated() {
     const found = await postInBatches("related", memories, (batch) => ({ ids: batch.map(({ id }) => id) }));
     const others = new Map(found.map((memory) => [memory.id, memory]));
     for (const { id } of memories) others.delete(id);
-    const { learned = [], optional = [] } = Object.groupBy(others.values(), (one) => (one.relation === "learned" ? "learned" : "optional"));
+    const { learned = [], optional = [] } = Object.groupBy(others.values(), (one) =>
+      one.relation === "learned" ? "learned" : "optional",
+    );
     choices = chooser(optional, (memory) => RELATIONS[memory.relation]);
     const rest = optional.length
       ? [h("h3", {}, "These may say the same. Tick any that should go too."), choices.node]
@@ -88,7 +124,15 @@ async function forget(memories) {
     title: memories.length === 1 ? "Forget this memory?" : `Forget ${number(memories.length)} memories?`,
     verb: "Forget for good",
     danger: true,
-    body: [h("blockquote.text", { tabindex: memories.length > 3 && 0 }, memories.map((one) => h("p", {}, clip(one.content, memories.length === 1 ? 400 : 120)))), cannotBeUndone(), offer],
+    body: [
+      h(
+        "blockquote.text",
+        { tabindex: memories.length > 3 && 0 },
+        memories.map((one) => h("p", {}, clip(one.content, memories.length === 1 ? 400 : 120))),
+      ),
+      cannotBeUndone(),
+      offer,
+    ],
     ready: findRelated(),
     submit: () => change("forget", [...memories, ...choices.ticked()]),
   });

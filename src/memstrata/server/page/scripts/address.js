@@ -64,7 +64,10 @@ export function choiceParameter(name, label, options) {
   const onchange = () => go({ [name]: control.selectedIndex ? control.value : "" });
   const control = h("select", { "aria-label": label, onchange }, options);
   function show() {
-    control.selectedIndex = Math.max(0, [...control.options].findIndex(({ value }) => value === place()[name]));
+    control.selectedIndex = Math.max(
+      0,
+      [...control.options].findIndex(({ value }) => value === place()[name]),
+    );
     return control.value;
   }
   return Object.assign(control, { show });

@@ -5,7 +5,7 @@ import { place } from "./address.js";
 const MOST_AT_ONCE = 1000;
 export const UNREACHABLE = 0;
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
@@ -21,8 +21,13 @@ export function inPlainWords({ code, message }) {
   const key = message.match(/the key (.+) is taken by/)?.[1];
   if (key) return `Another memory now has its key, ${key}. Archive that one first.`;
   const field = message.match(/^(?:\w+\.)*?([a-z_]+)(?:\.\d+)?: [A-Z]/)?.[1].replace("content", "text");
-  if (field) return code === "too_large" ? `There are too many ${field}.` : `The ${field} cannot be empty or out of range.`;
-  const plain = message.replace(/^conflict: /, "").replace(/^[0-9a-f]{8,} /, "it ").replace("the content", "the text").replaceAll("`", "");
+  if (field)
+    return code === "too_large" ? `There are too many ${field}.` : `The ${field} cannot be empty or out of range.`;
+  const plain = message
+    .replace(/^conflict: /, "")
+    .replace(/^[0-9a-f]{8,} /, "it ")
+    .replace("the content", "the text")
+    .replaceAll("`", "");
   return `${plain.charAt(0).toUpperCase()}${plain.slice(1).replace(/\.?$/, ".")}`;
 }
 
@@ -70,7 +75,8 @@ export async function firstOf(path, query, count) {
 /** Post `bodyFor(batch)` for as many batches as the items take, and join the replies. */
 export async function postInBatches(path, items, bodyFor) {
   const replies = [];
-  for (let at = 0; at < items.length; at += MOST_AT_ONCE) replies.push(await post(path, bodyFor(items.slice(at, at + MOST_AT_ONCE))));
+  for (let at = 0; at < items.length; at += MOST_AT_ONCE)
+    replies.push(await post(path, bodyFor(items.slice(at, at + MOST_AT_ONCE))));
   return replies.flat();
 }
 

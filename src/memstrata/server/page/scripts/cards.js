@@ -33,7 +33,16 @@ export function cardList({ path, card, nothing, newestFirst = false }) {
       if (settled.has(item.id)) return [item];
       return fresh.get(item.id) ?? (isPointedAt ? [{ ...item, isGone: true }] : []);
     });
-    const newer = newestFirst && !isPointedAt ? page.items.slice(0, Math.max(0, page.items.findIndex((item) => known.has(item.id)))) : [];
+    const newer =
+      newestFirst && !isPointedAt
+        ? page.items.slice(
+            0,
+            Math.max(
+              0,
+              page.items.findIndex((item) => known.has(item.id)),
+            ),
+          )
+        : [];
     items = [...newer, ...kept, ...added.slice(newer.length)];
     hasMore = page.hasMore;
     draw();
@@ -50,20 +59,30 @@ export function cardList({ path, card, nothing, newestFirst = false }) {
   function build(item) {
     const outcome = settled.get(item.id) ?? (item.isGone && { done: "Settled elsewhere" });
     const { label, body, decisions } = card(outcome?.became ?? item);
-    const decide = ({ done, work }) => async () => {
-      const result = await work();
-      if (result) settled.set(item.id, { done, ...result });
-      return result && {};
-    };
+    const decide =
+      ({ done, work }) =>
+      async () => {
+        const result = await work();
+        if (result) settled.set(item.id, { done, ...result });
+        return result && {};
+      };
     const takeBack = async () => {
       await outcome.undo();
       settled.delete(item.id);
       return {};
     };
     const footer = outcome
-      ? [badge("good", icon("check"), outcome.done), outcome.undo && actionButton("Undo", takeBack, { look: ".push", key: "u" })]
+      ? [
+          badge("good", icon("check"), outcome.done),
+          outcome.undo && actionButton("Undo", takeBack, { look: ".push", key: "u" }),
+        ]
       : decisions.filter(Boolean).map((one) => actionButton(one.label, decide(one), one));
-    return h("article.card", { tabindex: -1, "aria-label": label, "data-settled": Boolean(outcome) }, body, h("footer.line", { role: outcome && "status" }, footer));
+    return h(
+      "article.card",
+      { tabindex: -1, "aria-label": label, "data-settled": Boolean(outcome) },
+      body,
+      h("footer.line", { role: outcome && "status" }, footer),
+    );
   }
 
   function step(by) {

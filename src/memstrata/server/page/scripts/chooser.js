@@ -14,15 +14,29 @@ export function chooser(memories, noteOn = () => null) {
       {},
       h("input", { type: "checkbox" }),
       h("span.text", {}, clip(memory.content, 240)),
-      h("span.line.muted.small", {}, kindBadge(memory.kind), [projectName(memory.project), day(memory.occurred_at), noteOn(memory)].filter(Boolean).join(" · ")),
+      h(
+        "span.line.muted.small",
+        {},
+        kindBadge(memory.kind),
+        [projectName(memory.project), day(memory.occurred_at), noteOn(memory)].filter(Boolean).join(" · "),
+      ),
     ),
   );
   const shown = () => rows.filter((row) => !row.hidden);
   const ticked = () => memories.filter((_, at) => rows[at].firstChild.checked);
-  const all = h("input", { type: "checkbox", onclick: () => shown().forEach((row) => (row.firstChild.checked = all.checked)) });
+  const all = h("input", {
+    type: "checkbox",
+    onclick: () => shown().forEach((row) => (row.firstChild.checked = all.checked)),
+  });
   const [allLabel, count] = [h("span"), h("span.muted.small.push", { role: "status" })];
   // Enter would submit the form.
-  const filter = h("input", { type: "search", placeholder: "Filter by words or project", "aria-label": "Filter", oninput: narrow, onkeydown: (event) => event.key === "Enter" && event.preventDefault() });
+  const filter = h("input", {
+    type: "search",
+    placeholder: "Filter by words or project",
+    "aria-label": "Filter",
+    oninput: narrow,
+    onkeydown: (event) => event.key === "Enter" && event.preventDefault(),
+  });
 
   function narrow() {
     const wanted = filter.value.toLowerCase().split(/\s+/);

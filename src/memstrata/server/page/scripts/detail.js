@@ -6,8 +6,23 @@ import { strengthCurve } from "./curve.js";
 import { h } from "./dom.js";
 import { provenanceGraph } from "./graph.js";
 import { projectName } from "./here.js";
-import { aroundPassage, badges, capitalised, counted, day, difference, icon, iconButton, inConversation } from "./parts.js";
-import { isMessage, memoryLink, meter, moment, percent, words } from "./parts.js";
+import {
+  aroundPassage,
+  badges,
+  capitalised,
+  counted,
+  day,
+  difference,
+  icon,
+  iconButton,
+  inConversation,
+  isMessage,
+  memoryLink,
+  meter,
+  moment,
+  percent,
+  words,
+} from "./parts.js";
 
 const MOST_REVISIONS = 50;
 const MOST_QUOTED = 3;
@@ -26,11 +41,25 @@ export function summaryPart(memory, hit, close) {
     h(
       "header",
       {},
-      h("div.line", {}, badges(memory), h("span.muted.small.push", {}, projectName(memory.project)), iconButton("cross", "Close", close)),
-      h("p.content.text", { tabindex: memory.content.length > 400 && 0 }, aroundPassage(memory.content, passage, Infinity)),
+      h(
+        "div.line",
+        {},
+        badges(memory),
+        h("span.muted.small.push", {}, projectName(memory.project)),
+        iconButton("cross", "Close", close),
+      ),
+      h(
+        "p.content.text",
+        { tabindex: memory.content.length > 400 && 0 },
+        aroundPassage(memory.content, passage, Infinity),
+      ),
       Object.keys(details).length > 0 && facts(details),
       isMessage(memory) && conversationLink(memory, hit?.passage),
-      h("div.line.actions", {}, actionButtons([memory], (ids, name) => name === "forget" && ids.includes(memory.id) && close())),
+      h(
+        "div.line.actions",
+        {},
+        actionButtons([memory], (ids, name) => name === "forget" && ids.includes(memory.id) && close()),
+      ),
     );
   return ["summary", [memory.id, memory.revision, passage, location.hash], build];
 }
@@ -41,21 +70,45 @@ export function detailParts({ memory, history, outlook, provenance }, hit) {
   const said = provenance.chain.filter((link) => link.depth === 1 && isMessage(link.memory)).map((link) => link.memory);
   const { replaced, replaced_by: newer } = provenance;
   const part = (title, aside, data, body) => [title, [data, location.hash], () => section(title, aside, body())];
-  const links = (memories) => h("ul.links", {}, memories.map((one) => h("li", {}, memoryLink(one))));
+  const links = (memories) =>
+    h(
+      "ul.links",
+      {},
+      memories.map((one) => h("li", {}, memoryLink(one))),
+    );
   return [
     newer && part("Replaced by", day(memory.updated_at), newer, () => links([newer])),
     replaced.length > 0 && part("It replaced", "", replaced, () => links(replaced)),
-    said.length > 0 && part("Where it was said", "", said, () => said.slice(0, MOST_QUOTED).map((one) => quotation(one, history[0].content))),
+    said.length > 0 &&
+      part("Where it was said", "", said, () =>
+        said.slice(0, MOST_QUOTED).map((one) => quotation(one, history[0].content)),
+      ),
     hit && part("Why it was found", `${percent(hit.probability)} likely to be relevant`, hit, () => reasons(hit)),
     part("Strength", `${percent(outlook.strength)}, ${outlook.tier}`, memory, () => strength(outlook)),
-    part("Provenance", "", provenance, () => (alone ? h("p.muted.small", {}, origin(memory)) : provenanceGraph(provenance))),
+    part("Provenance", "", provenance, () =>
+      alone ? h("p.muted.small", {}, origin(memory)) : provenanceGraph(provenance),
+    ),
     part("History", counted(history.length, "revision"), history, () => revisions(history)),
     part("Details", "", memory, () => facts(about(memory))),
   ];
 }
 
 const conversationLink = (message, passage) =>
-  h("a.link.line.small", { href: inConversation(message, passage), "data-key": "o" }, icon("talk"), "Open the conversation");
+  h(
+    "a.link.line.small",
+    { href: inConversation(message, passage), "data-key": "o" },
+    icon("talk"),
+    "Open the conversation",
+  );
+
+/** The commands that an agent ran and the files that it edited before a message. */
+export const workOf = ({ details: { work } }) =>
+  work &&
+  h(
+    "ul.work",
+    {},
+    work.map((step) => h("li", {}, h("code.text", {}, step))),
+  );
 
 /** The words that something was drawn from, and the way to their conversation. */
 export const quotation = (message, passage) =>
@@ -63,11 +116,21 @@ export const quotation = (message, passage) =>
     "figure.quotation",
     {},
     h("blockquote.text", {}, aroundPassage(message.content, passage)),
-    h("figcaption.line.muted.small", {}, `${capitalised(message.speaker ?? "someone")}, ${day(message.occurred_at)}`, isMessage(message) && conversationLink(message, passage)),
+    h(
+      "figcaption.line.muted.small",
+      {},
+      `${capitalised(message.speaker ?? "someone")}, ${day(message.occurred_at)}`,
+      isMessage(message) && conversationLink(message, passage),
+    ),
   );
 
 function section(title, aside, body) {
-  return h("section", { "aria-label": title }, h("div.line", {}, h("h2", {}, title), h("span.muted.small.push", {}, aside)), body);
+  return h(
+    "section",
+    { "aria-label": title },
+    h("div.line", {}, h("h2", {}, title), h("span.muted.small.push", {}, aside)),
+    body,
+  );
 }
 
 const spelled = (value) => (typeof value === "object" ? JSON.stringify(value) : value);
@@ -106,7 +169,11 @@ function reasons(hit) {
   const row = ({ meaning, share, signals }) =>
     h(
       "li",
-      { title: Object.entries(signals).map(([name, part]) => `${name} ${signed(part)}`).join(", ") },
+      {
+        title: Object.entries(signals)
+          .map(([name, part]) => `${name} ${signed(part)}`)
+          .join(", "),
+      },
       h("span", {}, meaning),
       meter(share / hit.reasons[0].share, "good"),
       h("data", { value: share }, signed(share)),
@@ -116,7 +183,10 @@ function reasons(hit) {
 
 function strength(outlook) {
   const next = outlook.next_tier && `Unused, it is ${outlook.next_tier} from ${day(outlook.next_tier_at)}.`;
-  return [outlook.curve.length > 0 && strengthCurve(outlook), h("p.muted.small", {}, [...outlook.reasons, next].join(" "))];
+  return [
+    outlook.curve.length > 0 && strengthCurve(outlook),
+    h("p.muted.small", {}, [...outlook.reasons, next].join(" ")),
+  ];
 }
 
 function revisions(history) {
@@ -131,7 +201,14 @@ function revisions(history) {
     );
   };
   const first = Math.max(0, history.length - MOST_REVISIONS);
-  return h("ol.history", {}, history.slice(first).map((now, at) => row(now, first + at)).reverse());
+  return h(
+    "ol.history",
+    {},
+    history
+      .slice(first)
+      .map((now, at) => row(now, first + at))
+      .reverse(),
+  );
 }
 
 function changes(before, now) {

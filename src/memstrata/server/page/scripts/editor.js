@@ -6,15 +6,32 @@ import { currentName, here } from "./here.js";
 import { SecondThought, ask } from "./overlays.js";
 import { FAMILIES, capitalised, difference, field, option, words } from "./parts.js";
 
-const split = (text, separator) => text.split(separator).map((part) => part.trim()).filter(Boolean);
+const split = (text, separator) =>
+  text
+    .split(separator)
+    .map((part) => part.trim())
+    .filter(Boolean);
 const area = (name, text, rows, more) => h("textarea", { name, rows, ...more }, text);
-const select = (name, options, chosen) => h("select", { name }, options.map(([value, label]) => option(value, label, chosen)));
+const select = (name, options, chosen) =>
+  h(
+    "select",
+    { name },
+    options.map(([value, label]) => option(value, label, chosen)),
+  );
 
 export const textField = (text) => field("Text", area("content", text, 6, { required: true, autofocus: true }));
 
 // How each field is shown, and how what was typed into it is read.
-const prose = (label) => ({ label, control: (name, value) => area(name, value, 2), read: (text) => text.trim() || null });
-const lines = (label) => ({ label, control: (name, value) => area(name, value?.join("\n"), 3), read: (text) => split(text, "\n") });
+const prose = (label) => ({
+  label,
+  control: (name, value) => area(name, value, 2),
+  read: (text) => text.trim() || null,
+});
+const lines = (label) => ({
+  label,
+  control: (name, value) => area(name, value?.join("\n"), 3),
+  read: (text) => split(text, "\n"),
+});
 const choice = (label, values) => ({
   label,
   control: (name, value) => select(name, [["", "Not set"], ...values.map((one) => [one, capitalised(one)])], value),
@@ -27,7 +44,8 @@ const TAGS = {
 };
 const CONFIDENCE = {
   label: "Confidence, in percent",
-  control: (name, value) => h("input", { type: "number", name, min: 0, max: 100, required: true, value: Math.round(100 * value) }),
+  control: (name, value) =>
+    h("input", { type: "number", name, min: 0, max: 100, required: true, value: Math.round(100 * value) }),
   read: (text) => Number(text) / 100,
 };
 const DETAILS = {
@@ -45,7 +63,11 @@ function fieldsFor(kinds, values) {
   const controls = Object.entries(kinds).map(([name, kind]) => [name, kind, kind.control(name, values[name])]);
   const before = controls.map(([, , control]) => control.value);
   const changed = () =>
-    Object.fromEntries(controls.filter(([, , { value }], at) => value !== before[at]).map(([name, kind, { value }]) => [name, kind.read(value)]));
+    Object.fromEntries(
+      controls
+        .filter(([, , { value }], at) => value !== before[at])
+        .map(([name, kind, { value }]) => [name, kind.read(value)]),
+    );
   return { nodes: controls.map(([, kind, control]) => field(kind.label, control)), changed };
 }
 
@@ -58,7 +80,11 @@ export function create() {
   return ask({
     title: "New memory",
     verb: "Remember",
-    body: [textField(""), h("div.columns", {}, field("Kind", select("kind", kinds, "fact")), field("For", select("scope", scopes))), tags.nodes],
+    body: [
+      textField(""),
+      h("div.columns", {}, field("Kind", select("kind", kinds, "fact")), field("For", select("scope", scopes))),
+      tags.nodes,
+    ],
     submit: (form) => post("memories", { ...Object.fromEntries(form), tags: [], ...tags.changed() }, { project }),
   });
 }
@@ -79,10 +105,18 @@ export function edit(memory) {
     const changes = { ...others.changed(), details: details.changed() };
     if (!seen) {
       const { kind, scope, tags, project } = memory;
-      return post("memories", { kind, scope, tags, content, ...changes, details: { ...memory.details, ...changes.details } }, { project });
+      return post(
+        "memories",
+        { kind, scope, tags, content, ...changes, details: { ...memory.details, ...changes.details } },
+        { project },
+      );
     }
     if (seen.state === "archived") seen = await post(`memories/${seen.id}/restore`, { revision: seen.revision });
-    return patch(`memories/${seen.id}`, { ...changes, ...(content !== untouched && { content }), revision: seen.revision });
+    return patch(`memories/${seen.id}`, {
+      ...changes,
+      ...(content !== untouched && { content }),
+      revision: seen.revision,
+    });
   }
 
   return ask({
@@ -104,11 +138,30 @@ export function edit(memory) {
 }
 
 function whatHappened(opened, current) {
-  if (!current) return new SecondThought("Save as a new memory", "Nothing was saved: this memory was forgotten while you were editing it.");
-  const said = ({ content, details, tags }) => [content, ...Object.keys(DETAILS[opened.kind] ?? {}).map((name) => details[name]), tags].flat().filter(Boolean).join("\n");
-  const now = said(current) !== said(opened) && [" It now says:", h("blockquote", {}, difference(said(opened), said(current)))];
+  if (!current)
+    return new SecondThought(
+      "Save as a new memory",
+      "Nothing was saved: this memory was forgotten while you were editing it.",
+    );
+  const said = ({ content, details, tags }) =>
+    [content, ...Object.keys(DETAILS[opened.kind] ?? {}).map((name) => details[name]), tags]
+      .flat()
+      .filter(Boolean)
+      .join("\n");
+  const now = said(current) !== said(opened) && [
+    " It now says:",
+    h("blockquote", {}, difference(said(opened), said(current))),
+  ];
   if (current.state === "archived") {
-    return new SecondThought("Restore and save", "Nothing was saved: this memory was archived while you were editing it, so agents no longer get it.", now);
+    return new SecondThought(
+      "Restore and save",
+      "Nothing was saved: this memory was archived while you were editing it, so agents no longer get it.",
+      now,
+    );
   }
-  return new SecondThought("Save over it", "Nothing was saved: this memory was changed while you were editing it.", now);
+  return new SecondThought(
+    "Save over it",
+    "Nothing was saved: this memory was changed while you were editing it.",
+    now,
+  );
 }

@@ -26,9 +26,14 @@ export function provenanceGraph({ chain, derived }) {
   const left = above.length + sources.length - links.length;
 
   const dot = ({ id, x, y, memory }) =>
-    svg("circle", { cx: x, cy: y, r: 4, class: id === own && "own", "data-tone": memory ? familyOf(memory.kind) : "plain" });
-  const row = (node) =>
-    h("li", { style: { height: `${ROW}px`, paddingLeft: `${node.x + 12}px` } }, caption(node, own));
+    svg("circle", {
+      cx: x,
+      cy: y,
+      r: 4,
+      class: id === own && "own",
+      "data-tone": memory ? familyOf(memory.kind) : "plain",
+    });
+  const row = (node) => h("li", { style: { height: `${ROW}px`, paddingLeft: `${node.x + 12}px` } }, caption(node, own));
   return [
     h(
       "div.graph",

@@ -10,7 +10,19 @@ import { textField } from "./editor.js";
 import { command, currentName, here } from "./here.js";
 import { Loader } from "./loader.js";
 import { ask } from "./overlays.js";
-import { badge, capitalised, counted, familyOf, field, kindBadge, memoryLink, meter, number, percent, words } from "./parts.js";
+import {
+  badge,
+  capitalised,
+  counted,
+  familyOf,
+  field,
+  kindBadge,
+  memoryLink,
+  meter,
+  number,
+  percent,
+  words,
+} from "./parts.js";
 import { heading } from "./sidebar.js";
 
 const MOST_LINKS = 3;
@@ -25,12 +37,20 @@ const REMEDIES = {
   ageing_raw: { "Sum up in a note…": writeNote, "Archive…": archive("Archive raw entries") },
   uncertain_beliefs: { "Archive…": archive("Archive uncertain beliefs") },
   conflicting_beliefs: { "Settle…": archive("Archive the beliefs that are wrong") },
-  fading_beliefs: { "Reinforce…": (memories) => pick("Which still hold?", "Reinforce", memories, (ticked) => change("reinforce", ticked)) },
+  fading_beliefs: {
+    "Reinforce…": (memories) =>
+      pick("Which still hold?", "Reinforce", memories, (ticked) => change("reinforce", ticked)),
+  },
 };
 
 export function healthView() {
   const report = h("div.parts");
-  const root = h("div.view.scrolls", { tabindex: 0 }, heading("Health", "What needs attention in this project and your global memories."), report);
+  const root = h(
+    "div.view.scrolls",
+    { tabindex: 0 },
+    heading("Health", "What needs attention in this project and your global memories."),
+    report,
+  );
   const loader = new Loader(
     report,
     (asked) => Promise.all([get("health", asked), get("status", asked)]),
@@ -71,18 +91,31 @@ function attention({ score, level, dimensions }) {
   return h(
     "section.card",
     {},
-    h("div.line", {}, h("h2", {}, "Need for attention"), badge(toneOf(score), level), h("span.figure.push", {}, score), h("span.muted", {}, "of 100")),
+    h(
+      "div.line",
+      {},
+      h("h2", {}, "Need for attention"),
+      badge(toneOf(score), level),
+      h("span.figure.push", {}, score),
+      h("span.muted", {}, "of 100"),
+    ),
     h("ul.dimensions", {}, dimensions.map(row)),
   );
 }
 
 function remedy({ name, remedy, memories }) {
-  if (/\bID\b/.test(remedy)) return h("p.remedy.muted.small", {}, "All of them are protected, so none can be archived.");
+  if (/\bID\b/.test(remedy))
+    return h("p.remedy.muted.small", {}, "All of them are protected, so none can be archived.");
   const buttons = Object.entries(REMEDIES[name]).map(([label, work]) => actionButton(label, () => work(memories)));
   return h(
     "div.remedy",
     {},
-    memories.length > 0 && h("ul.links.small", {}, memories.slice(0, MOST_LINKS).map((one) => h("li", {}, memoryLink(one, 100)))),
+    memories.length > 0 &&
+      h(
+        "ul.links.small",
+        {},
+        memories.slice(0, MOST_LINKS).map((one) => h("li", {}, memoryLink(one, 100))),
+      ),
     h("div.line", {}, buttons, here.has_folder && command(remedy)),
   );
 }
@@ -103,7 +136,11 @@ function pick(title, verb, memories, submit, ...fields) {
 function writeNote(entries) {
   const { project } = here;
   async function write(ticked, form) {
-    await post("memories", { kind: "note", content: form.get("content"), derived_from: ticked.map(({ id }) => id) }, { project });
+    await post(
+      "memories",
+      { kind: "note", content: form.get("content"), derived_from: ticked.map(({ id }) => id) },
+      { project },
+    );
     return { message: `Wrote a note from ${counted(ticked.length, "entry", "entries")}.` };
   }
   return pick("Sum up in a note", "Write the note", entries, write, textField(""));
@@ -117,12 +154,18 @@ async function saveCheckpoint() {
     title: `Save a checkpoint for ${currentName()}`,
     verb: saved ? "Replace the checkpoint" : "Save",
     body: [
-      field("Where the work stands", h("textarea", { name: "task", rows: 3, required: true, autofocus: true }, saved?.task)),
+      field(
+        "Where the work stands",
+        h("textarea", { name: "task", rows: 3, required: true, autofocus: true }, saved?.task),
+      ),
       field("Pending steps, one to a line", h("textarea", { name: "pending", rows: 3 }, saved?.pending.join("\n"))),
       field("Context", h("textarea", { name: "context", rows: 2 }, saved?.context)),
     ],
     async submit(form) {
-      const pending = form.get("pending").split("\n").filter((step) => step.trim());
+      const pending = form
+        .get("pending")
+        .split("\n")
+        .filter((step) => step.trim());
       await put("checkpoint", { task: form.get("task"), pending, context: form.get("context").trim() }, { project });
       return { message: "Saved the checkpoint." };
     },
@@ -136,7 +179,9 @@ async function consolidate() {
 }
 
 function kinds(counts) {
-  const held = Object.entries(counts).filter(([, count]) => count).sort((a, b) => b[1] - a[1]);
+  const held = Object.entries(counts)
+    .filter(([, count]) => count)
+    .sort((a, b) => b[1] - a[1]);
   const row = ([kind, count]) =>
     h("li", {}, kindBadge(kind), meter(count / held[0][1], familyOf(kind)), h("data", { value: count }, number(count)));
   return h("section.card", {}, h("h2", {}, "By kind"), h("ul.kinds", {}, held.map(row)));

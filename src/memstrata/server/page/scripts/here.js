@@ -15,4 +15,9 @@ export function projectName(id) {
 export const currentName = () => (here.project ? projectName(here.project) : (here.name ?? "No project"));
 
 /** A command line that acts on this stack and project, wherever it is pasted. */
-export const command = (text) => h("code", {}, text.replace(/^memstrata( --stack \S+)?/, () => here.command));
+export const command = (text) =>
+  h(
+    "code",
+    {},
+    text.replace(/^memstrata( --stack \S+)?/, () => here.command),
+  );

@@ -11,7 +11,11 @@ export class MemoryList extends Rows {
   #ticked = new Set();
   #lastTicked = null;
   #caption = "";
-  #all = h("input", { type: "checkbox", "aria-label": "Select all shown", onclick: () => this.tickAll(this.#all.checked) });
+  #all = h("input", {
+    type: "checkbox",
+    "aria-label": "Select all shown",
+    onclick: () => this.tickAll(this.#all.checked),
+  });
   #status = h("span", { role: "status" });
   #actions = h("span.line.push", { role: "group", "aria-label": "For the selected" });
   bar = h("div.bulk.line", {}, this.#all, this.#status, this.#actions);
@@ -35,7 +39,10 @@ export class MemoryList extends Rows {
     this.items = items;
     this.#caption = caption;
     this.#ticked = new Set(isNewQuestion ? [] : this.ticked.map((memory) => memory.id));
-    redraw(this.list, items.map((memory) => [memory.id, memory, () => row(memory, oncheck(memory))]));
+    redraw(
+      this.list,
+      items.map((memory) => [memory.id, memory, () => row(memory, oncheck(memory))]),
+    );
     this.#drawTicks();
   }
 
@@ -44,12 +51,18 @@ export class MemoryList extends Rows {
     const [at, last] = [id, this.#lastTicked].map((one) => this.items.findIndex((memory) => memory.id === one));
     if (at < 0) return;
     const from = range && last >= 0 ? last : at;
-    this.#set(this.items.slice(Math.min(from, at), Math.max(from, at) + 1).map((memory) => memory.id), !this.#ticked.has(id));
+    this.#set(
+      this.items.slice(Math.min(from, at), Math.max(from, at) + 1).map((memory) => memory.id),
+      !this.#ticked.has(id),
+    );
     this.#lastTicked = id;
   }
 
   tickAll(on) {
-    this.#set(this.items.map((memory) => memory.id), on);
+    this.#set(
+      this.items.map((memory) => memory.id),
+      on,
+    );
   }
 
   #set(ids, on) {
@@ -63,7 +76,12 @@ export class MemoryList extends Rows {
     this.#all.checked = ticked.length > 0 && ticked.length === this.items.length;
     this.#all.indeterminate = ticked.length > 0 && !this.#all.checked;
     fill(this.#status, ticked.length ? `${number(ticked.length)} selected` : this.#caption);
-    const buttons = () => h("span.line", {}, actionButtons(ticked, (ids) => this.#set(ids, false)));
+    const buttons = () =>
+      h(
+        "span.line",
+        {},
+        actionButtons(ticked, (ids) => this.#set(ids, false)),
+      );
     redraw(this.#actions, [["buttons", ticked.map(({ id, revision }) => [id, revision]), buttons]]);
     this.onTick();
   }

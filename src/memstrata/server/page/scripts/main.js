@@ -62,7 +62,8 @@ async function locate() {
   const isSame = Object.keys(found).every((name) => JSON.stringify(found[name]) === JSON.stringify(here[name]));
   if (current && isSame && (project || null) === found.project) return;
   Object.assign(here, found);
-  if (project && project !== found.project) toast("This stack has no such project. It may have been merged into another.", true);
+  if (project && project !== found.project)
+    toast("This stack has no such project. It may have been merged into another.", true);
   history.replaceState(history.state, "", addressOf({ ...place(), project: found.project }));
   if (!current) mount(VIEWS[place().view] ?? VIEWS.memories);
   return refresh();
@@ -96,7 +97,11 @@ function lockOut() {
   if ($("#sidebar").hidden && $("main").firstChild) return;
   current = null;
   $("#sidebar").hidden = $("#outage").hidden = true;
-  const advice = ["A link works once. Press Enter where ", h("code", {}, "memstrata ui"), " is running for a new one, or start it again."];
+  const advice = [
+    "A link works once. Press Enter where ",
+    h("code", {}, "memstrata ui"),
+    " is running for a new one, or start it again.",
+  ];
   fill($("main"), empty("lock", "This page needs a new link", advice));
 }
 

@@ -13,21 +13,39 @@ import { browsingKeys, keyIn } from "./shortcuts.js";
 import { viewTitle } from "./sidebar.js";
 
 const MOST_HITS = 50;
-export const SCOPES = { all: "Project and global", project: "Project only", global: "Global only", everywhere: "Every project" };
+export const SCOPES = {
+  all: "Project and global",
+  project: "Project only",
+  global: "Global only",
+  everywhere: "Every project",
+};
 
 export function memoriesView() {
   const list = new MemoryList(() => listing.extend(), aimKeys);
   // What was last read for the pane: `{ id, found }`, where `found` is null if there is no such memory.
   let opened = {};
 
-  const query = textParameter("input", "q", { type: "search", placeholder: "Search in your own words", "aria-label": "Search", onkeydown: toFirstHit });
+  const query = textParameter("input", "q", {
+    type: "search",
+    placeholder: "Search in your own words",
+    "aria-label": "Search",
+    onkeydown: toFirstHit,
+  });
   const kind = choiceParameter("kind", "Kind", [
     option("", "Every kind"),
     Object.entries(FAMILIES).map(([family, kinds]) =>
-      h("optgroup", { label: capitalised(family) }, kinds.map((name) => option(name, capitalised(words(name))))),
+      h(
+        "optgroup",
+        { label: capitalised(family) },
+        kinds.map((name) => option(name, capitalised(words(name)))),
+      ),
     ),
   ]);
-  const scope = choiceParameter("scope", "Scope", Object.entries(SCOPES).map(([value, label]) => option(value, label)));
+  const scope = choiceParameter(
+    "scope",
+    "Scope",
+    Object.entries(SCOPES).map(([value, label]) => option(value, label)),
+  );
   const state = choiceParameter("state", "State", [option("active", "Active"), option("archived", "Archived")]);
   const newButton = actionButton("New", add, { look: ".primary.push", symbol: "plus" });
   const pane = h("aside.detail.scrolls", { "aria-label": "Memory", tabindex: 0 });
@@ -43,7 +61,9 @@ export function memoriesView() {
 
   const listing = new Loader(answer, fetchList, (page, isNewQuestion) => {
     const count = page.items.length;
-    const caption = page.isSearch ? `${counted(count, "match", "matches")}, best first` : `${number(count)}${page.hasMore ? "+" : ""}, newest first`;
+    const caption = page.isSearch
+      ? `${counted(count, "match", "matches")}, best first`
+      : `${number(count)}${page.hasMore ? "+" : ""}, newest first`;
     list.show(page.items, count ? caption : "Nothing to show", isNewQuestion);
     list.finish({ hasMore: page.hasMore, isNewQuestion, nothing: nothingFound(page.isSearch) });
     drawOpen();
@@ -76,26 +96,55 @@ export function memoriesView() {
   }
 
   function paneParts(id) {
-    if (!id) return [["none", 0, () => empty("eye", "Pick a memory", "See why it was found, where it came from and how it fades. Press ", h("kbd", {}, "?"), " for the keys.")]];
+    if (!id)
+      return [
+        [
+          "none",
+          0,
+          () =>
+            empty(
+              "eye",
+              "Pick a memory",
+              "See why it was found, where it came from and how it fades. Press ",
+              h("kbd", {}, "?"),
+              " for the keys.",
+            ),
+        ],
+      ];
     const row = list.find(id);
     const hit = row?.reasons && row;
     if (opened.id !== id) return [row && summaryPart(row, hit, close)];
-    if (!opened.found) return [["gone", 0, () => empty("bin", "No such memory", "It was forgotten, or the link is wrong. ", button("Close", close))]];
+    if (!opened.found)
+      return [
+        [
+          "gone",
+          0,
+          () => empty("bin", "No such memory", "It was forgotten, or the link is wrong. ", button("Close", close)),
+        ],
+      ];
     return [summaryPart(opened.found.memory, hit, close), ...detailParts(opened.found, hit)];
   }
 
   /** Keys go to the ticked rows, unless another memory is open. The buttons that they press show them. */
   function aimKeys() {
     const { id } = place();
-    const toTicked = list.ticked.length > 0 && (!id || (list.ticked.some((memory) => memory.id === id) && list.bar.checkVisibility()));
+    const toTicked =
+      list.ticked.length > 0 && (!id || (list.ticked.some((memory) => memory.id === id) && list.bar.checkVisibility()));
     list.bar.toggleAttribute("data-keys", toTicked);
     pane.toggleAttribute("data-keys", !toTicked);
   }
 
   function nothingFound(isSearch) {
     if (isSearch) return empty("search", "No match", "Try other words, or other filters.");
-    if (kind.value || state.value !== "active") return empty("layers", "Nothing here", "No memory passes these filters.");
-    return empty("layers", "Nothing remembered yet", "Add one here, or connect an agent with ", h("code", {}, "memstrata setup"), ".");
+    if (kind.value || state.value !== "active")
+      return empty("layers", "Nothing here", "No memory passes these filters.");
+    return empty(
+      "layers",
+      "Nothing remembered yet",
+      "Add one here, or connect an agent with ",
+      h("code", {}, "memstrata setup"),
+      ".",
+    );
   }
 
   async function toFirstHit(event) {
@@ -144,6 +193,14 @@ export function memoriesView() {
 async function fetchList({ project, q, kind, scope, state }, count) {
   if (!q) return firstOf("memories", { project, kind, scope, state }, count);
   // Looking is not use, so it strengthens nothing; and what has faded can still be found here.
-  const asked = { query: q, kinds: kind ? [kind] : [], scope, state, limit: MOST_HITS, min_strength: 0, track_access: false };
+  const asked = {
+    query: q,
+    kinds: kind ? [kind] : [],
+    scope,
+    state,
+    limit: MOST_HITS,
+    min_strength: 0,
+    track_access: false,
+  };
   return { items: await post("search", asked, { project }), isSearch: true };
 }

@@ -8,10 +8,19 @@ const toasts = document.querySelector("#toasts");
 
 /** One that tells of a failure, or offers an `undo` button, stays until the next or until it is closed. */
 export function toast(message, failed = false, undo = null) {
-  const node = h("div.toast", { role: failed && "alert" }, h("span.text", {}, message), undo, iconButton("cross", "Close this message", () => node.remove()));
+  const node = h(
+    "div.toast",
+    { role: failed && "alert" },
+    h("span.text", {}, message),
+    undo,
+    iconButton("cross", "Close this message", () => node.remove()),
+  );
   fill(toasts, node);
   if (!failed && !undo) setTimeout(() => node.remove(), TOAST_MILLISECONDS);
 }
+
+/** Word of an earlier failure would be taken for the outcome of what comes next. */
+export const clearFailure = () => toasts.querySelector("[role=alert]:not(:has([data-key]))")?.remove();
 
 // The server took a secret or a private span out of what was saved.
 addEventListener("notice", ({ detail }) => toast(detail, true));
@@ -90,7 +99,9 @@ export function ask({ title, body, verb, danger = false, ready, submit }) {
 
   addEventListener("beforeunload", holdBack, { signal: listening.signal });
   // On the window, since a button that is disabled while it waits gives up the focus.
-  addEventListener("keydown", (event) => !event.defaultPrevented && isTopmost() && onkeydown(event), { signal: listening.signal });
+  addEventListener("keydown", (event) => !event.defaultPrevented && isTopmost() && onkeydown(event), {
+    signal: listening.signal,
+  });
   document.body.append(dialog);
   dialog.showModal();
   return closed.promise;

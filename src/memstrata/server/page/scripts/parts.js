@@ -17,11 +17,9 @@ const ICONS = {
   eye: "M2 12s3.5-7 10-7 10 7 10 7-3.5 7-10 7S2 12 2 12zM12 9a3 3 0 1 0 0 6 3 3 0 0 0 0-6z",
   pulse: "M2 12h5l3-8 4 16 3-8h5",
   search: "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14zM16 16l5 5",
-  pencil: "M4 20l1-5L16 4l4 4L9 19zM13.5 6.5l4 4",
   check: "M4 12.5l5.5 5.5L20 6.5",
   shield: "M12 3l8 3v6c0 4.5-3.5 7.5-8 9-4.5-1.5-8-4.5-8-9V6z",
   box: "M3 4h18v5H3zM5 9v11h14V9M10 13h4",
-  undo: "M4 4v6h6M4.5 10A8 8 0 1 1 5 16",
   bin: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
   plus: "M12 5v14M5 12h14",
   cross: "M6 6l12 12M18 6 6 18",
@@ -40,12 +38,12 @@ export const counted = (count, one, many = `${one}s`) => `${number(count)} ${cou
 export const percent = (fraction) => `${Math.round(100 * fraction)}%`;
 export const clip = (text, most) => (text.length > most ? `${text.slice(0, most)}…` : text);
 export const day = (time) => new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
-export const moment = (time) =>
-  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const moment = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 export const hour = (time) => new Date(time).toLocaleTimeString(undefined, { timeStyle: "short" });
 export const isMessage = (memory) => memory?.kind === "raw" && memory.conversation !== null;
 // What was learned may be in the user's own words, and still they have not vouched for it.
-export const isTrusted = (memory) => memory.verification === "confirmed" || (memory.author === "user" && memory.source !== "learned");
+export const isTrusted = (memory) =>
+  memory.verification === "confirmed" || (memory.author === "user" && memory.source !== "learned");
 
 export const icon = (name) =>
   svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
@@ -86,7 +84,8 @@ export function inConversation(message, passage = "") {
 }
 
 /** Where to read a passage: a message in its conversation, and any other memory by itself. */
-export const addressFor = (memory, passage) => (isMessage(memory) ? inConversation(memory, passage) : linkTo("memories", { id: memory.id }));
+export const addressFor = (memory, passage) =>
+  isMessage(memory) ? inConversation(memory, passage) : linkTo("memories", { id: memory.id });
 
 /** The stretch of `text` around `passage`, with that marked. */
 export function aroundPassage(text, passage, reach = 140) {

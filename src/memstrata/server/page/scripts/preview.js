@@ -7,13 +7,20 @@ import { Loader } from "./loader.js";
 import { addressFor, badge, clip, counted, day, familyOf, field, kindBadge, number, words } from "./parts.js";
 import { heading } from "./sidebar.js";
 
-const BUDGETS = [100, 150, 200, 300, 400, 500, 750, 1000, 1500, 2000, 2400, 3000, 4000, 6000, 8000, 12000, 16000, 24000, 32000, 50000];
+const BUDGETS = [
+  100, 150, 200, 300, 400, 500, 750, 1000, 1500, 2000, 2400, 3000, 4000, 6000, 8000, 12000, 16000, 24000, 32000, 50000,
+];
 const DEFAULT_BUDGET = 8000;
 
 export function previewView() {
   const parts = [promptPart(), startPart()];
   const lead = "Word for word what an agent gets in a new conversation. Looking strengthens nothing.";
-  const root = h("div.view.scrolls", { tabindex: 0 }, heading("Agent’s view", lead), parts.map((part) => part.node));
+  const root = h(
+    "div.view.scrolls",
+    { tabindex: 0 },
+    heading("Agent’s view", lead),
+    parts.map((part) => part.node),
+  );
   return { root, show: () => Promise.all(parts.map((part) => part.show())) };
 }
 
@@ -28,8 +35,18 @@ function lines(text) {
 function promptPart() {
   const prompt = textParameter("textarea", "prompt", { rows: 2, placeholder: "Type what you would ask your agent" });
   const answer = h("div.parts");
-  const node = h("section.card", { "aria-label": "With a prompt" }, h("h2", {}, "With a prompt"), field("The prompt", prompt), answer);
-  const loader = new Loader(answer, async ({ project, prompt }) => prompt && post("preview", { prompt }, { project }), draw);
+  const node = h(
+    "section.card",
+    { "aria-label": "With a prompt" },
+    h("h2", {}, "With a prompt"),
+    field("The prompt", prompt),
+    answer,
+  );
+  const loader = new Loader(
+    answer,
+    async ({ project, prompt }) => prompt && post("preview", { prompt }, { project }),
+    draw,
+  );
 
   function draw(preview) {
     if (!preview) return fill(answer);
@@ -38,7 +55,10 @@ function promptPart() {
       answer,
       h("p", { role: "status" }, summary),
       text && h("pre.block.text", { role: "region", "aria-label": "Added to the prompt" }, lines(text)),
-      leftOut.length > 0 && [h("h3", {}, "Left out"), h("ul.left-out", { "aria-label": "Left out" }, leftOut.map(omission))],
+      leftOut.length > 0 && [
+        h("h3", {}, "Left out"),
+        h("ul.left-out", { "aria-label": "Left out" }, leftOut.map(omission)),
+      ],
     );
   }
 
@@ -61,7 +81,12 @@ function omission({ memory, passage, explanation }) {
 
 function startPart() {
   const figure = h("span.figure");
-  const slider = h("input", { type: "range", max: BUDGETS.length - 1, "aria-label": "Budget", oninput: () => go({ budget: BUDGETS[slider.value] }, "budget") });
+  const slider = h("input", {
+    type: "range",
+    max: BUDGETS.length - 1,
+    "aria-label": "Budget",
+    oninput: () => go({ budget: BUDGETS[slider.value] }, "budget"),
+  });
   const task = textParameter("input", "task", { type: "text", placeholder: "What bears on it comes first" });
   const summary = h("span.muted.push", { role: "status" });
   const strata = h("div.strata", { "aria-hidden": "true" });
@@ -79,14 +104,29 @@ function startPart() {
     field("The task at hand, if any", task),
     block,
   );
-  const loader = new Loader(block, ({ project, ...asked }) => post("load/text", { ...asked, track_access: false }, { project }), draw);
+  const loader = new Loader(
+    block,
+    ({ project, ...asked }) => post("load/text", { ...asked, track_access: false }, { project }),
+    draw,
+  );
 
   function draw({ text, tokens, budget, shown, excluded }) {
-    fill(summary, `${number(tokens)} used by ${counted(shown.length, "memory", "memories")} · ${number(excluded)} did not fit`);
+    fill(
+      summary,
+      `${number(tokens)} used by ${counted(shown.length, "memory", "memories")} · ${number(excluded)} did not fit`,
+    );
     const kinds = [...Map.groupBy(shown, (item) => item.kind)];
     const share = (items) => `${(100 * items.reduce((sum, item) => sum + item.tokens, 0)) / budget}%`;
-    fill(strata, kinds.map(([kind, items]) => h("span", { "data-tone": familyOf(kind), title: words(kind), style: { width: share(items) } })));
-    fill(legend, kinds.map(([kind, items]) => badge(familyOf(kind), `${words(kind)} ${number(items.length)}`)));
+    fill(
+      strata,
+      kinds.map(([kind, items]) =>
+        h("span", { "data-tone": familyOf(kind), title: words(kind), style: { width: share(items) } }),
+      ),
+    );
+    fill(
+      legend,
+      kinds.map(([kind, items]) => badge(familyOf(kind), `${words(kind)} ${number(items.length)}`)),
+    );
     fill(block, lines(text));
   }
 

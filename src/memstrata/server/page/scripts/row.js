@@ -18,16 +18,31 @@ export function row(memory, oncheck) {
   return h(
     "li.row",
     { "data-id": memory.id },
-    h("input", { type: "checkbox", onclick: oncheck, tabindex: -1, "aria-label": `Select ${clip(memory.content, 60)}` }),
+    h("input", {
+      type: "checkbox",
+      onclick: oncheck,
+      tabindex: -1,
+      "aria-label": `Select ${clip(memory.content, 60)}`,
+    }),
     h(
       "a",
       {},
-      h("p.text", {}, memory.speaker && h("strong", {}, `${memory.speaker}: `), excerpt(passageOf(memory), memory.matched ?? [])),
+      h(
+        "p.text",
+        {},
+        memory.speaker && h("strong", {}, `${memory.speaker}: `),
+        excerpt(passageOf(memory), memory.matched ?? []),
+      ),
       h(
         "p.line",
         {},
         badges(memory),
-        h("span", {}, day(memory.occurred_at), memory.project !== place().project && ` · ${projectName(memory.project)}`),
+        h(
+          "span",
+          {},
+          day(memory.occurred_at),
+          memory.project !== place().project && ` · ${projectName(memory.project)}`,
+        ),
         faded && h("span.line", {}, meter(memory.strength, tone), `${percent(memory.strength)} strength`),
         why?.length > 0 && h("span.why.push", {}, `by ${why.slice(0, 2).join(" and ")}`),
       ),

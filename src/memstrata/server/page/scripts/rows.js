@@ -15,7 +15,10 @@ export class Rows {
     this.#more = button("Show more", onMore, { look: ".more" });
     this.#more.hidden = true;
     this.node = h("div.results.scrolls", { tabindex: -1 }, this.list, this.#nothing, this.#more);
-    this.#watcher = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && onMore(), { root: this.node, rootMargin: "400px" });
+    this.#watcher = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && onMore(), {
+      root: this.node,
+      rootMargin: "400px",
+    });
   }
 
   /** Call it once the rows are drawn. `nothing` is shown if there are none. */

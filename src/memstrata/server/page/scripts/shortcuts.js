@@ -20,7 +20,14 @@ const SHEET = [
 ];
 
 export function showShortcuts() {
-  const row = ([keys, meaning]) => [h("dt.line", {}, keys.map((key) => h("kbd", {}, key))), h("dd", {}, meaning)];
+  const row = ([keys, meaning]) => [
+    h(
+      "dt.line",
+      {},
+      keys.map((key) => h("kbd", {}, key)),
+    ),
+    h("dd", {}, meaning),
+  ];
   const note = h("p.muted", {}, "A key presses the button that shows it.");
   return ask({ title: "Keyboard", body: [h("dl.shortcuts", {}, SHEET.map(row)), note] });
 }
@@ -39,7 +46,9 @@ export function browsingKeys(rows, pane) {
     (rows.node.checkVisibility() ? rows : pane).focus();
   };
   const inPane = pane.contains(document.activeElement);
-  const arrows = inPane ? { ArrowLeft: () => rows.focus() } : { ArrowDown: step(1), ArrowUp: step(-1), ArrowRight: () => pane.focus() };
+  const arrows = inPane
+    ? { ArrowLeft: () => rows.focus() }
+    : { ArrowDown: step(1), ArrowUp: step(-1), ArrowRight: () => pane.focus() };
   return { ...arrows, j: step(1), k: step(-1) };
 }
 

@@ -30,9 +30,14 @@ export const heading = (title, lead) => h("header", {}, viewTitle(title), h("p",
 export const drawCounts = () => counts.show({ project: place().project });
 
 export function buildSidebar(views) {
-  for (const [name, { title, symbol }] of Object.entries(views)) links.set(name, h("a", {}, icon(symbol), title, h("span.count")));
+  for (const [name, { title, symbol }] of Object.entries(views))
+    links.set(name, h("a", {}, icon(symbol), title, h("span.count")));
   fill($("nav"), [...links.values()]);
-  fill($("#tools"), iconButton("keys", "Keyboard shortcuts", showShortcuts), iconButton("theme", "Switch theme", switchTheme));
+  fill(
+    $("#tools"),
+    iconButton("keys", "Keyboard shortcuts", showShortcuts),
+    iconButton("theme", "Switch theme", switchTheme),
+  );
   picker.addEventListener("change", () => go({ project: picker.value, id: null, mark: null }));
   if (localStorage.getItem("theme")) document.documentElement.dataset.theme = localStorage.getItem("theme");
 }
@@ -46,7 +51,10 @@ export function drawSidebar(title) {
   }
   const choices = here.projects.map(({ id }) => [id, projectName(id)]);
   if (!here.own.project) choices.unshift(["", here.own.name ?? "No project"]);
-  redraw(picker, choices.map(([id, label]) => [id, label, () => option(id, label)]));
+  redraw(
+    picker,
+    choices.map(([id, label]) => [id, label, () => option(id, label)]),
+  );
   picker.value = project;
   fill($("#stack"), `Stack: ${here.stack}`);
   for (const label of document.querySelectorAll("h1 .project")) fill(label, currentName());
