@@ -18,6 +18,8 @@ EDITABLE = (
     *("occurred_at", "derived_from", "details"),
 )
 """The fields of a memory that accepting an edit sets."""
+CONFLICT = "sync"
+"""The proposer of the side that lost when two machines disagreed. It waits however long it takes."""
 
 
 class Change(NamedTuple):
@@ -82,7 +84,7 @@ class Suggestion:
     def as_of(self, now: datetime, review: Review) -> "Suggestion":
         """Expired if it has waited too long, whether or not that has been recorded yet."""
         deadline = self.created_at + timedelta(days=review.expire_days)
-        if self.status != "pending" or now < deadline:
+        if self.status != "pending" or now < deadline or self.proposer == CONFLICT:
             return self
         return replace(self, status="expired", resolved_at=deadline)
 

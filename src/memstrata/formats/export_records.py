@@ -193,7 +193,7 @@ def _project(data: object) -> KeyedProject:
         checks = {"key": _name, "remote": _optional(_name)}
         return ProjectKey(project=project.id, **_fields(data, checks, what))
 
-    return KeyedProject(project, **_fields(data, {"keys": _each(key)}))
+    return KeyedProject(project, **_fields(data, {"keys": _each(key), "former": _each(identifier)}))
 
 
 def _suggestion(data: object) -> Suggestion:
@@ -275,8 +275,8 @@ def dump_part(part: Part) -> dict[str, Any]:
             earlier = [dump_memory(old) for old in revisions]
             lists = {"revisions": earlier, "steps": steps, "aliases": aliases, "origins": origins}
             return {"id": memory.id} | dump_memory(memory) | lists
-        case KeyedProject(project, keys):
-            fields = project._asdict()
+        case KeyedProject(project, keys, former):
+            fields = project._asdict() | {"former": former}
             fields["keys"] = [{"key": key.key, "remote": key.remote} for key in keys]
         case Suggestion():
             fields = asdict(part) | {"draft": dump_draft(part.draft)}

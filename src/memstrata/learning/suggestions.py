@@ -22,6 +22,7 @@ from memstrata.domain.learning.lint import fault_of
 from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.quoting import one_line
 from memstrata.domain.suggestion import (
+    CONFLICT,
     EDITABLE,
     STATUSES,
     Change,
@@ -144,6 +145,8 @@ def accept(
         if before := effect_of(ctx, suggestion).target:
             expect_revision(before, revision)
         draft = _edited(ctx, suggestion.draft, edits)
+        if suggestion.proposer == CONFLICT and draft.content == suggestion.draft.content:
+            draft = replace(draft, author=suggestion.draft.author)
         if suggestion.action == "create":
             project = suggestion.project if scope is None else project_for_write(ctx, scope)
             memory = _create(ctx, draft, project)
@@ -311,7 +314,8 @@ def _holder(ctx: Context, draft: Draft, project: str | None) -> Memory | None:
 
 
 def _apply(ctx: Context, suggestion: Suggestion, draft: Draft, target: Memory | None) -> Memory:
-    if target is None or target.revision != suggestion.target_revision:
+    # A conflict names no revision, since each machine counts them for itself.
+    if target is None or suggestion.target_revision not in (None, target.revision):
         change = (
             f"{target.short_id} is at revision {target.revision}, not {suggestion.target_revision}"
             if target

@@ -17,10 +17,18 @@ def add(db: Database, memory_id: str, aliases: Iterable[str]) -> None:
     )
 
 
-def all_of(db: Database) -> dict[str, str]:
-    """Our id for each alias that is not itself the id of a memory here."""
-    sql = "SELECT alias, memory_id FROM aliases LEFT JOIN memories ON id = alias WHERE id IS NULL"
-    return dict(db.rows(sql))
+def exist(db: Database) -> bool:
+    return db.row("SELECT 1 FROM aliases LIMIT 1") is not None
+
+
+def our_id(db: Database, alias: str) -> str:
+    """The id that a memory has here, which is `alias` itself unless that stands for another."""
+    found: str | None = db.value(
+        "SELECT memory_id FROM aliases LEFT JOIN memories ON id = alias"
+        " WHERE alias = ? AND id IS NULL",
+        (alias,),
+    )
+    return found or alias
 
 
 def first_ids(db: Database) -> dict[str, str]:

@@ -64,7 +64,10 @@ class Checkpoints:
 
     def in_place_of(self, checkpoint: Checkpoint) -> Checkpoint | None:
         """The one that it would replace, even if that is cleared."""
-        return next(iter(self._select(_PLACE, *_place(checkpoint))), None)
+        return self.at(*_place(checkpoint))
+
+    def at(self, owner: str, worktree: str, conversation: str) -> Checkpoint | None:
+        return next(iter(self._select(_PLACE, owner, worktree, conversation)), None)
 
     def of(self, owner: str, worktree: str) -> list[Checkpoint]:
         """Newest first."""

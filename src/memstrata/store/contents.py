@@ -2,18 +2,23 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from itertools import accumulate
 
 from memstrata.domain import limits
+from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import Memory
 from memstrata.domain.moving.portable import TOPICS, Dossier, KeyedProject, StateValue
 from memstrata.domain.suggestion import Suggestion
 from memstrata.domain.times import from_micros
-from memstrata.store.database import Row, marks
+from memstrata.store.database import Row, batches, marks
 from memstrata.store.markers import NAMED
+from memstrata.store.memory_rows import time_or_none
 from memstrata.store.repository import Repository
 
+_KINDS = tuple(KINDS)
+"""Naming them all lets a query by state use the index of kinds."""
 _PAGE_ROWS = 200
 _PAGE_CHARACTERS = limits.MIB
 
@@ -26,10 +31,14 @@ class Contents:
         self._db = store.db
 
     def projects(self) -> list[KeyedProject]:
-        keys = defaultdict(list)
-        for key in sorted(self._store.projects.keys().values()):
+        projects, keys, former = self._store.projects, defaultdict(list), defaultdict(list)
+        for key in sorted(projects.keys().values()):
             keys[key.project].append(key)
-        return [KeyedProject(one, tuple(keys[one.id])) for one in self._store.projects.all()]
+        for old, project in sorted(projects.former_ids().items()):
+            former[project].append(old)
+        return [
+            KeyedProject(one, tuple(keys[one.id]), tuple(former[one.id])) for one in projects.all()
+        ]
 
     def dossiers(self) -> Iterator[Dossier]:
         """In the order written."""
@@ -67,22 +76,47 @@ class Contents:
         found = self._store.suggestions.find(prefix=suggestion_id)
         return next((one for one in found if one.id == suggestion_id), None)
 
-    def state(self) -> list[StateValue]:
-        rows = self._db.rows(
-            f"SELECT topic, name, value, updated_at FROM state WHERE topic IN ({marks(TOPICS)})",
-            TOPICS,
-        )
+    def state(self, topics: Sequence[str] = TOPICS) -> list[StateValue]:
+        return self._state(f"topic IN ({marks(topics)})", topics)
+
+    def state_value(self, topic: str, name: str) -> StateValue | None:
+        return next(iter(self._state("topic = ? AND name = ?", (topic, name))), None)
+
+    def _state(self, condition: str, params: Sequence[str]) -> list[StateValue]:
+        sql = f"SELECT topic, name, value, updated_at FROM state WHERE {condition}"
+        rows = self._db.rows(sql, params)
         return [
             StateValue(topic, name, json.loads(value), from_micros(at))
             for topic, name, value, at in sorted(rows)
         ]
 
-    def links(self) -> dict[str, list[str]]:
-        """The sources of every memory that has any."""
-        sources = defaultdict(list)
-        for memory_id, source_id in self._db.rows("SELECT memory_id, source_id FROM links"):
-            sources[memory_id].append(source_id)
-        return dict(sources)
+    def links(self, ids: Iterable[str]) -> dict[str, list[str]]:
+        """The sources of these memories, and theirs in turn."""
+        sources: dict[str, list[str]] = {}
+        waiting = sorted(ids)
+        while waiting:
+            for batch in batches(waiting):
+                found = self._lists("links", "source_id", batch)
+                sources |= {one: found[one] for one in batch}
+            waiting = sorted({cited for one in waiting for cited in sources[one]} - sources.keys())
+        return sources
+
+    def saying_the_same(self, ids: Sequence[str]) -> list[str]:
+        """The ids of the other memories, raw ones apart, that have the text of one of these."""
+        rows = (
+            self._db.rows(
+                "SELECT DISTINCT o.id FROM memories m JOIN memories o ON o.digest = m.digest"
+                f" WHERE m.id IN ({marks(ids)}) AND m.kind <> 'raw' AND o.kind || '' = m.kind",
+                ids,
+            )
+            if ids
+            else []
+        )
+        return sorted({one for (one,) in rows} - set(ids))
+
+    def last_erasure(self) -> datetime | None:
+        sql = f"SELECT max(updated_at) FROM memories WHERE kind IN ({marks(_KINDS)}) AND state = ?"
+        return time_or_none(self._db.value(sql, (*_KINDS, "erased")))
 
     def add_steps(self, memory_id: str, steps: Sequence[str]) -> None:
         self._db.execute_many(

@@ -11,6 +11,7 @@ _REFERENCES = (
     ("aliases", "memory_id", "memories"),
     ("memories", "project", "projects"),
     ("project_keys", "project", "projects"),
+    ("former_projects", "project", "projects"),
 )
 
 

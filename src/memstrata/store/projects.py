@@ -12,6 +12,10 @@ def index_keys(connection: Connection) -> None:
     connection.execute("CREATE INDEX project_keys_by_project ON project_keys (project)")
 
 
+def create_former_ids(connection: Connection) -> None:
+    connection.execute("CREATE TABLE former_projects (id TEXT PRIMARY KEY, project TEXT NOT NULL)")
+
+
 class Projects:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -27,6 +31,14 @@ class Projects:
 
     def all(self) -> list[Project]:
         return self._select("ORDER BY created_at, id")
+
+    def former_ids(self) -> dict[str, str]:
+        """Our project for each id that was merged into it, or that another machine gave it."""
+        return dict(self._db.rows("SELECT id, project FROM former_projects"))
+
+    def add_former_id(self, former: str, project_id: str) -> None:
+        sql = "INSERT INTO former_projects (id, project) VALUES (?, ?) ON CONFLICT DO NOTHING"
+        self._db.execute(sql, (former, project_id))
 
     def attach(self, key: ProjectKey) -> None:
         """Point a key at a project, taking it from any other."""
@@ -75,7 +87,9 @@ class Projects:
         self._db.execute("UPDATE search_shelves SET project = ? WHERE project = ?", (into, gone))
         for table in ("memories", "suggestions", "checkpoints", "project_keys", "statements"):
             self._db.execute(f"UPDATE {table} SET project = ? WHERE project = ?", (into, gone))
+        self._db.execute("UPDATE former_projects SET project = ? WHERE project = ?", (into, gone))
         self._db.execute("DELETE FROM projects WHERE id = ?", (gone,))
+        self.add_former_id(gone, into)
 
     def _select(self, tail: str, *params: str) -> list[Project]:
         rows = self._db.rows(f"SELECT id, name, created_at FROM projects {tail}", params)

@@ -171,6 +171,7 @@ def second_version(*own: Migration) -> Migration:
     shared: tuple[Migration, ...] = (
         aliases.create_table,
         projects.index_keys,
+        projects.create_former_ids,
         mark_repository_notes,
         statements.create_table,
         conversations.create_indexes,

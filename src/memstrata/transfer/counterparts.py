@@ -2,13 +2,14 @@
 
 from collections.abc import Container, Iterable
 from dataclasses import replace
+from datetime import datetime
 
 from memstrata.core import writing
 from memstrata.core.context import Context
 from memstrata.domain import markers
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.learning import consolidated
-from memstrata.domain.memory import Draft, Memory, digest
+from memstrata.domain.memory import LEARNED, Draft, Memory, digest
 from memstrata.domain.moving.portable import Dossier
 from memstrata.domain.view import Filter, View
 from memstrata.store import aliases
@@ -17,14 +18,21 @@ from memstrata.store import aliases
 class Counterparts:
     """For one merge, inside its write."""
 
-    def __init__(self, ctx: Context, in_file: Container[str]) -> None:
-        """`in_file` are the file's ids: what it holds as two memories is never taken for one."""
+    def __init__(
+        self, ctx: Context, in_file: Container[str], heard: datetime | None = None
+    ) -> None:
+        """`in_file` are the file's ids: what it holds as two memories is never taken for one.
+
+        Its writer had `heard` of the erasures up to that time, and kept the file's words knowingly.
+        """
         self._ctx = ctx
         self._store = ctx.store
         self._in_file = in_file
+        self._heard = heard
+        self._any_aliased = aliases.exist(ctx.store.db)
         self._any_marked = ctx.store.markers.exist()
         self._paired: set[str] = set()
-        self.stand_ins: dict[str, str | None] = dict(aliases.all_of(ctx.store.db))
+        self.stand_ins: dict[str, str | None] = {}
         """Our id for one of theirs, or None where their memory was left out."""
         self.new_markers: set[str] = set()
         """The file's own markers do not count against it: what it kept, it meant to keep."""
@@ -45,8 +53,13 @@ class Counterparts:
 
     def relinked(self, ids: Iterable[str | None], own: str | None = None) -> tuple[str, ...]:
         """`ids` from the file as ids here, without those of memories that were left out."""
-        here = (self.stand_ins.get(one, one) for one in ids if one)
+        here = (self._our_id(one) for one in ids if one)
         return tuple(dict.fromkeys(one for one in here if one and one != own))
+
+    def _our_id(self, theirs: str) -> str | None:
+        if theirs in self.stand_ins or not self._any_aliased:
+            return self.stand_ins.get(theirs, theirs)
+        return aliases.our_id(self._store.db, theirs)
 
     def twin(self, theirs: Dossier, key_holder: Memory | None) -> Memory | None:
         """The same message, note, keyed statement or learned memory, even if it was edited."""
@@ -55,16 +68,32 @@ class Counterparts:
         candidates = [key_holder] if key_holder and key_holder.text == memory.text else []
         if origins := tuple({one.origin for one in theirs.versions if one.origin}):
             candidates += self._store.memories.find(replace(held, origins=origins))
-        if _is_consolidated(memory):
+        if memory.kind != "raw":
             same = self._store.memories.find(replace(held, digest=digest(memory.content)))
-            candidates += [
-                one for one in same if _is_consolidated(one) and one.owner == memory.owner
-            ]
+            candidates += [one for one in same if _is_repeat(one, memory)]
+        learned = self._learned_like(memory, held)
+        if memory.kind == "episode" and learned:
+            # Each machine may have closed the thread at another turn.
+            return learned[0]
         texts = {one.text for one in theirs.versions}
-        for ours in filter(self._is_free, candidates):
+        for ours in filter(self._is_free, candidates + learned):
             if any(one.text in texts for one in (ours, *self._store.revisions.of(ours.id))):
                 return ours
         return None
+
+    def _learned_like(self, memory: Memory, held: Filter) -> list[Memory]:
+        """What was learned here, of its kind, from its messages. An episode goes by its first."""
+        if memory.source != LEARNED:
+            return []
+        sources = self.relinked(memory.derived_from)[: 1 if memory.kind == "episode" else None]
+        return [
+            one
+            for source in sources
+            for one in self._store.memories.derived_from(source)
+            if (one.source, one.kind, one.project) == (LEARNED, memory.kind, memory.project)
+            and (one.owner == memory.owner and one.state in held.states and self._is_free(one))
+            and (one.kind != "episode" or one.derived_from[0] == source)
+        ]
 
     def twins_of_marker(self, theirs: Dossier) -> list[Memory]:
         """The message that the other machine erased, as this one captured it."""
@@ -110,6 +139,8 @@ class Counterparts:
             shared = not set(self.relinked(memory.derived_from)).isdisjoint(marker.derived_from)
             alike = shared or KINDS[memory.kind].folds
             return alike and self._has_old_sources(memory, memory.owner, marker)
+        if self._heard and marker.updated_at <= self._heard:
+            return False
         earlier = memory.updated_at < marker.updated_at
         return KINDS[memory.kind].folds and memory.owner == marker.owner and earlier
 
@@ -124,6 +155,15 @@ class Counterparts:
 
     def _is_free(self, ours: Memory) -> bool:
         return ours.id not in self._in_file and ours.id not in self._paired
+
+
+def _is_repeat(ours: Memory, theirs: Memory) -> bool:
+    """Whether on one machine the later of the two would only have reinforced the earlier."""
+    if _is_consolidated(ours) and _is_consolidated(theirs):
+        return ours.owner == theirs.owner
+    names = ("kind", "key", "state", "owner", "conversation", "ref")
+    alike = all(getattr(ours, name) == getattr(theirs, name) for name in names)
+    return alike and ours.state == "active" and KINDS[ours.kind].folds
 
 
 def _is_consolidated(memory: Memory) -> bool:

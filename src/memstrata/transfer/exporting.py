@@ -67,10 +67,10 @@ def _write(ctx: Context, stream: IO[str], owner: str | None) -> dict[str, int]:
         trail = store.audit.each(owner=owner)
         sections: dict[str, Iterable[Part]] = {
             "projects": contents.projects(),
-            "memories": _visible(ctx, contents.dossiers(), owner),
+            "memories": visible(ctx, contents.dossiers(), owner),
             "suggestions": (one for one in contents.suggestions() if owner in (None, one.owner)),
             "checkpoints": (one for one in checkpoints if owner in (None, one.owner)),
-            "state": _state(ctx, contents.state(), owner),
+            "state": visible_state(ctx, contents.state(), owner),
             "audit": (one for one in trail if not one.operation.startswith(LOCAL_OPERATIONS)),
         }
         return write_export(stream, owner, sections)
@@ -86,7 +86,7 @@ def write_private(ctx: Context, stream: IO[str]) -> None:
         dossiers = (one for batch in batches(own) for one in contents.dossiers_of(batch))
         sections: dict[str, Iterable[Part]] = {
             "projects": [],
-            "memories": _visible(ctx, dossiers, owner, "global"),
+            "memories": visible(ctx, dossiers, owner, "global"),
             "suggestions": store.suggestions.find(View(owner, None, "everywhere")),
             "checkpoints": (one for one in store.checkpoints.all() if one.owner == owner),
             "state": (one for one in contents.state() if one.owner == owner),
@@ -96,7 +96,7 @@ def write_private(ctx: Context, stream: IO[str]) -> None:
         write_export(stream, None, sections)
 
 
-def _state(ctx: Context, values: list[StateValue], owner: str | None) -> Iterator[StateValue]:
+def visible_state(ctx: Context, values: list[StateValue], owner: str | None) -> Iterator[StateValue]:
     view = None if owner is None else View(owner, None, "everywhere")
     for one in values:
         if one.topic != notes_state.TOPIC:
@@ -106,7 +106,7 @@ def _state(ctx: Context, values: list[StateValue], owner: str | None) -> Iterato
             yield one._replace(value=seen)
 
 
-def _visible(
+def visible(
     ctx: Context, dossiers: Iterator[Dossier], owner: str | None, reach: Reach = "everywhere"
 ) -> Iterator[Dossier]:
     memories = ctx.store.memories

@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from memstrata.core import writing
 from memstrata.core.context import Context
+from memstrata.core.keeping import leaving_with
 from memstrata.domain import strength
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Memory
@@ -18,6 +20,7 @@ from memstrata.domain.view import Filter
 from memstrata.records.erasure import erase_all
 from memstrata.records.forgetting import only_faded
 from memstrata.store.contents import Contents
+from memstrata.store.database import batches
 from memstrata.transfer.counterparts import Counterparts
 
 Answers = Mapping[str, str | None]
@@ -37,6 +40,7 @@ class Merge:
         *,
         is_ours: bool = True,
         all_owners: bool = False,
+        heard: datetime | None = None,
     ) -> None:
         """`ids` are those in the file. Only a file that `is_ours` has strengths and versions."""
         self._ctx = ctx
@@ -52,9 +56,10 @@ class Merge:
         self._waiting: list[Dossier] = []
         self._doomed: dict[str, dict[str, Memory]] = defaultdict(dict)
         """For each owner, the file's marker for each of our memories that they erased."""
-        self._superseded: list[str] = []
+        self._linking: set[str] = set()
+        """Our memories that took over links from the file."""
         self._archived_on_one_side: list[str] = []
-        self.counterparts = Counterparts(ctx, ids)
+        self.counterparts = Counterparts(ctx, ids, heard)
         self.erased_conversations: set[tuple[str, str | None]] = set()
         """With their owners: those of which the file holds a message that was erased here."""
 
@@ -69,7 +74,7 @@ class Merge:
 
     def finish(self) -> None:
         """Erase, settle the memories that waited for a key, and check every chain of provenance."""
-        memories, counterparts = self._store.memories, self.counterparts
+        memories = self._store.memories
         for eraser, theirs in self._doomed.items():
             doomed = list(memories.by_id(theirs).values())
             for marker in erase_all(
@@ -82,18 +87,30 @@ class Merge:
             self._ctx.notice("To remove erased text from the disk: memstrata memory purge")
         for waiting in self._waiting:
             self._place(waiting, last_try=True)
-        for absent in counterparts.stand_ins:
-            for memory in memories.derived_from(absent):
-                sources = counterparts.relinked(memory.derived_from, memory.id)
-                memories.update(memory, replace(memory, derived_from=sources))
-                memories.mark_processed(sources)
-        for memory in memories.by_id(self._superseded).values():
-            if later := counterparts.stand_ins.get(memory.superseded_by or ""):
-                details = {**memory.details, "superseded_by": later}
-                memories.update(memory, replace(memory, details=details))
-        links = self._contents.links()
-        cited = {source for sources in links.values() for source in sources}
-        check_chains(links, self._store.memories.seqs(cited))
+        for batch in batches(sorted(self._linking)):
+            for memory in memories.by_id(batch).values():
+                self._relink(memory)
+        links = self._contents.links(self._linking)
+        check_chains(links, memories.seqs(links))
+        self._erase_learned({source for one in self._linking for source in links[one]})
+
+    def _relink(self, memory: Memory) -> None:
+        relinked = self.counterparts.relinked
+        new = replace(memory, derived_from=relinked(memory.derived_from, memory.id))
+        for later in relinked([memory.superseded_by]):
+            new = replace(new, details={**memory.details, "superseded_by": later})
+        if new != memory:
+            self._store.memories.update(memory, new)
+            self._store.memories.mark_processed(new.derived_from)
+
+    def _erase_learned(self, sources: set[str]) -> None:
+        """What was learned there from a message that was erased here holds that message's words."""
+        for batch in batches(sorted(sources)):
+            for source in self._store.memories.by_id(batch).values():
+                if source.state == "erased" and (learned := leaving_with(self._ctx, [source])):
+                    erase_all(
+                        replace(self._ctx, owner=source.owner), learned, operation="import.erased"
+                    )
 
     def revive_used(self) -> None:
         """Bring back what faded on one machine while it was in use on the other.
@@ -143,7 +160,7 @@ class Merge:
             self._doomed[memory.owner if private else marker.owner][memory.id] = marker
             self._preview("erase", memory)
         if not known:
-            self._store.memories.insert(marker)
+            self._note_links(self._store.memories.insert(marker))
             self._contents.add_steps(marker.id, theirs.steps)
             self._ctx.audit("import.added", marker.id, kind=marker.kind)
         ours = next(iter(known), marker)
@@ -166,13 +183,14 @@ class Merge:
         if holder:
             if not last_try:
                 return False
-            if not (settled := self._settle_key(holder, memory)):
+            if (settled := self._settle_key(holder, memory)) is None:
                 self.counterparts.stand_ins[memory.id] = None
                 return True
-            versions.append(settled)
+            versions += settled
         *earlier, head = versions
         self._keep(earlier)
         self._contents.add_steps(head.id, theirs.steps)
+        self._note_links(head)
         self.counterparts.pair(head, theirs, for_good=self._is_ours)
         self._done(self._store.memories.insert(head), "added", memory.id)
         return True
@@ -193,9 +211,9 @@ class Merge:
             self._conflict(Conflict("revision", stored, theirs.memory))
             return True
         if holder:
-            if not (settled := self._settle_key(holder, versions[-1])):
+            if (settled := self._settle_key(holder, versions[-1])) is None:
                 return True
-            versions.append(settled)
+            versions += settled
         *earlier, head = [stored, *versions]
         # Each machine numbers the messages of a conversation for itself.
         head = replace(head, position=stored.position) if versions else head
@@ -205,6 +223,7 @@ class Merge:
         self._keep(earlier)
         if head != stored:
             self._store.memories.update(stored, head)
+            self._note_links(head)
         self._contents.add_steps(head.id, theirs.steps)
         if head.version != stored.version and not (is_twin and portable.agree(head, stored)):
             self._done(replace(head, id_length=stored.id_length), "updated", given.memory.id)
@@ -230,6 +249,10 @@ class Merge:
             return portable.overruling(ours, theirs, now)
         return portable.continuation(ours, theirs) if side else None
 
+    def _note_links(self, memory: Memory) -> None:
+        if memory.derived_from or memory.superseded_by:
+            self._linking.add(memory.id)
+
     def _note_states(self, ours: Memory, theirs: Memory) -> None:
         if {ours.state, theirs.state} == {"active", "archived"}:
             self._archived_on_one_side.append(ours.id)
@@ -244,8 +267,8 @@ class Merge:
         holder = writing.key_holder(self._ctx, memory.project, key, memory.owner)
         return holder if holder and holder.id != memory.id else None
 
-    def _settle_key(self, holder: Memory, memory: Memory) -> Memory | None:
-        """The next version of `memory`, once one of the two is archived; None if neither is.
+    def _settle_key(self, holder: Memory, memory: Memory) -> list[Memory] | None:
+        """The next versions of `memory`, once one of the two is archived; None if neither is.
 
         The winner gets a new version too. Two machines that chose differently then meet in a
         conflict, and do not each archive the other's choice.
@@ -260,9 +283,9 @@ class Merge:
             return None
         if self._prefer == "ours":
             writing.revise(self._ctx, holder, "import.kept")
-            return portable.restated(memory, "archived", self._ctx.now())
+            return [portable.restated(memory, "archived", self._ctx.now())]
         writing.revise(self._ctx, holder, "memory.archived", state="archived")
-        return portable.restated(memory, "active", self._ctx.now())
+        return [portable.restated(memory, "active", self._ctx.now())]
 
     def _conflict(self, conflict: Conflict) -> None:
         cause, ours, theirs = conflict
@@ -273,8 +296,6 @@ class Merge:
 
     def _done(self, memory: Memory, outcome: Outcome, their_id: str) -> None:
         self._ctx.audit(f"import.{outcome}", memory.id, kind=memory.kind, revision=memory.revision)
-        if memory.superseded_by:
-            self._superseded.append(memory.id)
         if text := self._answers.get(their_id):
             memory = writing.change(self._ctx, memory, "memory.revised", content=text).memory
         self._count(outcome)

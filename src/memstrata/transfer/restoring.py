@@ -1,14 +1,13 @@
 """Our own export into a stack: its projects, its memories, and all that goes with them."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
 from typing import TypeVar
 
-from memstrata.core import identity
 from memstrata.core.context import Context
 from memstrata.domain.audit import AuditEntry
 from memstrata.domain.checkpoint import Checkpoint
@@ -29,6 +28,7 @@ from memstrata.domain.suggestion import Suggestion
 from memstrata.store import aliases, notes_state
 from memstrata.store.contents import Contents
 from memstrata.transfer.merging import Merge
+from memstrata.transfer.project_match import ProjectMatch
 
 Owned = TypeVar("Owned", Memory, Suggestion, Checkpoint, Epoch)
 
@@ -36,21 +36,20 @@ Owned = TypeVar("Owned", Memory, Suggestion, Checkpoint, Epoch)
 class Restore:
     """One import of our export, inside the caller's write."""
 
-    def __init__(self, ctx: Context, merge: Merge, exporter: str | None) -> None:
-        """What was the `exporter`'s becomes the caller's; with None, everyone keeps their own."""
+    def __init__(
+        self, ctx: Context, merge: Merge, exporter: str | None, projects: Collection[str]
+    ) -> None:
+        """What was the `exporter`'s becomes the caller's; with None, everyone keeps their own.
+
+        `projects` are the ids of all that the other stack has.
+        """
         self._ctx = ctx
         self._store = ctx.store
         self._contents = Contents(ctx.store)
         self._merge = merge
         self._counterparts = merge.counterparts
         self._exporter = exporter
-        self._projects = {project.id: project.id for project in ctx.store.projects.all()}
-        self._state = {(one.topic, one.name): one for one in self._contents.state()}
-        self._epochs = {
-            _beginning(one): one for one in self._state.values() if one.topic == "epochs"
-        }
-        self.unlinked: list[KeyedProject] = []
-        """New projects that no folder on this machine leads to."""
+        self.projects = ProjectMatch(ctx, projects)
 
     def run(self, parts: Iterable[Part]) -> None:
         for is_memory, group in groupby(parts, key=lambda part: isinstance(part, Dossier)):
@@ -58,12 +57,11 @@ class Restore:
                 self._take(part)
             if is_memory:
                 self._merge.finish()
-        self._merge.revive_used()
 
     def _take(self, part: Part) -> None:
         match part:
             case KeyedProject():
-                self._project(part)
+                self.projects.take(part)
             case Dossier():
                 self._dossier(part)
             case Suggestion():
@@ -80,37 +78,14 @@ class Restore:
 
     def _moved(self, part: Owned) -> Owned:
         owner = self._owner(part.owner)
-        project = part.project and self._projects.get(part.project, part.project)
+        project = part.project and self.projects.ours.get(part.project, part.project)
         if (owner, project) == (part.owner, part.project):
             return part
         return replace(part, owner=owner, project=project)
 
-    def _project(self, theirs: KeyedProject) -> None:
-        """It is a project of ours if it has that one's id, remote or folder."""
-        project, keys = theirs
-        projects = self._store.projects
-        taken = projects.claim([key.key for key in keys]) if keys else {}
-        if project.id not in self._projects:
-            # A path never joins two different remotes.
-            matches = (
-                held.project
-                for key in sorted(keys, key=lambda key: not key.key.startswith("remote:"))
-                if (held := taken.get(key.key)) and len({held.remote, key.remote} - {None}) < 2
-            )
-            self._projects[project.id] = next(matches, project.id)
-            if self._projects[project.id] == project.id:
-                projects.insert(project)
-                self._ctx.audit("import.project", project=project.id)
-                here = ("remote:", "name:", f"path:{identity.machine_id(self._ctx.folders)}:")
-                if keys and not any(key.key.startswith(here) for key in keys):
-                    self.unlinked.append(theirs)
-        for key in keys:
-            if key.key not in taken:
-                projects.attach(key._replace(project=self._projects[project.id]))
-
     def _dossier(self, dossier: Dossier) -> None:
         memory = dossier.memory
-        if memory.state != "erased" and memory.project and memory.project not in self._projects:
+        if memory.state != "erased" and memory.project and memory.project not in self.projects.ours:
             raise UsageError(
                 f"the memory {memory.id} is in project {memory.project}, which the file does not"
                 " list; add the project, or set the memory's project to null"
@@ -122,7 +97,8 @@ class Restore:
         """A decision made on either side stands, and so does an erasure."""
         draft, relinked = theirs.draft, self._counterparts.relinked
         ours = self._contents.suggestion(theirs.id)
-        if (ERASED_SUGGESTIONS, theirs.id) in self._state or (ours and ours.owner != theirs.owner):
+        erased = self._store.state.get(ERASED_SUGGESTIONS, theirs.id)
+        if erased or (ours and ours.owner != theirs.owner):
             return
         if ours and not portable.decided_further(theirs, ours):
             return
@@ -153,7 +129,7 @@ class Restore:
             self._store.checkpoints.put(joined)
 
     def _state_value(self, theirs: StateValue) -> None:
-        ours = self._state.get((theirs.topic, theirs.name))
+        ours = self._contents.state_value(theirs.topic, theirs.name)
         if theirs.topic == ERASED_SUGGESTIONS:
             if ours is None:
                 owner = self._owner(theirs.value["owner"])
@@ -197,8 +173,8 @@ class Restore:
             return
         if entry.reason and self._erased_by(entry.owner, [entry.memory_id]):
             entry = entry._replace(details={**entry.details, "reason": FORGOTTEN})
-        ours = self._counterparts.stand_ins.get(entry.memory_id or "")
-        self._store.audit.add(entry._replace(memory_id=ours) if ours else entry)
+        ours = self._counterparts.relinked([entry.memory_id])
+        self._store.audit.add(entry._replace(memory_id=ours[0]) if ours else entry)
 
     def _mark(self, entry: AuditEntry) -> str:
         """What tells entries apart. A reason may be erased, and a memory may have several ids."""
@@ -207,6 +183,10 @@ class Restore:
         )
         details = sorted(one for one in entry.details.items() if one[0] != "reason")
         return digest(repr((*entry[:-1], details)))
+
+    @cached_property
+    def _epochs(self) -> dict[tuple[str, str | None, datetime], StateValue]:
+        return {_beginning(one): one for one in self._contents.state(["epochs"])}
 
     @cached_property
     def _first_ids(self) -> dict[str, str]:

@@ -17,7 +17,7 @@ from memstrata.domain import validation
 from memstrata.domain.completion import natural_key
 from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.moving.import_report import ImportReport, Item, Review
-from memstrata.domain.moving.portable import Dossier, Part
+from memstrata.domain.moving.portable import Dossier, KeyedProject, Part
 from memstrata.domain.quoting import one_line
 from memstrata.domain.redaction import redact
 from memstrata.formats.export_json import Export
@@ -68,24 +68,21 @@ def prepare(ctx: Context, found: Importable, request: Request) -> Apply:
 
 def _export(ctx: Context, export: Export, request: Request) -> Apply:
     parts: Spool[Part] = request.resources.enter_context(Spool(ctx.folders.data))
-    ids = set()
+    ids, projects = set(), set()
     for part in export.parts():
         parts.append(part)
         if isinstance(part, Dossier):
             ids.add(part.memory.id)
+        elif isinstance(part, KeyedProject):
+            projects.add(part.project.id)
     answers = _answers(ctx, (one for one in parts if isinstance(one, Dossier)), request)
 
     def apply(ctx: Context) -> None:
         everyone = export.owner is None
         merge = Merge(ctx, request.report, answers, request.prefer, ids, all_owners=everyone)
-        restore = Restore(ctx, merge, export.owner)
         with ctx.store.write(turn="stack") if everyone else nullcontext():
-            restore.run(parts)
-        for project, _ in restore.unlinked:
-            ctx.notice(
-                f"The project {one_line(project.name)} has no remote and is from another machine."
-                f" In its folder here, run: memstrata memory relink {project.id}"
-            )
+            Restore(ctx, merge, export.owner, projects).run(parts)
+            merge.revive_used()
 
     return apply
 

@@ -55,6 +55,8 @@ class Dossier(NamedTuple):
 class KeyedProject(NamedTuple):
     project: Project
     keys: tuple[ProjectKey, ...]
+    former: tuple[str, ...] = ()
+    """The ids of the projects that were merged into it, and those that it has on other machines."""
 
 
 class StateValue(NamedTuple):
@@ -107,20 +109,20 @@ def continuation(ours: Dossier, theirs: Dossier) -> list[Memory]:
     head = theirs.memory
     if head.version == ours.memory.version:
         head = replace(head, version=new_id())
-    return _following(ours.memory, [*(v for v in theirs.revisions if v.version not in seen), head])
+    return following(ours.memory, [*(v for v in theirs.revisions if v.version not in seen), head])
 
 
 def filled_in(ours: Dossier, theirs: Dossier) -> list[Memory]:
     """Their versions that we never met, such as the loser of a conflict, and then ours as it is."""
     seen = ours.lineage
     unmet = [one for one in theirs.versions if one.version not in seen]
-    return _following(ours.memory, [*unmet, ours.memory]) if unmet else []
+    return following(ours.memory, [*unmet, ours.memory]) if unmet else []
 
 
 def overruling(ours: Dossier, theirs: Dossier, now: datetime) -> list[Memory]:
     """Their versions, and then ours again: a history in which our copy has the last word."""
     again = replace(ours.memory, version=new_id(), updated_at=now)
-    return _following(ours.memory, [*continuation(ours, theirs), again])
+    return following(ours.memory, [*continuation(ours, theirs), again])
 
 
 def with_use_of(memory: Memory, other: Memory) -> Memory:
@@ -143,7 +145,7 @@ def revived(memory: Memory, now: datetime) -> Memory:
 
 def restated(memory: Memory, state: State, now: datetime) -> Memory:
     """Its next version, in this state."""
-    return _following(memory, [replace(memory, state=state, version=new_id(), updated_at=now)])[0]
+    return following(memory, [replace(memory, state=state, version=new_id(), updated_at=now)])[0]
 
 
 def joined_checkpoint(ours: Checkpoint, theirs: Checkpoint) -> Checkpoint:
@@ -166,7 +168,7 @@ def decided_further(theirs: Suggestion, ours: Suggestion) -> bool:
     return order.index(theirs.status) > order.index(ours.status)
 
 
-def _following(last: Memory, versions: Iterable[Memory]) -> list[Memory]:
+def following(last: Memory, versions: Iterable[Memory]) -> list[Memory]:
     numbered = []
     for version in versions:
         revision = max(version.revision, last.revision + 1)

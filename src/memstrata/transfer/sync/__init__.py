@@ -1,0 +1,1 @@
+"""Keeping the stacks of several machines in step through a folder."""

@@ -1,0 +1,53 @@
+"""A stack's tie to its folder, and how the last sync went."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from memstrata.core.context import Context
+from memstrata.store.sync_ledger import Ledger
+
+_TOPIC = "sync"
+
+
+@dataclass(frozen=True)
+class Link:
+    folder: str
+    stack: str
+    owner: str
+    machine: str
+    """The name of this machine's own part of the folder: its host name, a dash and `writer`."""
+    finished_at: str | None = None
+    """When a sync last ran to its end."""
+    problems: tuple[str, ...] = ()
+    """Of the last try."""
+
+    @property
+    def writer(self) -> str:
+        return self.machine.rpartition("-")[2]
+
+    @property
+    def shared(self) -> Path:
+        """Stacks of one name meet here, so that work and home never mix in one folder."""
+        return Path(self.folder) / self.stack
+
+
+def stored_link(ctx: Context) -> Link | None:
+    value = ctx.store.state.get(_TOPIC, "link")
+    return Link(**value | {"problems": tuple(value["problems"])}) if value else None
+
+
+def own_link(ctx: Context) -> Link | None:
+    """None also in another owner's use of the stack, and in a backup under another name."""
+    link = stored_link(ctx)
+    return link if link and (link.stack, link.owner) == (ctx.stack, ctx.owner) else None
+
+
+def save_link(ctx: Context, link: Link | None) -> None:
+    if link:
+        ctx.store.state.set(_TOPIC, "link", asdict(link), ctx.now())
+    else:
+        ctx.store.state.delete(_TOPIC, "link")
+
+
+def ledger_of(ctx: Context) -> Ledger:
+    return Ledger(ctx.store.db, is_postgres=bool(ctx.database_url))

@@ -1,0 +1,179 @@
+"""Merging the folder's files that this stack has not read, in whatever order they have come."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from memstrata.core.context import Context
+from memstrata.domain.audit import AuditEntry
+from memstrata.domain.errors import ConflictError, UsageError
+from memstrata.domain.moving.import_report import ImportReport, Outcome
+from memstrata.domain.moving.portable import Dossier, KeyedProject, Part
+from memstrata.domain.suggestion import Suggestion
+from memstrata.formats import sync_folder
+from memstrata.formats.sync_folder import Header
+from memstrata.records.forgetting import only_faded
+from memstrata.store.sync_ledger import Item, KnownFile
+from memstrata.transfer.restoring import Restore
+from memstrata.transfer.sync import items
+from memstrata.transfer.sync.conflicts import UnattendedMerge
+from memstrata.transfer.sync.link import Link, ledger_of
+
+_ORDER = list(items.SECTIONS)
+
+
+class Receiver:
+    def __init__(self, ctx: Context, link: Link, copies: dict[str, list[str]]) -> None:
+        self._ctx = ctx
+        self._link = link
+        self._copies = copies
+        self._ledger = ledger_of(ctx)
+        self._merged: dict[str, int] = {}
+        """How many parts of each file have been merged."""
+        self.outcomes: Counter[Outcome] = Counter()
+        self.conflicts = 0
+        self.problems: dict[str, str] = {}
+        """By the id of the file."""
+
+    def run(self) -> None:
+        known, unread = self._ledger.files(), []
+        for file_id, paths in list(self._copies.items()):
+            if file_id in known:
+                unread += [file_id] if known[file_id].state == "waiting" else []
+            elif self._ledger.was_deleted(file_id) or self._is_left_over(file_id, paths):
+                sync_folder.delete(self._copies.pop(file_id))
+            else:
+                unread.append(file_id)
+        # One file may cite what a later one brings.
+        before = None
+        while unread and before != self._merged:
+            before = dict(self._merged)
+            unread = [file_id for file_id in unread if not self._read(file_id)]
+
+    def _is_left_over(self, file_id: str, paths: list[str]) -> bool:
+        """Whether it is our own scratch file, from a sync that was cut short."""
+        is_ours = sync_folder.writer_of(file_id) == self._link.writer
+        return is_ours and all(Path(path).name.startswith(f".{file_id}") for path in paths)
+
+    def _read(self, file_id: str) -> bool:
+        """False if some of it has to wait. A file of our own may be news after a restore."""
+        paths = self._copies[file_id]
+        self.problems.pop(file_id, None)
+        try:
+            if (data := sync_folder.whole_copy(file_id, paths)) is None:
+                raise UsageError("it has not arrived whole")
+            header, parts, faults = sync_folder.read(data)
+        except UsageError as error:
+            self.problems[file_id] = f"{paths[0]} waits: {error}"
+            return True
+        parts = sorted(
+            (one for one in parts if type(one) in _ORDER), key=lambda one: _ORDER.index(type(one))
+        )
+        with self._ctx.store.write():
+            merged = self._merged[file_id] = self._merge_each(file_id, header, parts, faults)
+            if not faults and merged < len(parts):
+                faults.append("it cites memories that have not arrived")
+            writer, seen_as = sync_folder.writer_of(file_id), sync_folder.seen_as(paths)
+            self._ledger.save_file(
+                KnownFile(file_id, writer, "waiting" if faults else "whole", len(parts), seen_as)
+            )
+        if faults:
+            self.problems[file_id] = f"Part of {paths[0]} waits: {faults[0]}"
+        return not faults
+
+    def _merge_each(
+        self, file_id: str, header: Header, parts: list[Part], faults: list[str]
+    ) -> int:
+        """All at once or, if that is refused, one by one, so that none holds up the others."""
+        ids = {*header.apart, *(one.memory.id for one in parts if isinstance(one, Dossier))}
+        try:
+            return self._merge(file_id, header, ids, parts)
+        except (UsageError, ConflictError):
+            projects: list[Part] = [one for one in parts if isinstance(one, KeyedProject)]
+        merged = len(projects)
+        for part in parts[len(projects) :]:
+            try:
+                merged += self._merge(file_id, header, ids, [*projects, part]) - len(projects)
+            except (UsageError, ConflictError) as error:
+                faults.append(str(error))
+        return merged
+
+    def _merge(self, file_id: str, header: Header, ids: set[str], parts: list[Part]) -> int:
+        """Merge those whose sources are here, and count them."""
+        ctx, report = self._ctx, ImportReport("sync", dry_run=False)
+        with ctx.store.write():
+            merge = UnattendedMerge(ctx, report, ids, header.heard)
+            restore = Restore(ctx, merge, header.owner, header.projects)
+            parts = self._ready(merge, parts)
+            first = [one for one in parts if isinstance(one, KeyedProject | Dossier)]
+            restore.run(first)
+            rest = [self._as_ours(merge, one) for one in parts[len(first) :]]
+            restore.run(rest)
+            self._note_faded(merge, header, first)
+            merge.revive_used()
+            self._note_items(file_id, merge, [*first, *rest])
+        self.outcomes += report.outcomes
+        self.conflicts += len(report.conflicts)
+        return len(parts)
+
+    def _ready(self, merge: UnattendedMerge, parts: list[Part]) -> list[Part]:
+        relinked, memories = merge.counterparts.relinked, self._ctx.store.memories
+
+        def absent(ids: Sequence[str]) -> set[str]:
+            return {one for one in ids if not memories.seqs(relinked([one]))}
+
+        def needs(part: Part) -> set[str]:
+            if not isinstance(part, Dossier):
+                return absent(part.memory_ids if isinstance(part, Suggestion) else ())
+            # An erasure waits for nothing.
+            erases = part.memory.state == "erased" and merge.counterparts.known(part)
+            return set() if erases else absent(part.memory.derived_from)
+
+        ready = [(part, needs(part)) for part in parts]
+        while True:
+            coming = {part.memory.id for part, _ in ready if isinstance(part, Dossier)}
+            if all(needed <= coming for _, needed in ready):
+                return [part for part, _ in ready]
+            ready = [(part, needed) for part, needed in ready if needed <= coming]
+
+    def _as_ours(self, merge: UnattendedMerge, part: Part) -> Part:
+        """A suggestion that both machines drew from one message is one, under our id."""
+        if not isinstance(part, Suggestion) or part.action != "create":
+            return part
+        sources = set(merge.counterparts.relinked(part.draft.derived_from))
+        alike = self._ctx.store.suggestions.find(
+            self._ctx.view("everywhere"), content=part.draft.content
+        )
+        same = [one.id for one in alike if sources.intersection(one.draft.derived_from)]
+        return replace(part, id=same[0]) if same and part.id not in same else part
+
+    def _note_faded(self, merge: UnattendedMerge, header: Header, parts: list[Part]) -> None:
+        """The audit trail stays behind, and only it tells what faded from what was retired."""
+        ctx = self._ctx
+        for theirs in parts:
+            if isinstance(theirs, Dossier) and theirs.memory.id in header.faded:
+                for ours in merge.counterparts.known(theirs)[:1]:
+                    if ours.version == theirs.memory.version and not only_faded(ctx, [ours]):
+                        entry = (ours.updated_at, "memory.archived", ours.id, ctx.author, ctx.owner)
+                        ctx.store.audit.add(AuditEntry(*entry, None, {"cause": "faded"}))
+
+    def _note_items(self, file_id: str, merge: UnattendedMerge, parts: list[Part]) -> None:
+        """Note what the file holds. What it says in full need not be sent from here as well."""
+        theirs: dict[Item, Part] = {}
+        for part in parts:
+            if isinstance(part, Dossier):
+                theirs |= {Item("memory", one.id): part for one in merge.counterparts.known(part)}
+            else:
+                theirs[items.item_of(part)] = part
+        stored, words, said = items.stored(self._ctx, theirs), {}, []
+        for item, part in theirs.items():
+            ours = stored.get(item)
+            differs = ours is None or items.adds_to(ours, part)
+            outdates = items.outdates(item, ours)
+            held = "outdated" if differs and outdates else "current"
+            words[item] = held if items.has_words(part) else "none"
+            if not (differs or (outdates and self._ledger.has_words(item, self._link.writer))):
+                said.append(item)
+        self._ledger.add_items(file_id, words)
+        self._ledger.need_not_send(said)

@@ -1,0 +1,185 @@
+"""`sync`: setting it up, one round of it, and how it stands."""
+
+import os
+import platform
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from memstrata.core.context import Context
+from memstrata.domain.errors import MemstrataError, StoreBusyError, UsageError
+from memstrata.domain.memory import new_id
+from memstrata.domain.times import iso, parse_time
+from memstrata.settings import StrPath
+from memstrata.transfer.sync.link import Link, ledger_of, own_link, save_link, stored_link
+
+READABLE = (
+    "The folder holds your memories and conversations as readable text, not encrypted. Whoever can"
+    " read it can read them, and whoever can write to it can change them."
+)
+_PATIENCE = 600.0
+"""Seconds to wait for another sync of the same stack."""
+
+
+@dataclass(frozen=True, slots=True)
+class SyncReport:
+    """What one sync did. The counts are of memories."""
+
+    folder: str
+    machines: list[str]
+    """The others that have files in the folder."""
+    sent: int
+    added: int
+    updated: int
+    erased: int
+    conflicts: int
+    """New ones, which wait in the inbox."""
+    problems: list[str]
+    """What could not be done yet. The next sync tries again."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True, slots=True)
+class SyncStatus:
+    folder: str
+    last_run: datetime | None
+    """When a sync last ran to its end."""
+    unsent: int
+    problems: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"last_run": iso(self.last_run)}
+
+
+def sync(ctx: Context, folder: StrPath | None = None) -> SyncReport:
+    """Exchange changes with the other machines that use `folder`, which is then remembered."""
+    ctx.require_user("sync")
+    if folder is None and own_link(ctx) is None:
+        raise UsageError("sync is not set up for this stack; name a folder: memstrata sync FOLDER")
+    with _alone(ctx):
+        link = own_link(ctx) if folder is None else _set_up(ctx, folder)
+        if link is None:
+            raise UsageError("sync has just been turned off")
+        try:
+            report = _round(replace(ctx, correlation_id=new_id()), link)
+        except MemstrataError as error:
+            with suppress(MemstrataError):
+                save_link(ctx, replace(link, problems=(str(error),)))
+            raise
+        save_link(ctx, replace(link, finished_at=iso(ctx.now()), problems=tuple(report.problems)))
+    return report
+
+
+def stop(ctx: Context) -> str | None:
+    """Stop syncing, and return the folder that was in use. Its files stay."""
+    ctx.require_user("turn sync off")
+    if stored_link(ctx) is None:
+        return None
+    with _alone(ctx), ctx.store.write():
+        return _unlink(ctx)
+
+
+def status(ctx: Context) -> SyncStatus | None:
+    """None if sync is not set up."""
+    if (link := own_link(ctx)) is None:
+        return None
+    last_run = parse_time(link.finished_at) if link.finished_at else None
+    return SyncStatus(link.folder, last_run, ledger_of(ctx).count_changes(), list(link.problems))
+
+
+def _round(ctx: Context, link: Link) -> SyncReport:
+    from memstrata.formats import sync_folder
+    from memstrata.transfer.sync.receiving import Receiver
+    from memstrata.transfer.sync.sending import Sender
+
+    if not os.path.isdir(link.shared):  # noqa: PTH112 (it raises nothing)
+        raise MemstrataError(
+            f"{link.shared} is not there, so nothing was synced; if its disk is not just"
+            " unmounted, name the folder again: memstrata sync FOLDER"
+        )
+    copies = sync_folder.listing(link.shared)
+    sender, receiver = Sender(ctx, link, copies), Receiver(ctx, link, copies)
+    receiver.run()
+    sender.run()
+    by_writer = {sync_folder.writer_of(file_id): paths[0] for file_id, paths in copies.items()}
+    others = {one: Path(path).parent for one, path in by_writer.items() if one != link.writer}
+    behind = {file for file, part in ledger_of(ctx).outdated() if part == "memory"}
+    erased_text = [
+        f"Erased text is still in {others[writer]}, until that machine syncs. If it never will,"
+        " delete that folder."
+        for writer in sorted(others.keys() & set(map(sync_folder.writer_of, behind)))
+    ]
+    done = receiver.outcomes
+    return SyncReport(
+        link.folder,
+        sorted(folder.name for folder in others.values()),
+        sender.sent,
+        done["added"],
+        done["updated"],
+        done["erased"],
+        receiver.conflicts,
+        [*receiver.problems.values(), *erased_text],
+    )
+
+
+def _set_up(ctx: Context, given: StrPath) -> Link:
+    if not os.fspath(given).strip() or re.match(r"\w{2,}://", os.fspath(given)):
+        raise UsageError("give the path of a folder on this machine that something else replicates")
+    host = re.sub(r"[^a-z0-9]+", "-", platform.node().lower().partition(".")[0])[:30] or "machine"
+    try:
+        folder = Path(os.path.realpath(Path(given).expanduser()))
+        link = Link(str(folder), ctx.stack, ctx.owner, f"{host}-{new_id()[:8]}")
+        if Path(os.path.realpath(ctx.folders.data)).is_relative_to(folder):
+            raise UsageError(
+                f"{folder} holds the stacks themselves, which replicating would damage; choose"
+                " another folder"
+            )
+        link.folder.encode()
+        link.shared.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except (OSError, ValueError, RuntimeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise UsageError(f"cannot sync through {given!s}: {cause}") from None
+    if (known := own_link(ctx)) and known.folder == link.folder:
+        return known
+    with ctx.store.write():
+        if before := _unlink(ctx):
+            ctx.warn(f"{before} is no longer used. Its files stay, and no erasure will reach them.")
+        ledger_of(ctx).start()
+        save_link(ctx, link)
+    ctx.warn(READABLE)
+    return link
+
+
+def _unlink(ctx: Context) -> str | None:
+    if (link := stored_link(ctx)) is None:
+        return None
+    if link.stack == ctx.stack and link.owner != ctx.owner:
+        raise UsageError("another owner syncs this stack, and only one can")
+    ledger_of(ctx).stop()
+    save_link(ctx, None)
+    return link.folder
+
+
+@contextmanager
+def _alone(ctx: Context) -> Iterator[None]:
+    """A lock that the system lets go of when a process dies."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(ctx.folders.data / f"sync-{ctx.stack}.lock", _PATIENCE, mode=0o600)
+    try:
+        ctx.folders.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise StoreBusyError("another sync of this stack is still running; try again") from None
+    except OSError as error:
+        raise MemstrataError(f"cannot use {lock.lock_file}: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        lock.release()
