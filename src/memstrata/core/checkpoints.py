@@ -1,6 +1,7 @@
 """Saving where the work stands, and finding it again."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 
 from memstrata.core import identity
 from memstrata.core.context import Context
@@ -30,6 +31,9 @@ def save(
     context = validation.text(context, "the context") if context else None
     limits.check_size("".join((task, *steps, context or "")), limits.MEMORY_BYTES, "the checkpoint")
     with ctx.store.write():
+        project = identity.project_for_write(ctx, "project") if in_project else None
+        # It follows what another machine saved, even if that one's clock is ahead.
+        after = (one.saved_at + timedelta(microseconds=1) for one in _elsewhere(ctx))
         if conversation is None and ctx.author == "model" and _has_the_users(in_effect(ctx)):
             ctx.notice("The user's checkpoint stays; this one is kept beside it.")
             conversation = _BESIDE_THE_USERS
@@ -40,10 +44,10 @@ def save(
             context=context,
             author=ctx.author,
             owner=ctx.owner,
-            project=identity.project_for_write(ctx, "project") if in_project else None,
+            project=project,
             worktree=identity.worktree(ctx),
             conversation=conversation and validation.label(conversation, "the conversation"),
-            saved_at=ctx.now(),
+            saved_at=max([ctx.now(), *after]),
         )
         checkpoint = ctx.store.checkpoints.save(checkpoint)
         ctx.audit("checkpoint.saved", automatic=checkpoint.automatic)
@@ -52,8 +56,8 @@ def save(
 
 def in_effect(ctx: Context, conversation: str | None = None) -> list[Checkpoint]:
     """The saved checkpoint, then this conversation's automatic one or else the newest."""
-    found = ctx.store.checkpoints.of(ctx.owner, identity.worktree(ctx))
-    saved = [one for one in found if not one.automatic]
+    found = _of_this_folder(ctx)
+    saved = [one for one in found if not one.automatic][:1]
     automatic = [one for one in found if one.automatic]
     own = [one for one in automatic if one.conversation == conversation]
     # What a model chose to save says more than the last thing that was said.
@@ -77,13 +81,24 @@ def clear(ctx: Context) -> int:
     if not in_effect(ctx):
         return 0
     with ctx.store.write():
-        found = ctx.store.checkpoints.of(ctx.owner, identity.worktree(ctx))
+        found = _of_this_folder(ctx)
         if _has_the_users(found):
             ctx.require_user("clear the user's checkpoint")
         for checkpoint in found:
             ctx.store.checkpoints.put(checkpoint.cleared())
         ctx.audit("checkpoint.cleared", count=len(found))
     return len(found)
+
+
+def _of_this_folder(ctx: Context) -> list[Checkpoint]:
+    """Newest first, on whichever machine they were saved."""
+    found = ctx.store.checkpoints.of(ctx.owner, identity.worktree(ctx)) + _elsewhere(ctx)
+    return sorted(found, key=lambda one: (one.saved_at, one.worktree), reverse=True)
+
+
+def _elsewhere(ctx: Context) -> list[Checkpoint]:
+    folders = identity.folders_elsewhere(ctx)
+    return [one for folder in folders for one in ctx.store.checkpoints.of(ctx.owner, folder)]
 
 
 def _has_the_users(found: list[Checkpoint]) -> bool:

@@ -195,6 +195,25 @@ def worktree(ctx: "Context") -> str:
     return next((key for key in place.keys if key in known), place.worktree)
 
 
+def folders_elsewhere(ctx: "Context") -> list[str]:
+    """The keys of the folders that are this one on the user's other machines.
+
+    A linked worktree has none: it is made for a task of its own.
+    """
+    place, project = ctx.place, known_project(ctx)
+    if project is None or (place.in_git and place.worktree != place.keys[0]):
+        return []
+    here, remote = f"path:{machine_id(ctx.folders)}:", _own_keys(place)[0][1]
+    return [
+        name
+        for name, key in ctx.store.projects.keys_of(project).items()
+        if name.startswith("path:") and name != worktree(ctx)
+        if key.remote in (None, remote) or remote is None
+        # Two machines may have one name, so it also counts that it was never seen here.
+        if not name.startswith(here) or ctx.store.state.get(_FOLDERS, name) is None
+    ]
+
+
 def _own_keys(place: Place) -> list[tuple[str, str | None]]:
     remote = next(iter(place.remotes), None)
     return [(place.keys[0], remote), *([(remote, None)] if remote else [])]

@@ -19,7 +19,7 @@ EDITABLE = (
 )
 """The fields of a memory that accepting an edit sets."""
 CONFLICT = "sync"
-"""The proposer of the side that lost when two machines disagreed. It waits however long it takes."""
+"""The proposer of the side that lost when two machines disagreed. It never expires."""
 
 
 class Change(NamedTuple):

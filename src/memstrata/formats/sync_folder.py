@@ -27,7 +27,7 @@ from memstrata.formats.files import write_text
 FORMAT = "memstrata-sync"
 VERSION = 1
 
-_ID = re.compile(r"\d{9}-[0-9a-f]{8}-[0-9a-f]{16}")
+_ID = re.compile(r"\d{9,}-[0-9a-f]{8}-[0-9a-f]{16}")
 
 
 class Header(NamedTuple):

@@ -124,14 +124,14 @@ class Ledger:
     def need_not_send(self, items: Iterable[Item]) -> None:
         self._db.execute_many("DELETE FROM sync_changes WHERE part = ? AND name = ?", list(items))
 
-    def send_again(self, file: KnownFile, writer: str) -> None:
-        """Count what a file holds as changed, unless another file of `writer` has it too."""
+    def send_again(self, file: KnownFile, *, is_ours: bool) -> None:
+        """Count what a file holds as changed, unless it is ours and a later one of ours has it."""
         rows = (
             "SELECT part, name FROM sync_items i WHERE file = ? AND NOT EXISTS (SELECT 1 FROM"
             " sync_items o JOIN sync_files f ON f.id = o.file WHERE o.part = i.part"
             " AND o.name = i.name AND o.file > i.file AND f.writer = ?)"
         )
-        self._db.execute(_QUEUE.format(rows), (file.id, writer))
+        self._db.execute(_QUEUE.format(rows), (file.id, file.writer if is_ours else ""))
 
     def files(self) -> dict[str, KnownFile]:
         """All but those that were deleted."""

@@ -54,7 +54,7 @@ class Sender:
         with self._ctx.store.write():
             for file in gone:
                 if file.writer not in present:
-                    self._ledger.send_again(file, self._link.writer)
+                    self._ledger.send_again(file, is_ours=False)
                 self._ledger.forget_file(file.id)
 
     def _is_intact(self, file: KnownFile) -> bool:
@@ -77,7 +77,7 @@ class Sender:
             return
         with self._ctx.store.write():
             for file in sorted(set(files)):
-                self._ledger.send_again(file, self._link.writer)
+                self._ledger.send_again(file, is_ours=True)
                 self._ledger.forget_items(file.id)
                 self._ledger.save_file(file._replace(state="retired"))
 
