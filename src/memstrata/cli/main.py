@@ -63,6 +63,8 @@ COMMANDS = {
         "reindex": ("search", "Rebuild the search indexes."),
     },
     "Move and share": {
+        "sync": ("sync", "Keep your machines in step through a folder."),
+        "share": ("sync", "Put a record into the repository, for your team."),
         "import": ("transfer", "Seed an empty stack from a file, or merge an export."),
         "export": ("transfer", "Write the whole stack as JSON."),
         "backup": ("stacks", "Copy the stack safely while it is in use."),

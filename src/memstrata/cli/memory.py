@@ -182,7 +182,8 @@ def export(scope: Scope | None, output: str | None, as_json: bool) -> None:
 def import_records(source: str, scope: Scope | None, as_json: bool) -> None:
     """Apply an edited export, whole or not at all. A lone - reads standard input."""
     here = terminal()
-    done = stack_of(here.context).records.import_markdown(here.read(source), scope)
+    file = None if source == "-" else str(here.path(source).resolve())
+    done = stack_of(here.context).records.import_markdown(here.read(source), scope, file=file)
     if as_json:
         out_json(done)
         return

@@ -31,13 +31,13 @@ def save(
     context = validation.text(context, "the context") if context else None
     limits.check_size("".join((task, *steps, context or "")), limits.MEMORY_BYTES, "the checkpoint")
     with ctx.store.write():
+        in_project = ctx.place.keys and not ctx.end_user
         project = identity.project_for_write(ctx, "project") if in_project else None
         # It follows what another machine saved, even if that one's clock is ahead.
         after = (one.saved_at + timedelta(microseconds=1) for one in _elsewhere(ctx))
         if conversation is None and ctx.author == "model" and _has_the_users(in_effect(ctx)):
             ctx.notice("The user's checkpoint stays; this one is kept beside it.")
             conversation = _BESIDE_THE_USERS
-        in_project = ctx.place.keys and not ctx.end_user
         checkpoint = Checkpoint(
             task=task,
             pending=steps,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from memstrata.core import team_rules
 from memstrata.core.context import Context
 from memstrata.domain import limits, validation
 from memstrata.domain.errors import ConflictError, NotFoundError, UsageError
@@ -31,7 +32,7 @@ def resolve(
     An id is its own address, so by default it is found in any project that the caller may see.
     """
     prefix = id_prefix(given)
-    wanted = Filter(view=ctx.view("everywhere"), states=("active", "archived"))
+    wanted = Filter(view=team_rules.view(ctx, "everywhere"), states=("active", "archived"))
     found = ctx.store.memories.with_prefix(prefix, wanted, _SHOWN_WHEN_AMBIGUOUS)
     if not found:
         raise NotFoundError(f"no memory has the id {one_line(given)}")
@@ -39,7 +40,7 @@ def resolve(
     if len(found) > 1 and memory.id != prefix:
         options = ", ".join(other.short_id for other in found)
         raise UsageError(f"the id {one_line(given)} is ambiguous ({options}); give more of it")
-    if not ctx.view(scope).sees(memory):
+    if not team_rules.view(ctx, scope).sees(memory):
         where = f"in project {memory.project}" if memory.project else "global"
         raise NotFoundError(f"{memory.short_id} is not in this scope; it is {where}")
     if kinds and memory.kind not in kinds:
@@ -63,9 +64,19 @@ def visible(ctx: Context, memories: Iterable[Memory]) -> list[Memory]:
     return [ctx.with_strength(one) for one in memories if one.state != "erased" and view.sees(one)]
 
 
+def changeable(memory: Memory) -> Memory:
+    """The memory, unless it is the copy of a rule in a repository's file."""
+    if memory.is_team_rule:
+        raise UsageError(
+            f"{memory.short_id} is the repository's rule; edit or delete {memory.file}, or add a"
+            " rule of your own"
+        )
+    return memory
+
+
 def unprotected(memory: Memory) -> Memory:
     """The memory, if it may be weakened or archived."""
-    if memory.protected:
+    if changeable(memory).protected:
         raise UsageError(
             f"{memory.short_id} is protected; lift that first:"
             f" memstrata forget protect --off {memory.short_id}"

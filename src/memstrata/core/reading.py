@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from memstrata.core import team_rules
 from memstrata.core.context import Context
 from memstrata.core.lookup import resolve
 from memstrata.core.remote.calls import served
@@ -72,7 +73,7 @@ def list_memories(
         for name in validation.several(state, "state")
     ]
     wanted = Filter(
-        view=ctx.view(scope),
+        view=team_rules.current_view(ctx, scope),
         kinds=tuple(map(kind_name, validation.several(kind, "kind"))),
         states=tuple(states) or ("active",),
         tags=tuple(validation.label(tag, "a tag") for tag in validation.several(tags, "tags")),

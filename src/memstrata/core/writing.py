@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from memstrata.core.context import Context
 from memstrata.core.identity import project_for_write, writes_to_project
-from memstrata.core.lookup import resolve
+from memstrata.core.lookup import changeable, resolve
 from memstrata.core.proposing import propose
 from memstrata.domain import strength, validation
 from memstrata.domain.completion import completed, natural_key
@@ -150,7 +150,7 @@ def revise(
 
     It does not ask who is writing. `logged` adds to the audit row's details.
     """
-    ctx.require_own(memory)
+    ctx.require_own(changeable(memory))
     if "content" in changes and memory.key and memory.key == natural_key(memory):
         # What is renamed goes by its new name.
         changes.setdefault("key", natural_key(replace(memory, **changes)))

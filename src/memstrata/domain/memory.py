@@ -23,6 +23,8 @@ UNNAMED = "unnamed"
 """The conversation of messages that name none and come from no file."""
 LEARNED = "learned"
 """The source of what was learned from conversations with nobody typing."""
+REPOSITORY = "repository"
+"""The source of the rules in a repository's files."""
 
 
 def new_id() -> str:
@@ -135,7 +137,12 @@ class Memory(Draft):
 
     @property
     def scope(self) -> Scope:
-        return "global" if self.project is None else "project"
+        return "global" if self.project is None and not self.is_team_rule else "project"
+
+    @property
+    def is_team_rule(self) -> bool:
+        """Whether it is the copy of a rule in a repository's files."""
+        return (self.author, self.source) == ("file", REPOSITORY)
 
     @property
     def trusted(self) -> bool:

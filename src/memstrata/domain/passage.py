@@ -101,7 +101,8 @@ class Entry(NamedTuple):
     trusted: bool
     occurred_at: float
     stated_at: float
-    """The same, but for a keyed record that was revised since."""
+    """The same, but for a keyed record that was revised since, and 0 for a repository's rule,
+    which is never the later word."""
     kind: str
     protected: bool
     half_life: float | None

@@ -30,8 +30,12 @@ class View(NamedTuple):
     owner: str
     project: str | None
     reach: Reach = "all"
+    checkout: str | None = None
+    """The owner of the rules in the caller's working copy, if they are to be seen too."""
 
     def sees(self, memory: Memory) -> bool:
+        if memory.owner == self.checkout:
+            return True
         private = memory.project is None or memory.conversation is not None
         if private and memory.owner != self.owner:
             return False

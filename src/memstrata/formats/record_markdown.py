@@ -44,6 +44,7 @@ class Entry(NamedTuple):
     id: str | None = None
     revision: int | None = None
     low_trust: bool = False
+    is_verbatim: bool = False
 
 
 class Document(NamedTuple):
@@ -74,8 +75,11 @@ def write(scope: Scope, records: Iterable[Memory]) -> str:
     return "\n".join([f"# {scope.capitalize()} memory\n", header, *map(_entry, ordered)])
 
 
-def read(text: str) -> Document:
-    """A failure is a `UsageError` that starts with the number of the line."""
+def read(text: str, *, any_title: bool = False) -> Document:
+    """A failure is a `UsageError` that starts with the number of the line.
+
+    With `any_title`, a `##` heading that names no kind is the first line of a fact.
+    """
     from markdown_it import MarkdownIt
 
     lines = text.split("\n")
@@ -98,19 +102,27 @@ def read(text: str) -> Document:
     strays = (_span(one)[0] + 1 for one in above if one.type not in ("heading_open", "html_block"))
     return Document(
         next(scopes, None),  # type: ignore[arg-type]
-        [_read_entry(group, lines, end) for group, end in zip(entries, ends, strict=False)],
+        [
+            _read_entry(group, lines, end, any_title)
+            for group, end in zip(entries, ends, strict=False)
+        ],
         next(strays, None),
     )
 
 
-def _entry(record: Memory) -> str:
-    text = printable(record.content)
-    if _OPENS_A_BLOCK.search(text):
+def bare_entry(kind: str, key: str | None, content: str, marker: str = "") -> str:
+    text = printable(content)
+    if _OPENS_A_BLOCK.search(text) or "<!--" in text:
         fence = "`" * (1 + max(map(len, re.findall("`+", f"{text} ``"))))
         text = f"{fence}{_VERBATIM}\n{text}\n{fence}"
-    title = f"{record.kind}: {printable(record.key)}" if record.key else record.kind
+    title = f"{kind}: {printable(key)}" if key else kind
+    return f"## {title}\n{marker}\n{text}\n"
+
+
+def _entry(record: Memory) -> str:
     trust = "" if record.trusted else f", {LOW_TRUST}"
-    return f"## {title}\n<!-- id {record.id}, revision {record.revision}{trust} -->\n\n{text}\n"
+    marker = f"<!-- id {record.id}, revision {record.revision}{trust} -->\n"
+    return bare_entry(record.kind, record.key, record.content, marker)
 
 
 def _span(block: "Token") -> Sequence[int]:
@@ -129,10 +141,13 @@ def _starts_entry(block: "Token", lines: list[str]) -> bool:
     return block.markup == "##" or _title(lines[_span(block)[0]])[0].lower() in RECORD_KINDS
 
 
-def _read_entry(blocks: list["Token"], lines: list[str], end: int) -> Entry:
+def _read_entry(blocks: list["Token"], lines: list[str], end: int, any_title: bool) -> Entry:
     heading, *body = blocks
     at, start = _span(heading)
     kind, key = _title(lines[at])
+    parts = []
+    if any_title and kind.lower() not in RECORD_KINDS:
+        parts, kind, key = [lines[at].strip("# ")], "fact", None
     try:
         entry = Entry(at + 1, kind_name(kind, RECORD_KINDS), key, "")
     except UsageError as error:
@@ -140,13 +155,12 @@ def _read_entry(blocks: list["Token"], lines: list[str], end: int) -> Entry:
     if body and (marker := _MARKER.fullmatch(lines[_span(body[0])[0]])):
         entry = entry._replace(id=marker[1], revision=int(marker[2]), low_trust=bool(marker[3]))
         start = _span(body.pop(0))[1]
-    parts = []
     for block in body:
         if block.type == "fence" and block.info.strip() == _VERBATIM:
             opens, closes = _span(block)
             _refuse_markers(lines, start, opens)
             parts += lines[start:opens] + lines[opens + 1 : closes - 1]
-            start = closes
+            start, entry = closes, entry._replace(is_verbatim=True)
     _refuse_markers(lines, start, end)
     return entry._replace(text="\n".join(parts + lines[start:end]).strip())
 

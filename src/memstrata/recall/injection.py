@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from memstrata.core import team_rules
 from memstrata.core.access import record_access
 from memstrata.core.context import Context
 from memstrata.domain import validation
@@ -235,7 +236,7 @@ class Injector:
 
         A notice that does not fit waits for the next prompt.
         """
-        note, view = Note(budget), self._ctx.view()
+        note, view = Note(budget), team_rules.view(self._ctx)
         current, pointers = self._ctx.store.memories.by_id(seen.given), []
         for memory_id, given in list(seen.given.items()):
             memory = current.get(memory_id)

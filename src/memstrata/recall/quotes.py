@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from memstrata.core import superseded
+from memstrata.core import superseded, team_rules
 from memstrata.core.context import Context
 from memstrata.domain.memory import Memory
 from memstrata.domain.note import Group, Quote
@@ -39,7 +39,7 @@ def quotes_for(
     ctx: Context, text: str, bar: Bar, skipped: Callable[[Entry], bool] | None = None
 ) -> list[Group]:
     """What bears on `text` and clears the bar, in the order in which to spend a budget."""
-    ask = Ask(Filter(view=ctx.view()), _MOST_HITS, WEAK, bar, _FOLLOWED, skipped)
+    ask = Ask(Filter(view=team_rules.current_view(ctx)), _MOST_HITS, WEAK, bar, _FOLLOWED, skipped)
     embedder = vectors.ready_for_search(ctx, _EMBEDDED_FIRST)
     with ctx.store.snapshot():
         found = without_repeats(ctx, recall(ctx, text, ask, embedder))

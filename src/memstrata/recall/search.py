@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from memstrata.core import team_rules
 from memstrata.core.access import record_access
 from memstrata.core.context import Context
 from memstrata.core.reading import narrowed
@@ -97,7 +98,7 @@ def _filter(
     if start and end and start > end:
         raise UsageError("`since` is after `until`, so nothing can match; swap them")
     return Filter(
-        view=ctx.view(scope),
+        view=team_rules.current_view(ctx, scope),
         kinds=tuple(map(kind_name, validation.several(kinds, "kinds"))),
         states=(validation.choice(state, "state", _STATES),),
         tags=tuple(validation.label(tag, "a tag") for tag in validation.several(tags, "tags")),

@@ -10,6 +10,7 @@ from heapq import nlargest
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
+from memstrata.core import team_rules
 from memstrata.core.context import Context
 from memstrata.domain.errors import ModelError, StoreError
 from memstrata.domain.memory import Memory
@@ -127,7 +128,7 @@ def catch_up(ctx: Context, most: int, scope: str | None = None) -> str | None:
     ctx.shared(_Loaded).unsaved = {}
     index, few = ctx.store.index, most // _PART_OF_LARGE
     try:
-        shelves = index.shelves(Filter(view=ctx.view(scope)))
+        shelves = index.shelves(Filter(view=team_rules.view(ctx, scope)))
         backlog = index.with_model(UNEMBEDDED, shelves, most + 1)
         if len(backlog) > most and embedder(ctx):
             embed(ctx, backlog[:few], incidental=True)

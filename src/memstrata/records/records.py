@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal, Unpack, get_args
 
-from memstrata.core import access, identity, writing
+from memstrata.core import access, identity, team_rules, writing
 from memstrata.core.context import Context
 from memstrata.core.lookup import expect_revision, resolve
 from memstrata.core.remote.calls import served
@@ -165,7 +165,7 @@ def _told(ctx: Context, written: writing.Written) -> Memory:
 
 def _records(ctx: Context, scope: str | None, archived: bool) -> Filter:
     states: tuple[State, ...] = ("active", "archived") if archived else ("active",)
-    return Filter(view=ctx.view(scope), kinds=RECORD_KINDS, states=states)
+    return Filter(view=team_rules.current_view(ctx, scope), kinds=RECORD_KINDS, states=states)
 
 
 def _words(query: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 from memstrata.core import provenance
 from memstrata.core.context import Context
 from memstrata.core.keeping import leaving_with
-from memstrata.core.lookup import resolve
+from memstrata.core.lookup import changeable, resolve
 from memstrata.core.remote.calls import served
 from memstrata.domain.errors import UsageError
 from memstrata.domain.matching import Phrases
@@ -85,7 +85,7 @@ def resolved(ctx: Context, ids: str | Iterable[str], scope: str | None) -> list[
     given = [ids] if isinstance(ids, str) else list(ids or ())
     if not given:
         raise UsageError("give the id of a memory to forget")
-    found = (resolve(ctx, one, scope=scope or "everywhere") for one in given)
+    found = (changeable(resolve(ctx, one, scope=scope or "everywhere")) for one in given)
     return list({memory.id: memory for memory in found}.values())
 
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from memstrata.domain import limits
 from memstrata.domain.kinds import KINDS
-from memstrata.domain.memory import Memory
+from memstrata.domain.memory import REPOSITORY, Memory
 from memstrata.domain.moving.portable import TOPICS, Dossier, KeyedProject, StateValue
 from memstrata.domain.suggestion import Suggestion
 from memstrata.domain.times import from_micros
@@ -115,8 +115,11 @@ class Contents:
         return sorted({one for (one,) in rows} - set(ids))
 
     def last_erasure(self) -> datetime | None:
-        sql = f"SELECT max(updated_at) FROM memories WHERE kind IN ({marks(_KINDS)}) AND state = ?"
-        return time_or_none(self._db.value(sql, (*_KINDS, "erased")))
+        sql = (
+            f"SELECT max(updated_at) FROM memories WHERE kind IN ({marks(_KINDS)})"
+            " AND state = 'erased' AND source <> ?"
+        )
+        return time_or_none(self._db.value(sql, (*_KINDS, REPOSITORY)))
 
     def add_steps(self, memory_id: str, steps: Sequence[str]) -> None:
         self._db.execute_many(

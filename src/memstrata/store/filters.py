@@ -10,6 +10,9 @@ Condition = tuple[str, list[object]]
 
 def visible(view: View) -> Condition:
     """The SQL form of `View.sees`."""
+    if view.checkout:
+        others, params = visible(view._replace(checkout=None))
+        return f"({others} OR m.owner = ?)", [*params, view.checkout]
     own_global = "(m.project IS NULL AND m.owner = ?)"
     shared = "(m.conversation IS NULL OR m.owner = ?)"
     if view.reach == "everywhere":

@@ -43,7 +43,8 @@ SELECT p.seq, p.memory, p.start, coalesce(p.stop, m.size), m.size,
         AND n.position = m.position + 1 AND n.owner = m.owner AND n.author = 'model'
     ),
     m.author = 'user' OR m.verification = 'confirmed', m.occurred_at / 1e6,
-    CASE WHEN m.key IS NOT NULL AND m.revision > 1 THEN m.updated_at ELSE m.occurred_at END / 1e6,
+    CASE WHEN m.author = 'file' AND m.source = 'repository' THEN 0
+        WHEN m.key IS NOT NULL AND m.revision > 1 THEN m.updated_at ELSE m.occurred_at END / 1e6,
     m.kind, m.protected, m.half_life, m.level, m.since / 1e6, m.access_count
 FROM search_passages p CROSS JOIN memories m CROSS JOIN search_entries e
 WHERE m.seq = p.memory AND e.seq = p.seq

@@ -150,6 +150,17 @@ class Memories:
             found = self.by_seq(batch)
             yield from (found[seq] for seq in batch if seq in found)
 
+    def with_text_or_key(
+        self, wanted: Filter, digests: Iterable[str], keys: Iterable[str]
+    ) -> Iterator[Memory]:
+        # Without its kinds, so that the index of digests or of keys is the one that is used.
+        condition, params = where(replace(wanted, kinds=()))
+        for column, values in (("digest", digests), ("key", keys)):
+            for batch in batches(values):
+                tail = f"m.{column} IN ({marks(batch)}) AND {condition}"
+                found = self._select(tail, [*batch, *params])
+                yield from (one for one in found if one.kind in wanted.kinds)
+
     def derived_from(self, source_id: str) -> list[Memory]:
         """The memories that cite this one, in any state and whoever owns them."""
         return self._select(

@@ -75,6 +75,8 @@ def shelves_for(db: Database, wanted: Filter) -> list[Shelf]:
             scopes = [_GLOBAL if view.reach != "project" else None]
             scopes += [view.project if view.reach != "global" else None]
             condition, params = f"{condition} AND project IN (?, ?)", [*params, *scopes]  # type: ignore[list-item]
+        if view.checkout:
+            condition, params = f"({condition}) OR owner = ?", [*params, view.checkout]
     rows = db.rows(
         f"SELECT {_FIRST}, ({_LAST}), voice FROM search_shelves s"
         f" WHERE ({condition}) OR id = {UNSORTED} ORDER BY voice, project, owner, id",

@@ -4,7 +4,7 @@ import os
 import platform
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -14,6 +14,7 @@ from memstrata.core.context import Context
 from memstrata.domain.errors import MemstrataError, StoreBusyError, UsageError
 from memstrata.domain.memory import new_id
 from memstrata.domain.times import iso, parse_time
+from memstrata.recall import vectors
 from memstrata.settings import StrPath
 from memstrata.transfer.sync.link import Link, ledger_of, own_link, save_link, stored_link
 
@@ -21,6 +22,7 @@ READABLE = (
     "The folder holds your memories and conversations as readable text, not encrypted. Whoever can"
     " read it can read them, and whoever can write to it can change them."
 )
+_SECONDS_TO_LEARN_FROM_ONE, _MOST_SECONDS_TO_LEARN = 0.02, 10.0
 _PATIENCE = 600.0
 """Seconds to wait for another sync of the same stack."""
 
@@ -62,18 +64,19 @@ def sync(ctx: Context, folder: StrPath | None = None) -> SyncReport:
     ctx.require_user("sync")
     if folder is None and own_link(ctx) is None:
         raise UsageError("sync is not set up for this stack; name a folder: memstrata sync FOLDER")
-    with _alone(ctx):
-        link = own_link(ctx) if folder is None else _set_up(ctx, folder)
-        if link is None:
-            raise UsageError("sync has just been turned off")
-        try:
-            report = _round(replace(ctx, correlation_id=new_id()), link)
-        except MemstrataError as error:
-            with suppress(MemstrataError):
-                save_link(ctx, replace(link, problems=(str(error),)))
-            raise
-        save_link(ctx, replace(link, finished_at=iso(ctx.now()), problems=tuple(report.problems)))
-    return report
+    with _lock(ctx):
+        return _recorded(ctx, own_link(ctx) if folder is None else _set_up(ctx, folder))
+
+
+def sync_unattended(ctx: Context) -> None:
+    """For the process that a hook starts. Of those that wait for their turn, one is enough."""
+    ctx = replace(ctx, attended=False)
+    with ExitStack() as turn:
+        with _lock(ctx, "next", wait=0):
+            turn.enter_context(_lock(ctx))
+        report = _recorded(ctx, own_link(ctx))
+    if report.added or report.updated:
+        vectors.catch_up(ctx, vectors.SMALL_BACKLOG, "everywhere")
 
 
 def stop(ctx: Context) -> str | None:
@@ -81,7 +84,7 @@ def stop(ctx: Context) -> str | None:
     ctx.require_user("turn sync off")
     if stored_link(ctx) is None:
         return None
-    with _alone(ctx), ctx.store.write():
+    with _lock(ctx), ctx.store.write():
         return _unlink(ctx)
 
 
@@ -93,8 +96,22 @@ def status(ctx: Context) -> SyncStatus | None:
     return SyncStatus(link.folder, last_run, ledger_of(ctx).count_changes(), list(link.problems))
 
 
+def _recorded(ctx: Context, link: Link | None) -> SyncReport:
+    if link is None:
+        raise UsageError("sync has just been turned off")
+    try:
+        report = _round(replace(ctx, correlation_id=new_id()), link)
+    except MemstrataError as error:
+        with suppress(MemstrataError):
+            save_link(ctx, replace(link, problems=(str(error),)))
+        raise
+    save_link(ctx, replace(link, finished_at=iso(ctx.now()), problems=tuple(report.problems)))
+    return report
+
+
 def _round(ctx: Context, link: Link) -> SyncReport:
     from memstrata.formats import sync_folder
+    from memstrata.learning import learner
     from memstrata.transfer.sync.receiving import Receiver
     from memstrata.transfer.sync.sending import Sender
 
@@ -106,6 +123,9 @@ def _round(ctx: Context, link: Link) -> SyncReport:
     copies = sync_folder.listing(link.shared)
     sender, receiver = Sender(ctx, link, copies), Receiver(ctx, link, copies)
     receiver.run()
+    if added := receiver.outcomes["added"]:
+        # Quotes for the start block are drawn from the messages on each machine.
+        learner.learn(ctx, min(added * _SECONDS_TO_LEARN_FROM_ONE, _MOST_SECONDS_TO_LEARN))
     sender.run()
     by_writer = {sync_folder.writer_of(file_id): paths[0] for file_id, paths in copies.items()}
     others = {one: Path(path).parent for one, path in by_writer.items() if one != link.writer}
@@ -167,11 +187,11 @@ def _unlink(ctx: Context) -> str | None:
 
 
 @contextmanager
-def _alone(ctx: Context) -> Iterator[None]:
+def _lock(ctx: Context, name: str = "sync", wait: float = _PATIENCE) -> Iterator[None]:
     """A lock that the system lets go of when a process dies."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(ctx.folders.data / f"sync-{ctx.stack}.lock", _PATIENCE, mode=0o600)
+    lock = FileLock(ctx.folders.data / f"{ctx.stack}.{name}.lock", wait, mode=0o600)
     try:
         ctx.folders.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock.acquire()

@@ -1,0 +1,155 @@
+"""The rules in the checked-out files of a repository, as memories that only that checkout sees.
+
+The files are the truth. The stack holds a copy so that they can be searched, and renews it when
+they have changed. Each checkout's copy has an owner of its own, so it reaches no other worktree,
+no other person and no export.
+"""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from memstrata.core import identity
+from memstrata.core.context import Context
+from memstrata.domain import markers, validation
+from memstrata.domain.errors import StoreError, UsageError
+from memstrata.domain.kinds import RECORD_KINDS
+from memstrata.domain.memory import REPOSITORY, Draft, Memory, digest
+from memstrata.domain.view import Filter, View
+from memstrata.formats import rule_files
+from memstrata.formats.workspace import folder_of, inode
+
+_TOPIC = "team rules"
+"""For each checkout: a checksum of its files, the digests and keys of its rules, and problems."""
+
+
+def top_of(ctx: Context) -> Path | None:
+    """The caller's working copy. A remote caller has none here, whatever path it names."""
+    if not (isinstance(ctx.workspace, Path) and ctx.place.in_git):
+        return None
+    return folder_of(ctx.place.worktree, identity.machine_id(ctx.folders))
+
+
+def view(ctx: Context, scope: str | None = None) -> View:
+    """The caller's view, with the rules as they were last read."""
+    seen, top = ctx.view(scope), top_of(ctx)
+    if seen.reach == "global" or not (top and _has_rules(top)):
+        return seen
+    return seen._replace(checkout=f"{REPOSITORY}:{digest(f'{ctx.owner} {ctx.place.worktree}')}")
+
+
+def current_view(ctx: Context, scope: str | None = None) -> View:
+    """The same, with the rules as they are now. Call it outside a snapshot."""
+    seen = view(ctx, scope)
+    for problem in _renew(ctx, seen):
+        ctx.warn(problem)
+    return seen
+
+
+def problems(ctx: Context) -> list[str]:
+    """Why some of the checkout's rules are not in force."""
+    return _renew(ctx, view(ctx))
+
+
+def in_force(ctx: Context) -> list[Memory]:
+    checkout = current_view(ctx).checkout
+    return _stored(ctx, checkout) if checkout else []
+
+
+def drafts_in(files: dict[str, bytes], complain: Callable[[str], None]) -> list[Draft]:
+    """A rule's key is only a tag here, so that it takes no key from the user."""
+    drafts: dict[str, Draft] = {}
+    for name, data in files.items():
+        try:
+            found = [
+                validation.checked(
+                    Draft(
+                        content=rule.text,
+                        kind=rule.kind,
+                        author="file",
+                        source=REPOSITORY,
+                        tags=(rule.key,) if rule.key else (),
+                        protected=True,
+                        details={"file": name},
+                    )
+                )
+                for rule in rule_files.rules_in(data)
+            ]
+        except UsageError as error:
+            complain(f"{name} is not read: {error}")
+            continue
+        if len(drafts) + len(found) > rule_files.MOST_RULES:
+            complain(f"{name} and later files are over the limit of {rule_files.MOST_RULES} rules")
+            break
+        drafts = {digest(draft.content): draft for draft in found} | drafts
+    return list(drafts.values())
+
+
+def _has_rules(top: Path) -> bool:
+    return inode(top / rule_files.FOLDER) is not None
+
+
+def _renew(ctx: Context, seen: View) -> list[str]:
+    if not (seen.checkout and (top := top_of(ctx))):
+        return []
+    found: list[str] = []
+    files = rule_files.contents(top, found.append)
+    checksum = hashlib.sha256(repr((files, found)).encode()).hexdigest()
+    known = ctx.store.state.get(_TOPIC, seen.checkout) or {}
+    if known.get("checksum") == checksum and known["hidden"] == _hidden(ctx, seen, known["rules"]):
+        return list(known["problems"])
+    drafts = {digest(f"{seen.checkout} {draft}"): draft for draft in drafts_in(files, found.append)}
+    rules = {name: [digest(draft.content), *draft.tags] for name, draft in drafts.items()}
+    hidden = _hidden(ctx, seen, rules)
+    known = {"key": ctx.place.worktree, "checksum": checksum, "rules": rules, "hidden": hidden}
+    try:
+        with ctx.store.write():
+            _replace(ctx, seen.checkout, {one: drafts[one] for one in drafts if one not in hidden})
+            ctx.store.state.set(_TOPIC, seen.checkout, known | {"problems": found}, ctx.now())
+            _drop_removed_checkouts(ctx)
+    except StoreError as error:
+        found.append(f"The repository's rules have changed, and are not read yet: {error}")
+    return found
+
+
+def _hidden(ctx: Context, seen: View, rules: dict[str, list[str]]) -> list[str]:
+    """The ids of the rules for which the user has one of their own, by text or by key."""
+    own = Filter(view=View(seen.owner, seen.project or ctx.project()), kinds=RECORD_KINDS)
+    texts, keys = [one[0] for one in rules.values()], [k for one in rules.values() for k in one[1:]]
+    held = {
+        name
+        for memory in ctx.store.memories.with_text_or_key(own, texts, keys)
+        if memory.trusted and memory.owner == ctx.owner
+        for name in (digest(memory.content), memory.key)
+    }
+    return [name for name, names in rules.items() if held.intersection(names)]
+
+
+def _replace(ctx: Context, checkout: str, drafts: dict[str, Draft]) -> None:
+    """A rule keeps its id, and one that is gone leaves no words behind."""
+    from memstrata.core.writing import new_memory
+
+    memories = ctx.store.memories
+    for old in _stored(ctx, checkout):
+        if old.id not in drafts:
+            memories.update(old, markers.wordless(old))
+    held = memories.by_id(drafts)
+    for name, draft in drafts.items():
+        new = replace(new_memory(ctx, draft, None), id=name, owner=checkout)
+        if name not in held:
+            memories.insert(new)
+        elif held[name].state != "active":
+            memories.update(held[name], new)
+
+
+def _drop_removed_checkouts(ctx: Context) -> None:
+    for checkout, known in ctx.store.state.all(_TOPIC).items():
+        top = folder_of(known["key"], identity.machine_id(ctx.folders))
+        if top and not _has_rules(top):
+            _replace(ctx, checkout, {})
+            ctx.store.state.delete(_TOPIC, checkout)
+
+
+def _stored(ctx: Context, checkout: str) -> list[Memory]:
+    return ctx.store.memories.find(Filter(view=View(checkout, None, "global"), kinds=RECORD_KINDS))

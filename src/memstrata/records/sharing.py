@@ -1,0 +1,110 @@
+"""`share`: handing records to the team, as files in the repository."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from memstrata.core import team_rules, writing
+from memstrata.core.context import Context
+from memstrata.core.lookup import resolve_active
+from memstrata.domain import limits, validation
+from memstrata.domain.errors import LimitError, MemstrataError, UsageError
+from memstrata.domain.kinds import RECORD_KINDS
+from memstrata.domain.memory import Memory
+from memstrata.formats import rule_files
+from memstrata.formats.files import write_text
+from memstrata.formats.rule_files import Rule
+
+
+@dataclass(frozen=True, slots=True)
+class Shared:
+    memory: Memory
+    """The record. One of this project is archived, since the file now speaks for it."""
+    path: Path
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"id": self.memory.id, "path": str(self.path), "state": self.memory.state}
+
+
+def share(ctx: Context, ids: str | Iterable[str]) -> list[Shared]:
+    """Write each record's kind, key and text to a file in the repository, for you to commit."""
+    ctx.require_user("share a record")
+    if (top := team_rules.top_of(ctx)) is None:
+        raise UsageError("there is no git repository here; go to one, or pass --workspace")
+    if not rule_files.is_plain_folder(top):
+        raise UsageError(f"{top / rule_files.FOLDER} leads through a link; remove the link")
+    if not (given := validation.several(ids, "ids")):
+        raise UsageError("give the id of a record to share; `memstrata memory list` shows them")
+    with ctx.store.write():
+        found = {one.id: one for one in (_shareable(ctx, name) for name in given)}
+        files = [(memory, *_file_of(memory, top)) for memory in found.values()]
+        shared = []
+        for memory, path, text in files:
+            _write(path, text)
+            shared.append(Shared(_hand_over(ctx, memory), path))
+    for one in shared:
+        if _is_ignored(top, one.path):
+            ctx.warn(f"Git ignores {rule_files.FOLDER}, so nobody else gets it; see .gitignore.")
+    return shared
+
+
+def _shareable(ctx: Context, given: str) -> Memory:
+    memory = resolve_active(ctx, given, kinds=RECORD_KINDS)
+    if memory.is_team_rule:
+        raise UsageError(f"{memory.short_id} is shared already, in {memory.file}")
+    if memory.project not in (None, ctx.project()):
+        raise UsageError(f"{memory.short_id} is another project's; share it from that one's folder")
+    if memory.owner != ctx.owner:
+        raise UsageError(f"{memory.short_id} is another owner's, and only they can share it")
+    return memory
+
+
+def _file_of(memory: Memory, top: Path) -> tuple[Path, str]:
+    """A rule with the key of one that is shared already takes that one's file."""
+    name, text = rule_files.file_for(Rule(memory.kind, memory.key, memory.content))
+    if len(text.encode()) > rule_files.FILE_BYTES:
+        limit = limits.describe(rule_files.FILE_BYTES)
+        raise LimitError(f"{memory.short_id} is over the limit of {limit} for a rule; shorten it")
+    files = rule_files.contents(top, lambda problem: None)
+    for other, data in files.items():
+        with suppress(UsageError):
+            if memory.key and [rule.key for rule in rule_files.rules_in(data)] == [memory.key]:
+                return top / other, text
+    # A file that was edited by hand keeps the name that it got from its first text.
+    path, number = top / name, 1
+    while os.path.lexists(path) and files.get(path.relative_to(top).as_posix()) != text.encode():
+        number += 1
+        path = top / f"{name.removesuffix('.md')}-{number}.md"
+    return path, text
+
+
+def _write(path: Path, text: str) -> None:
+    """Unlike the stack's files, it gets the permissions of any other in the repository."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    except OSError as error:
+        raise MemstrataError(f"cannot write {path}: {error.strerror}") from None
+    write_text(path, text)
+
+
+def _hand_over(ctx: Context, memory: Memory) -> Memory:
+    """Left active, it would outlive the team's edits. A global one is needed in other projects."""
+    if memory.project is None:
+        ctx.audit("memory.shared", memory.id, kind=memory.kind)
+        return memory
+    return writing.revise(
+        ctx, memory, "memory.archived", logged={"cause": "shared"}, state="archived"
+    )
+
+
+def _is_ignored(top: Path, path: Path) -> bool:
+    git = ["git", "-C", str(top), "-c", "core.fsmonitor=", "check-ignore", "-q", "--", str(path)]
+    try:
+        return subprocess.run(git, capture_output=True, stdin=subprocess.DEVNULL).returncode == 0
+    except OSError:
+        return False
