@@ -57,7 +57,9 @@ if TYPE_CHECKING:
     from memstrata.records.projects import Merged, ProjectInfo, Workspace
     from memstrata.records.record_files import Imported
     from memstrata.records.related import Related
+    from memstrata.records.sharing import Shared
     from memstrata.transfer.stacks import Stack
+    from memstrata.transfer.sync.syncing import SyncReport
 
 __all__ = [
     "Anxiety",
@@ -111,10 +113,12 @@ __all__ = [
     "Reindexed",
     "Related",
     "ServerError",
+    "Shared",
     "Significance",
     "Stack",
     "StoreError",
     "Suggestion",
+    "SyncReport",
     "TimedOutError",
     "UsageError",
     "User",
@@ -163,7 +167,9 @@ _LAZY = {
     "records.projects": "Merged ProjectInfo Workspace",
     "records.record_files": "Imported",
     "records.related": "Related",
+    "records.sharing": "Shared",
     "transfer.stacks": "Stack",
+    "transfer.sync.syncing": "SyncReport",
 }
 
 

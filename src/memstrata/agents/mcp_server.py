@@ -18,6 +18,7 @@ from memstrata.core.remote.calls import Need, served
 from memstrata.domain.errors import MemstrataError
 from memstrata.domain.redaction import telling
 from memstrata.learning.maintenance import in_background
+from memstrata.transfer.sync.automatic import syncing
 
 ContextForRequest = Callable[[Request[Any, Any], bool], Context]
 """Gives the caller's context. It is told whether the call writes, and may refuse."""
@@ -90,7 +91,7 @@ def serve_stdio(ctx: Context) -> None:
     async def lifespan(server: MCPServer[None]) -> AsyncIterator[None]:
         # The SDK has moved the protocol off descriptor 1 by now. Python's own buffer is diverted
         # too, or what a library left in it would be flushed to the client at exit.
-        with redirect_stdout(sys.stderr), nullcontext() if ctx.server else in_background(ctx):
+        with redirect_stdout(sys.stderr), nullcontext() if ctx.server else in_background(ctx), syncing(ctx):
             yield
 
     build_server(lambda request, writes: ctx, lifespan=lifespan).run()

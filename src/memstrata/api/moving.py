@@ -1,6 +1,6 @@
 """The calls that copy a stack, and the audit trail."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Literal
 
@@ -14,7 +14,7 @@ from memstrata.settings import StrPath
 
 
 class Moving(Group):
-    """Export, import, backup and whole stacks."""
+    """Sync, sharing, export, import, backup and whole stacks."""
 
     def export(
         self,
@@ -49,6 +49,21 @@ class Moving(Group):
         `drop_missing_sources` takes a Kernle export whose links lead to records that it lacks.
         """
         return self._do(services.importing.import_file, **arguments(locals()))
+
+    def sync(self, folder: StrPath | None = None) -> "memstrata.SyncReport":
+        """Exchange changes with the other machines that use `folder`, which is then remembered.
+
+        Something else must replicate the folder. It holds the stack as readable text.
+        """
+        return self._do(services.syncing.sync, folder)
+
+    def sync_off(self) -> str | None:
+        """Stop syncing, and return the folder that was in use. Its files stay."""
+        return self._do(services.syncing.stop)
+
+    def share(self, ids: str | Iterable[str]) -> "list[memstrata.Shared]":
+        """Write each record's kind, key and text to a file in the repository, for you to commit."""
+        return self._do(services.sharing.share, ids)
 
     def backup(self, path: StrPath, *, overwrite: bool = False) -> Path:
         """Copy the stack as of one moment, while others go on writing, and return the copy's path.

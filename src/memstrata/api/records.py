@@ -131,13 +131,16 @@ class Records(Group):
         """The active records of the project, or of the `global` scope, as editable Markdown."""
         return self._do(services.record_files.export_markdown, scope)
 
-    def import_markdown(self, markdown: str, scope: Scope | None = None) -> "memstrata.Imported":
+    def import_markdown(
+        self, markdown: str, scope: Scope | None = None, *, file: str | None = None
+    ) -> "memstrata.Imported":
         """Apply an edited export, whole or not at all, by default to the scope that it names.
 
         Edited entries are revised, new ones added, missing ones left alone and erased ones left
-        out. An entry whose record has changed since the export is a conflict.
+        out. An entry whose record has changed since the export is a conflict, unless an import of
+        the same `file` is what changed it.
         """
-        return self._do(services.record_files.import_markdown, markdown, scope)
+        return self._do(services.record_files.import_markdown, markdown, scope, file=file)
 
 
 class Projects(Group):

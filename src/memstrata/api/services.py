@@ -11,8 +11,9 @@ _MODULES = {
     " promote review suggestions",
     "recall": "given injection load preview reindex",
     "records": "anxiety beliefs contradictions conversations curating entries erasure forgetting"
-    " long_term outlook profile projects record_files records related",
+    " long_term outlook profile projects record_files records related sharing",
     "transfer": "audit_trail exporting importing stacks",
+    "transfer.sync": "syncing",
 }
 
 if TYPE_CHECKING:
@@ -49,8 +50,10 @@ if TYPE_CHECKING:
         record_files,
         records,
         related,
+        sharing,
     )
     from memstrata.transfer import audit_trail, exporting, importing, stacks
+    from memstrata.transfer.sync import syncing
 else:
 
     def __getattr__(name):

@@ -3,13 +3,14 @@
 from typing import Any
 
 from memstrata.capture import backlog
-from memstrata.core import checkpoints
+from memstrata.core import checkpoints, team_rules
 from memstrata.core.context import Context
 from memstrata.core.remote.calls import served
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.view import Filter
 from memstrata.learning import suggestions
 from memstrata.recall import vectors
+from memstrata.transfer.sync import syncing
 
 
 def status(ctx: Context) -> dict[str, Any]:
@@ -25,6 +26,7 @@ def _counted(ctx: Context) -> dict[str, Any]:
     view = ctx.view()
     memories = ctx.store.memories
     project = ctx.store.projects.get(view.project) if view.project else None
+    rules, synced = team_rules.in_force(ctx), syncing.status(ctx)
     with ctx.store.snapshot():
         counts = memories.counts(Filter(view=view))
         goals = memories.find(Filter(view=view, kinds=("goal",)))
@@ -41,4 +43,6 @@ def _counted(ctx: Context) -> dict[str, Any]:
             "pending_suggestions": len(suggestions.list_suggestions(ctx)),
             "checkpoint": checkpoints.current(ctx) is not None,
             "vectors": vectors.coverage(ctx, ctx.view("everywhere")).to_dict(),
+            "repository_rules": len(rules),
+            "sync": synced and synced.to_dict(),
         }

@@ -23,7 +23,7 @@ from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import one_line
 from memstrata.domain.strength import tier_of
-from memstrata.domain.times import local_minute
+from memstrata.domain.times import local_minute, parse_time
 
 _DEEPEST_INDENT = 20
 
@@ -126,6 +126,7 @@ def status(as_json: bool) -> None:
         "Relationships": counts["relationship"],
         "Long-term": counts["long_term"],
         "Summaries": counts["summary"] + counts["narrative"],
+        "Repository rules": found["repository_rules"],
         "Archived": found["archived"],
         "Other projects": found["in_other_projects"],
         "Suggestions": found["pending_suggestions"] and f"{found['pending_suggestions']} pending",
@@ -137,8 +138,16 @@ def status(as_json: bool) -> None:
         "Vectors": _vectors(vectors),
         "Stored in": found["location"],
     }
+    if found["sync"]:
+        about["Sync"] = _sync(found["sync"])
     out(heading(f"Memory Status for {found['stack']}"))
     out(_table(always | {name: count for name, count in if_any.items() if count} | about))
+
+
+def _sync(state: dict[str, Any]) -> str:
+    when = local_minute(parse_time(state["last_run"])) if state["last_run"] else "never"
+    trouble = "; see `memstrata doctor`" if state["problems"] else ""
+    return f"last ran {when}, through {state['folder']} (readable text){trouble}"
 
 
 def _vectors(coverage: dict[str, Any]) -> str:

@@ -5,7 +5,7 @@ import click
 from memstrata.cli import support
 from memstrata.domain.quoting import one_line
 from memstrata.records import sharing
-from memstrata.transfer.sync import running
+from memstrata.transfer.sync import syncing
 
 
 @click.command()
@@ -24,15 +24,15 @@ def sync(folder: str | None, off: bool, background: bool, as_json: bool) -> None
     if off and folder:
         raise click.UsageError("--off takes no folder")
     if off:
-        if was := running.stop(ctx):
+        if was := syncing.stop(ctx):
             support.say(f"The files in {was} stay, and no erasure will reach them.")
         support.out_json({"folder": None}) if as_json else support.out("Sync is off.")
     elif background:
-        running.sync_unattended(ctx)
+        syncing.sync_unattended(ctx)
     elif as_json:
-        support.out_json(running.sync(ctx, folder))
+        support.out_json(syncing.sync(ctx, folder))
     else:
-        _tell(running.sync(ctx, folder), ctx.stack)
+        _tell(syncing.sync(ctx, folder), ctx.stack)
 
 
 @click.command()
@@ -55,7 +55,7 @@ def share(ids: tuple[str, ...], as_json: bool) -> None:
     support.say("Whoever can read the repository will read this. Review it, then commit it.")
 
 
-def _tell(report: running.SyncReport, stack: str) -> None:
+def _tell(report: syncing.SyncReport, stack: str) -> None:
     came = f"{report.added} added, {report.updated} updated, {report.erased} erased"
     support.out(f"Synced through {report.folder}: {report.sent} sent; {came}.")
     if not report.machines:

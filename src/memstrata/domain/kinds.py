@@ -123,7 +123,11 @@ KINDS: Mapping[str, Kind] = {
     "narrative": Kind("distilled", 0.50),
 }
 
-COMMON_DETAILS: Mapping[str, Detail] = {"metadata": Detail("metadata"), "superseded_by": _TEXT, "file": _TEXT}
+COMMON_DETAILS: Mapping[str, Detail] = {
+    "metadata": Detail("metadata"),
+    "superseded_by": _TEXT,
+    "file": _TEXT,
+}
 """Details that a memory of any kind may have."""
 
 RECORD_KINDS = tuple(name for name, kind in KINDS.items() if kind.family == "record")

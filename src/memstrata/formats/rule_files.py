@@ -28,7 +28,7 @@ class Rule(NamedTuple):
 
 
 def contents(top: Path, complain: Callable[[str], None]) -> dict[str, bytes]:
-    """By its path from `top`, each file of rules. No link is followed: it could lead to a secret."""
+    """Each file of rules, by its path from `top`. No link is followed: it may lead to a secret."""
     found: dict[str, bytes] = {}
     if not is_plain_folder(top):
         complain(f"{FOLDER} is not read: it leads through a link")

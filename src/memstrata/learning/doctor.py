@@ -6,9 +6,11 @@ from functools import partial
 from typing import Literal
 
 from memstrata.capture import backlog, switch
+from memstrata.core import team_rules
 from memstrata.core.context import Context
 from memstrata.domain.errors import MemstrataError, ModelError, StoreBusyError
 from memstrata.domain.moving.chains import check_chains
+from memstrata.domain.quoting import one_line
 from memstrata.domain.view import Filter
 from memstrata.recall import reindex, vectors
 from memstrata.recall.injection import injection_settings
@@ -41,6 +43,8 @@ def doctor(ctx: Context) -> list[Check]:
     }
     if store.status == "failed":
         return [store, Check("others", "warning", f"not checked: {', '.join(checks)}")]
+    if team_rules.view(ctx).checkout:
+        checks["rules"] = _rules
     return [store, *(attempt(name, partial(check, ctx)) for name, check in checks.items())]
 
 
@@ -104,3 +108,9 @@ def _capture(ctx: Context) -> Finding:
     waiting = backlog.count(ctx)
     tail = f"; conversations that the next hook will catch up on: {waiting}" if waiting else ""
     return "ok", f"{state} here{tail}"
+
+
+def _rules(ctx: Context) -> Finding:
+    if problems := team_rules.problems(ctx):
+        return "warning", one_line("; ".join(problems), 1000)
+    return "ok", f"{len(team_rules.in_force(ctx))} in force from this repository's files"

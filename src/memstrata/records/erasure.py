@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from memstrata.core import team_rules
 from memstrata.core.context import Context
 from memstrata.core.keeping import leaving_with
 from memstrata.domain import limits, markers, matching, validation
@@ -93,6 +94,9 @@ def containing(ctx: Context, literal: str) -> Containing:
 def forget_containing(ctx: Context, literal: str) -> Containing:
     """The search comes before the write, so that nobody waits for it."""
     found = containing(ctx, literal)
+    for rule in team_rules.in_force(ctx):
+        if literal in matching.fold(rule.content):
+            ctx.warn(f"The repository's file {rule.file} holds the text too; take it out there.")
     cut = partial(matching.without_literal, literal=literal)
     with ctx.store.write(turn=turn_for(found.memories)):
         holders = traces.holding(ctx, cut)

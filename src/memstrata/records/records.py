@@ -177,4 +177,4 @@ def _words(query: str) -> list[str]:
 
 def _order(memory: Memory, match: int = 0) -> tuple[int, int, int, int, str]:
     recency = to_micros(memory.updated_at)
-    return int(memory.project is None), int(not memory.trusted), -match, -recency, memory.id
+    return int(memory.scope == "global"), int(not memory.trusted), -match, -recency, memory.id

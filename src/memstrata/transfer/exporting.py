@@ -96,7 +96,9 @@ def write_private(ctx: Context, stream: IO[str]) -> None:
         write_export(stream, None, sections)
 
 
-def visible_state(ctx: Context, values: list[StateValue], owner: str | None) -> Iterator[StateValue]:
+def visible_state(
+    ctx: Context, values: list[StateValue], owner: str | None
+) -> Iterator[StateValue]:
     view = None if owner is None else View(owner, None, "everywhere")
     for one in values:
         if one.topic != notes_state.TOPIC:

@@ -11,9 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from memstrata.core.context import Context
-from memstrata.domain.errors import MemstrataError, StoreBusyError, UsageError
+from memstrata.domain.errors import MemstrataError, StoreBusyError, StoreError, UsageError
 from memstrata.domain.memory import new_id
-from memstrata.domain.times import iso, parse_time
+from memstrata.domain.quoting import one_line
+from memstrata.domain.times import iso, local_minute, parse_time
+from memstrata.formats.workspace import inode
+from memstrata.learning.doctor import Check
 from memstrata.recall import vectors
 from memstrata.settings import StrPath
 from memstrata.transfer.sync.link import Link, ledger_of, own_link, save_link, stored_link
@@ -23,6 +26,7 @@ READABLE = (
     " read it can read them, and whoever can write to it can change them."
 )
 _SECONDS_TO_LEARN_FROM_ONE, _MOST_SECONDS_TO_LEARN = 0.02, 10.0
+_PROBLEMS_SHOWN = 3
 _PATIENCE = 600.0
 """Seconds to wait for another sync of the same stack."""
 
@@ -94,6 +98,20 @@ def status(ctx: Context) -> SyncStatus | None:
         return None
     last_run = parse_time(link.finished_at) if link.finished_at else None
     return SyncStatus(link.folder, last_run, ledger_of(ctx).count_changes(), list(link.problems))
+
+
+def check_sync(ctx: Context) -> list[Check]:
+    """For `doctor`. Nothing if sync is not set up, or if the store's own check fails."""
+    try:
+        if (state := status(ctx)) is None:
+            return []
+    except StoreError:
+        return []
+    when = local_minute(state.last_run) if state.last_run else "never"
+    facts = f"last ran {when}, through {state.folder}, which holds readable text"
+    problems = state.problems or ([] if inode(Path(state.folder)) else ["The folder is not there."])
+    detail = "; ".join([facts, f"changes to send: {state.unsent}", *problems[:_PROBLEMS_SHOWN]])
+    return [Check("sync", "warning" if problems else "ok", one_line(detail, 2000))]
 
 
 def _recorded(ctx: Context, link: Link | None) -> SyncReport:
