@@ -168,3 +168,18 @@ def test_an_edit_keeps_the_characters_that_the_export_escapes(m):
     record = m.records.add("Red is \x1b[31m, soft\u00adly, and \\u0041 is A.")
     m.records.import_markdown(m.records.export().replace("Red", "Crimson"))
     assert m.show(record.id).content == record.content.replace("Red", "Crimson")
+
+
+def test_each_edit_of_a_file_arrives_here_and_on_another_machine(m, open_elsewhere):
+    m.remember("Releases are cut on Sundays.", key="day")
+    m.remember("Releases are cut on Thursdays.", key="day")
+    m.remember("Staging is up on Thursdays.")
+    other, text = open_elsewhere(), m.records.export()
+    for day in ("Thursdays", "Mondays", "Fridays"):
+        for stack in (m, other):
+            stack.records.import_markdown(text.replace("Thursdays", day), file="rules.md")
+            assert [one.content.split()[-1] for one in stack.records.list()] == [f"{day}."] * 2
+    other.remember("Releases are cut daily.", key="day")
+    for stack, file in ((other, "rules.md"), (m, "another.md")):
+        with pytest.raises(ConflictError):
+            stack.records.import_markdown(text, file=file)

@@ -346,9 +346,10 @@ def test_a_sync_that_dies_after_writing_a_file_loses_nothing(pair, folder, monke
     desk, laptop = pair
     secret, write = desk.remember("The code is 4711"), sync_folder.write
     desk.remember("Keep this")
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+    with monkeypatch.context() as patch:
         patch.setattr(sync_folder, "write", lambda *args: write(*args) and 1 / 0)
-        desk.sync()
+        with pytest.raises(ZeroDivisionError):
+            desk.sync()
     erase(desk, secret)
     sync(desk, laptop)
     assert not holds(folder, "4711")
