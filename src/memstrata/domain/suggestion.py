@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from memstrata.domain import validation
 from memstrata.domain.kinds import KINDS
-from memstrata.domain.memory import SHORT_ID, Draft
+from memstrata.domain.memory import SHORT_ID, Draft, Memory
 from memstrata.domain.snapshot import dump_draft
 from memstrata.domain.times import iso
 
@@ -80,6 +80,10 @@ class Suggestion:
     def memory_ids(self) -> list[str]:
         """The memories that it would change, that it wrote, and that it was drawn from."""
         return list(filter(None, (self.target_id, self.memory_id, *self.draft.derived_from)))
+
+    def fits(self, target: Memory) -> bool:
+        """A conflict names no revision, since each machine counts them for itself."""
+        return self.proposer == CONFLICT or self.target_revision == target.revision
 
     def as_of(self, now: datetime, review: Review) -> "Suggestion":
         """Expired if it has waited too long, whether or not that has been recorded yet."""

@@ -112,7 +112,7 @@ def effect_of(ctx: Context, suggestion: Suggestion) -> Effect:
         plain = Draft(content="", kind=draft.kind, occurred_at=draft.occurred_at)
         return Effect(None, changes_between(plain, draft), is_stale=False)
     target, _ = related(ctx, suggestion)
-    if target is None or target.revision != suggestion.target_revision:
+    if target is None or not suggestion.fits(target):
         return Effect(target, [], is_stale=True)
     changes = changes_between(target, draft) if suggestion.action == "edit" else []
     return Effect(target, changes, is_stale=False)
@@ -314,8 +314,7 @@ def _holder(ctx: Context, draft: Draft, project: str | None) -> Memory | None:
 
 
 def _apply(ctx: Context, suggestion: Suggestion, draft: Draft, target: Memory | None) -> Memory:
-    # A conflict names no revision, since each machine counts them for itself.
-    if target is None or suggestion.target_revision not in (None, target.revision):
+    if target is None or not suggestion.fits(target):
         change = (
             f"{target.short_id} is at revision {target.revision}, not {suggestion.target_revision}"
             if target
