@@ -72,7 +72,9 @@ def main() -> None:
     for column, name in enumerate(("processor", "clock")):
         small, large = (statistics.median(one[at][column] for one in rounds) for at in (0, 1))
         ratios.append(large / small)
-        print(f"ten new memories, {name}: {small:.0f} ms and {large:.0f} ms, {ratios[-1]:.2f} times")
+        print(
+            f"ten new memories, {name}: {small:.0f} ms and {large:.0f} ms, {ratios[-1]:.2f} times"
+        )
     sys.exit(max(ratios) > MOST_GROWTH)
 
 

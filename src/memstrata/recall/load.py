@@ -1,11 +1,11 @@
 """The block that an agent starts from: the checkpoint, then what matters most, within a budget."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypedDict, Unpack
 
-from memstrata.core import checkpoints, superseded
+from memstrata.core import checkpoints, superseded, team_rules
 from memstrata.core.access import record_access
 from memstrata.core.context import Context
 from memstrata.core.remote.calls import served
@@ -86,7 +86,7 @@ def choose(
     """What `layout` can print within `budget`."""
     budget = budgets.checked_budget(budget)
     validation.count(max_item_chars, "max_item_chars", low=4)
-    view = ctx.view()
+    view = team_rules.current_view(ctx)
     relevance = _relevance(ctx, query) if query and query.strip() else {}
     whole = budget * QUARTERS
     with ctx.store.snapshot():
@@ -101,8 +101,8 @@ def choose(
         # With others waiting, an item is cut to half the room unless that leaves too little.
         widths = (room // 2, room) if len(ranked) > 1 else (room,)
         reader = _Reader(ctx, layout, max_item_chars if truncate else None, widths, ranked)
-        by_kind = [(standing.vitals.kind, standing) for standing in ranked]
-        chosen = budgets.select(by_kind, room - saved, whole // 2, reader.price)
+        select = partial(budgets.select, room=room - saved, half=whole // 2, price=reader.price)
+        chosen = _selected(ctx, ranked, relevance, select)
         shown = [reader.shown[standing.seq] for standing in chosen]
         room -= sum(layout.memory_cost(*item) for item in shown)
         # Quotes and recent work are guesses, so they do not grow to fill a large budget.
@@ -122,7 +122,31 @@ def choose(
 
 def _section(ctx: Context, standing: Standing) -> Section:
     is_users = bool(standing.trusted) and standing.owner == ctx.owner
-    return section_of(standing.vitals.kind, standing.source, is_users=is_users)
+    is_teams = standing.project is None and standing.owner != ctx.owner
+    return section_of(standing.vitals.kind, standing.source, is_users=is_users, is_teams=is_teams)
+
+
+def _selected(
+    ctx: Context,
+    ranked: list[Standing],
+    relevance: dict[int, float],
+    select: Callable[[list[tuple[str, Standing]]], list[Standing]],
+) -> list[Standing]:
+    """The repository's rules come next after the user's, and never take the place of one."""
+    sections = {one.seq: _section(ctx, one) for one in ranked if one.seq not in relevance}
+    if "team" not in sections.values():
+        return select([(one.vitals.kind, one) for one in ranked])
+    order = {None: 0, "rules": 1, "team": 2}
+    ranked = sorted(ranked, key=lambda one: order.get(sections.get(one.seq), len(order)))
+    # As one kind, the repository's rules get at most half of the block while others wait.
+    by_kind = [
+        ("team" if sections.get(one.seq) == "team" else one.vitals.kind, one) for one in ranked
+    ]
+    chosen = select(by_kind)
+    left_out = sections.keys() - {one.seq for one in chosen}
+    if any(sections[seq] == "rules" for seq in left_out):
+        return select([pair for pair in by_kind if pair[0] != "team"])
+    return chosen
 
 
 def _apart(

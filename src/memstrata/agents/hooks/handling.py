@@ -91,6 +91,10 @@ def _answer(ctx: Context, event: Event) -> str:
         from memstrata.learning import learner
 
         learner.close_conversation(ctx, event.conversation)
+    if event.moment in ("start", "stop", "end"):
+        from memstrata.transfer.sync.automatic import start_sync
+
+        start_sync(ctx)
     if event.moment == "start":
         return _start(ctx, injector, event)
     if event.moment == "compact":
