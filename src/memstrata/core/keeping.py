@@ -10,6 +10,7 @@ from memstrata.core.proposing import propose
 from memstrata.domain import validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import RECORD_KINDS
+from memstrata.domain.markers import named_origins
 from memstrata.domain.memory import LEARNED, Draft, Memory, digest
 from memstrata.domain.suggestion import Suggestion
 from memstrata.domain.times import iso
@@ -51,7 +52,9 @@ def write_learned(
     """Its id follows from where it was said, so that two machines learn one memory."""
     new = writing.new_memory(ctx, validation.checked(draft), project)
     # None of its words go in: the id outlives an erasure, and a guess could be checked against it.
-    message = f"{said_in.conversation} {said_in.position} {iso(said_in.occurred_at)}"
+    # Each machine numbers a conversation's messages for itself, so a message's own id is better.
+    known_as = min(named_origins([said_in]), default=f"{said_in.conversation} {said_in.position}")
+    message = f"{known_as} {iso(said_in.occurred_at)}"
     name = digest(f"{ctx.owner} {message} {draft.kind} {place}")
     # It is taken if the message was edited since, or was ingested into two projects.
     if ctx.store.memories.get(name) is None:

@@ -14,11 +14,14 @@ def folder(tmp_path):
 def machine(open_stack, tmp_path, git, clock):
     """Open a machine's stack in its clone of a repository. `desk` is on the suite's database."""
 
-    def open_one(name, repository="shop", hours_ahead=0, **options):
+    def open_one(name, repository="shop", hours_ahead=0, learning=None, **options):
         clone = tmp_path / name / repository
         if not clone.exists():
             git(clone, "init", "-q")
             git(clone, "remote", "add", "origin", f"git@example.com:team/{repository}.git")
+        if learning:
+            (tmp_path / name / "data").mkdir(exist_ok=True)
+            (tmp_path / name / "data/config.toml").write_text(f'[learning]\nkeep = "{learning}"')
         if name != "desk":
             options["database_url"] = ""
         return open_stack(

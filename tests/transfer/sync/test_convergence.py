@@ -121,7 +121,7 @@ def test_three_machines_converge_and_lose_nothing(machine, clock, tmp_path, monk
             break
     else:
         raise AssertionError("the machines never stop writing")
-    newcomer = machine("newcomer")
+    newcomer = machine("newcomer", learning="off")
     assert not any(stack.sync().problems for stack in stacks.values())
     assert not newcomer.sync(replicator.folders["desk"]).problems
     first, *others = map(state_of, stacks.values())

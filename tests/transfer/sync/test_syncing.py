@@ -49,7 +49,7 @@ def test_a_machine_touches_only_its_own_files_and_repeats_nothing(pair, folder):
 
 
 def test_stacks_of_other_names_stay_apart(pair, machine, folder):
-    work = machine("laptop", stack="work")
+    work = machine("laptop", stack_id="work")
     work.remember("Only for work")
     assert work.sync(folder).machines == []
     settle(folder, *pair)
@@ -152,23 +152,24 @@ def test_words_said_again_after_an_erasure_stay_though_the_clock_is_behind(pair,
     assert texts(desk) == texts(laptop) == ["Deploys need the VPN", "port 8080"]
 
 
-def test_what_both_machines_learned_from_one_message_is_one_record(pair, folder):
-    for stack in pair:
-        stack.ingest([RULE])
+@pytest.mark.parametrize("ref", ["u1", "an id that may hold words"])
+def test_what_both_machines_learned_from_one_message_is_one_record(pair, folder, ref):
+    earlier = SAID | {"id": "u0", "text": "Hello"}
+    for stack, before in zip(pair, ([], [earlier]), strict=True):
+        stack.ingest([*before, RULE | {"id": ref}])
         assert len(stack.list("preference")) == 1
     settle(folder, *pair)
     for stack in pair:
-        [message], [rule] = stack.list("raw"), stack.list("preference")
+        [message] = [one for one in stack.list("raw") if one.ref == ref]
+        [rule] = stack.list("preference")
         assert (rule.derived_from, stack.suggestions.list()) == ((message.id,), [])
     erase(pair[1], message)
     sync(pair[1], pair[0])
     assert not holds(folder, "pnpm")
 
 
-def test_what_was_learned_there_from_a_message_erased_here_does_not_come_in(pair, folder):
-    desk, laptop = pair
-    (desk._ctx.folders.config / "config.toml").write_text('[learning]\nkeep = "off"')
-    desk._ctx.settings.reload()
+def test_what_was_learned_there_from_a_message_erased_here_does_not_come_in(pair, machine, folder):
+    desk, laptop = machine("desk", learning="off"), pair[1]
     desk.ingest([RULE])
     sync(desk, laptop)
     assert len(laptop.list("preference")) == 1
@@ -179,10 +180,9 @@ def test_what_was_learned_there_from_a_message_erased_here_does_not_come_in(pair
     assert not holds(folder, "pnpm")
 
 
-def test_what_both_machines_suggest_from_one_message_is_asked_once(pair, folder):
+def test_what_both_machines_suggest_from_one_message_is_asked_once(pair, machine, folder):
+    pair = [machine(name, learning="suggest") for name in ("desk", "laptop")]
     for stack in pair:
-        (stack._ctx.folders.config / "config.toml").write_text('[learning]\nkeep = "suggest"')
-        stack._ctx.settings.reload()
         stack.ingest([RULE])
     settle(folder, *pair)
     [suggestion] = pair[0].suggestions.list()
@@ -277,11 +277,11 @@ def test_a_half_copied_file_waits_and_holds_up_nothing_else(pair, folder):
 
 def test_a_memory_waits_for_the_file_that_brings_its_source(pair, folder):
     desk, laptop = pair
-    source = desk.raw("Bed four reads low")
-    desk.belief("Probes drift", derived_from=[source.id])
+    source = desk.remember("Bed four reads low")
+    desk.remember("Probes drift", derived_from=[source.id])
     desk.sync()
     desk.remember("Unrelated")
-    desk.belief("Probes drift in winter", derived_from=[source.id])
+    desk.remember("Probes drift in winter", derived_from=[source.id])
     desk.sync()
     hidden = {path: data for path, data in files_in(folder).items() if b"Bed four" in data}
     for path in hidden:
