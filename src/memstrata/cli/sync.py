@@ -4,7 +4,6 @@ import click
 
 from memstrata.cli import support
 from memstrata.domain.quoting import one_line
-from memstrata.records import sharing
 from memstrata.transfer.sync import syncing
 
 
@@ -20,19 +19,19 @@ def sync(folder: str | None, off: bool, background: bool, as_json: bool) -> None
     once on each machine. Hooks and the MCP server then sync by themselves. The folder holds your
     memories as readable text.
     """
-    ctx = support.context()
+    stack = support.stack()
     if off and folder:
         raise click.UsageError("--off takes no folder")
     if off:
-        if was := syncing.stop(ctx):
+        if was := stack.sync_off():
             support.say(f"The files in {was} stay, and no erasure will reach them.")
         support.out_json({"folder": None}) if as_json else support.out("Sync is off.")
     elif background:
-        syncing.sync_unattended(ctx)
+        syncing.sync_unattended(support.context())
     elif as_json:
-        support.out_json(syncing.sync(ctx, folder))
+        support.out_json(stack.sync(folder))
     else:
-        _tell(syncing.sync(ctx, folder), ctx.stack)
+        _tell(stack.sync(folder), support.context().stack)
 
 
 @click.command()
@@ -44,7 +43,7 @@ def share(ids: tuple[str, ...], as_json: bool) -> None:
     Commit the files. Your teammates' agents then get the rules of the branch that they have
     checked out. To change or withdraw a rule, edit or delete its file.
     """
-    shared = sharing.share(support.context(), ids)
+    shared = support.stack().share(ids)
     if as_json:
         support.out_json(shared)
         return

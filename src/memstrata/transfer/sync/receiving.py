@@ -70,7 +70,7 @@ class Receiver:
         parts = sorted(
             (one for one in parts if type(one) in _ORDER), key=lambda one: _ORDER.index(type(one))
         )
-        with self._ctx.store.write():
+        with self._ctx.store.write(turn="stack"):
             merged = self._merged[file_id] = self._merge_each(file_id, header, parts, faults)
             if not faults and merged < len(parts):
                 faults.append("it cites memories that have not arrived")

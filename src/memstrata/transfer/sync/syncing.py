@@ -88,7 +88,7 @@ def stop(ctx: Context) -> str | None:
     ctx.require_user("turn sync off")
     if stored_link(ctx) is None:
         return None
-    with _lock(ctx), ctx.store.write():
+    with _lock(ctx), ctx.store.write(turn="stack"):
         return _unlink(ctx)
 
 
@@ -185,7 +185,7 @@ def _set_up(ctx: Context, given: StrPath) -> Link:
         raise UsageError(f"cannot sync through {given!s}: {cause}") from None
     if (known := own_link(ctx)) and known.folder == link.folder:
         return known
-    with ctx.store.write():
+    with ctx.store.write(turn="stack"):
         if before := _unlink(ctx):
             ctx.warn(f"{before} is no longer used. Its files stay, and no erasure will reach them.")
         ledger_of(ctx).start()
