@@ -38,8 +38,8 @@ class Admin(Group):
     """Checking a stack, and switching capture."""
 
     def doctor(self) -> "list[memstrata.Check]":
-        """Check the store, provenance, the search index, the embedder and capture."""
-        return self._do(services.doctor.doctor)
+        """Check the store, provenance, the search index, the embedder, capture and sync."""
+        return self._do(services.status.doctor)
 
     def capture_set(self, enabled: bool) -> str:
         """Turn capture on or off for this project, or outside any for all. It says for which."""

@@ -8,7 +8,9 @@ from memstrata.core.context import Context
 from memstrata.core.remote.calls import served
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.view import Filter
+from memstrata.learning import doctor as checking
 from memstrata.learning import suggestions
+from memstrata.learning.doctor import Check
 from memstrata.recall import vectors
 from memstrata.transfer.sync import syncing
 
@@ -46,3 +48,11 @@ def _counted(ctx: Context) -> dict[str, Any]:
             "repository_rules": len(rules),
             "sync": synced and synced.to_dict(),
         }
+
+
+def doctor(ctx: Context) -> list[Check]:
+    """The stack's checks and, if it is set up, that of sync."""
+    found = checking.doctor(ctx)
+    if found[0].status == "failed" or syncing.status(ctx) is None:
+        return found
+    return [*found, Check("sync", *syncing.finding(ctx))]

@@ -169,6 +169,8 @@ def purge(ctx: Context, scope: str | None = None) -> int:
         for memory_id in waiting:
             ctx.store.state.delete(UNPURGED, memory_id)
         ctx.audit("memory.purged", count=count)
+    if ctx.store.state.get("sync", "link"):
+        ctx.warn("The sync folder holds the text until each of your machines has synced.")
     if ctx.database_url:
         ctx.warn("The server's write-ahead log, replicas and backups may still hold the text.")
     return count

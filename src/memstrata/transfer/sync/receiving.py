@@ -20,6 +20,7 @@ from memstrata.transfer.sync import items
 from memstrata.transfer.sync.conflicts import UnattendedMerge
 from memstrata.transfer.sync.link import Link, ledger_of
 
+_MANY_FILES = 100
 _ORDER = list(items.SECTIONS)
 
 
@@ -45,6 +46,8 @@ class Receiver:
                 sync_folder.delete(self._copies.pop(file_id))
             else:
                 unread.append(file_id)
+        if len(unread) > _MANY_FILES:
+            self._ctx.notice(f"Reading {len(unread)} files, which may take some minutes.")
         # One file may cite what a later one brings.
         before = None
         while unread and before != self._merged:

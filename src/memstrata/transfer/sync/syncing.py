@@ -8,15 +8,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from memstrata.core.context import Context
-from memstrata.domain.errors import MemstrataError, StoreBusyError, StoreError, UsageError
+from memstrata.domain.errors import MemstrataError, StoreBusyError, UsageError
 from memstrata.domain.memory import new_id
 from memstrata.domain.quoting import one_line
 from memstrata.domain.times import iso, local_minute, parse_time
 from memstrata.formats.workspace import inode
-from memstrata.learning.doctor import Check
 from memstrata.recall import vectors
 from memstrata.settings import StrPath
 from memstrata.transfer.sync.link import Link, ledger_of, own_link, save_link, stored_link
@@ -100,18 +99,15 @@ def status(ctx: Context) -> SyncStatus | None:
     return SyncStatus(link.folder, last_run, ledger_of(ctx).count_changes(), list(link.problems))
 
 
-def check_sync(ctx: Context) -> list[Check]:
-    """For `doctor`. Nothing if sync is not set up, or if the store's own check fails."""
-    try:
-        if (state := status(ctx)) is None:
-            return []
-    except StoreError:
-        return []
+def finding(ctx: Context) -> tuple[Literal["ok", "warning"], str]:
+    """For `doctor`."""
+    if (state := status(ctx)) is None:
+        return "ok", "not set up"
     when = local_minute(state.last_run) if state.last_run else "never"
     facts = f"last ran {when}, through {state.folder}, which holds readable text"
-    problems = state.problems or ([] if inode(Path(state.folder)) else ["The folder is not there."])
+    problems = state.problems or ([] if inode(Path(state.folder)) else ["the folder is not there"])
     detail = "; ".join([facts, f"changes to send: {state.unsent}", *problems[:_PROBLEMS_SHOWN]])
-    return [Check("sync", "warning" if problems else "ok", one_line(detail, 2000))]
+    return "warning" if problems else "ok", one_line(detail, 2000)
 
 
 def _recorded(ctx: Context, link: Link | None) -> SyncReport:
