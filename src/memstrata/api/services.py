@@ -7,7 +7,7 @@ _MODULES = {
     "api": "erasing status",
     "capture": "appending switch",
     "core": "binding checkpoints keys provenance reading",
-    "learning": "consolidation doctor epochs extraction ingesting learner maintenance pipeline"
+    "learning": "consolidation epochs extraction ingesting learner maintenance pipeline"
     " promote review suggestions",
     "recall": "given injection load preview reindex",
     "records": "anxiety beliefs contradictions conversations curating entries erasure forgetting"
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from memstrata.core import binding, checkpoints, keys, provenance, reading
     from memstrata.learning import (
         consolidation,
-        doctor,
         epochs,
         extraction,
         ingesting,
