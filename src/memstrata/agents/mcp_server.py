@@ -91,7 +91,11 @@ def serve_stdio(ctx: Context) -> None:
     async def lifespan(server: MCPServer[None]) -> AsyncIterator[None]:
         # The SDK has moved the protocol off descriptor 1 by now. Python's own buffer is diverted
         # too, or what a library left in it would be flushed to the client at exit.
-        with redirect_stdout(sys.stderr), nullcontext() if ctx.server else in_background(ctx), syncing(ctx):
+        with (
+            redirect_stdout(sys.stderr),
+            nullcontext() if ctx.server else in_background(ctx),
+            syncing(ctx),
+        ):
             yield
 
     build_server(lambda request, writes: ctx, lifespan=lifespan).run()

@@ -17,7 +17,8 @@ from memstrata.transfer.sync import syncing
 
 def status(ctx: Context) -> dict[str, Any]:
     """Counts for this project and global, with the state of the checkpoint and the vectors."""
-    counted = _counted(ctx)
+    synced = syncing.status(ctx)
+    counted = _counted(ctx) | {"sync": synced and synced.to_dict()}
     if ctx.server:
         return counted | {"location": ctx.server.address.url, "unsent": backlog.count(ctx)}
     return counted | {"location": ctx.store.db.location}
@@ -28,7 +29,7 @@ def _counted(ctx: Context) -> dict[str, Any]:
     view = ctx.view()
     memories = ctx.store.memories
     project = ctx.store.projects.get(view.project) if view.project else None
-    rules, synced = team_rules.in_force(ctx), syncing.status(ctx)
+    rules = team_rules.in_force(ctx)
     with ctx.store.snapshot():
         counts = memories.counts(Filter(view=view))
         goals = memories.find(Filter(view=view, kinds=("goal",)))
@@ -46,7 +47,6 @@ def _counted(ctx: Context) -> dict[str, Any]:
             "checkpoint": checkpoints.current(ctx) is not None,
             "vectors": vectors.coverage(ctx, ctx.view("everywhere")).to_dict(),
             "repository_rules": len(rules),
-            "sync": synced and synced.to_dict(),
         }
 
 

@@ -45,7 +45,12 @@ def handle(
     )
     ctx = where_chosen(ctx)
     if ctx.server is None:
-        return _handle(ctx, event, log, owed=False)
+        text = _handle(ctx, event, log, owed=False)
+        if event.moment in ("start", "stop", "end"):
+            from memstrata.transfer.sync.automatic import start_sync
+
+            start_sync(ctx)
+        return text
     from memstrata.agents.hooks import patience
 
     with patience.bounded(ctx, ctx.server, event) as owed:
@@ -91,10 +96,6 @@ def _answer(ctx: Context, event: Event) -> str:
         from memstrata.learning import learner
 
         learner.close_conversation(ctx, event.conversation)
-    if event.moment in ("start", "stop", "end"):
-        from memstrata.transfer.sync.automatic import start_sync
-
-        start_sync(ctx)
     if event.moment == "start":
         return _start(ctx, injector, event)
     if event.moment == "compact":

@@ -38,7 +38,7 @@ def stored_link(ctx: Context) -> Link | None:
 
 def own_link(ctx: Context) -> Link | None:
     """None also in another owner's use of the stack, and in a backup under another name."""
-    link = stored_link(ctx)
+    link = None if ctx.server else stored_link(ctx)
     return link if link and (link.stack, link.owner) == (ctx.stack, ctx.owner) else None
 
 

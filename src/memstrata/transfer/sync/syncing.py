@@ -65,6 +65,8 @@ class SyncStatus:
 def sync(ctx: Context, folder: StrPath | None = None) -> SyncReport:
     """Exchange changes with the other machines that use `folder`, which is then remembered."""
     ctx.require_user("sync")
+    if ctx.server:
+        raise UsageError("this stack is on a server, which every machine reaches without sync")
     if folder is None and own_link(ctx) is None:
         raise UsageError("sync is not set up for this stack; name a folder: memstrata sync FOLDER")
     with _lock(ctx):
