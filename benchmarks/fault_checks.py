@@ -2,11 +2,12 @@
 
 import shutil
 import sqlite3
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fault_work import SECRET, Work, open_stack, release_for
+from fault_work import SECRET, STACK, Work, open_stack
 
 from memstrata import MemstrataError
 from memstrata.learning.doctor import doctor
@@ -17,15 +18,16 @@ UNHEALTHY = "doctor is not clean"
 EXPOSED = "purged text is still on disk"
 STUCK = "running it again does not finish the work"
 
-STACK = Path("stacks", "default.db")
-_COUNTED = ("tags", "links", "revisions", "markers", "projects", "memory_audit", "search_entries")
+_COUNTED = (
+    *("tags", "links", "revisions", "markers", "projects", "memory_audit"),
+    *("search_entries", "search_passages", "statements"),
+)
 _QUERIES = [
     "SELECT content, kind, state, revision, key, importance, tags, position, p.name"
     " FROM memories m LEFT JOIN projects p ON p.id = m.project",
     "SELECT task FROM checkpoints",
     "SELECT name FROM sqlite_master",
     "PRAGMA user_version",
-    *(f"SELECT count(*) FROM {table}" for table in _COUNTED),
 ]
 
 State = list[list[str]]
@@ -38,9 +40,10 @@ def state_of(home: Path) -> State:
     with TemporaryDirectory() as scratch:
         copy = shutil.copytree(home, Path(scratch, "home"))
         with closing(sqlite3.connect(copy / STACK)) as db:
-            if not db.execute("SELECT * FROM sqlite_master").fetchone():
+            if not (names := {name for (name,) in db.execute("SELECT name FROM sqlite_master")}):
                 return []
-            return [sorted(map(repr, db.execute(query))) for query in _QUERIES]
+            counts = [f"SELECT count(*) FROM {table}" for table in _COUNTED if table in names]
+            return [sorted(map(repr, db.execute(query))) for query in (*_QUERIES, *counts)]
 
 
 def tamper(home: Path, statement: str) -> None:
@@ -63,14 +66,17 @@ def problems_after(
     """
     problems = []
     state = state_of(home)
-    if state not in states[acknowledged : acknowledged + 1 + killed]:
-        problems.append(LOST if state in states[:acknowledged] else TORN)
     finished = acknowledged == len(states) - 1
+    if work.in_batches and not finished:
+        before, now, after = (Counter(one[0]) for one in (states[0], state, states[-1]))
+        problems += [LOST] if (before & after) - now else []
+        problems += [TORN] if now - (before | after) else []
+    elif state not in states[acknowledged : acknowledged + 1 + killed]:
+        problems.append(LOST if state in states[:acknowledged] else TORN)
     problems += _exposure(work, home) if finished else []
-    with release_for(work):
-        problems += health(folder, home)
-        if work.repeatable and not finished:
-            problems += _repeat(work, folder, home, states[-1], needed=state != states[-1])
+    problems += health(folder, home)
+    if work.repeatable and not finished:
+        problems += _repeat(work, folder, home, states[-1], needed=state != states[-1])
     return problems
 
 

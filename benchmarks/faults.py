@@ -3,8 +3,9 @@
     python benchmarks/faults.py [--kills 200] [--full-disks 40] [--rounds 20] [--seed 1] [--vectors]
 
 After each fault the stack must be exactly as an undisturbed run leaves it after the steps that
-were acknowledged, `doctor` must be clean, and running the work again must finish it. First each
-check is given damage that it must notice. Exits 1 on any problem.
+were acknowledged; work that commits in batches may have done a part. `doctor` must be clean, and
+running the work again must finish it. First each check is given damage that it must notice. Exits 1
+on any problem.
 
 The seed fixes the data and how far into the work each fault comes; the scheduler adds its own
 jitter. A kill leaves the system's cache intact, so this says nothing of a power cut. POSIX only.
@@ -29,7 +30,7 @@ from typing import NamedTuple
 
 import fault_checks as checks
 import fault_crowd as crowding
-from fault_work import SECRET, WORKS, Work, open_stack, prepare, release_for
+from fault_work import SECRET, WORKS, Work, open_stack, prepare
 
 from memstrata import MemstrataError
 
@@ -40,6 +41,8 @@ PRELOADED = [
     "transfer.restoring",
     "transfer.merging",
     "learning.doctor",
+    "learning.learner",
+    "recall.reindex",
 ]
 
 
@@ -51,7 +54,7 @@ class Run(NamedTuple):
 
 
 def child(work: Work, folder: Path, home: Path, pipe: Connection, most_bytes: int | None) -> None:
-    with release_for(work), open_stack(folder, home) as m:
+    with open_stack(folder, home) as m:
         if most_bytes is not None:
             resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
         pipe.send("started")
@@ -70,16 +73,14 @@ class Trials:
         self.problems: list[str] = []
         self.reset()
         self.states = [checks.state_of(self.home)]
-        with release_for(work), open_stack(folder, self.home) as m:
+        with open_stack(folder, self.home) as m:
             work.run(m, folder, lambda: self.states.append(checks.state_of(self.home)))
             self.largest = max(path.stat().st_size for path in self.home.glob("stacks/*"))
 
     def reset(self) -> None:
         if self.home.exists():
             shutil.rmtree(self.home)
-        shutil.copytree(self.folder / "start", self.home)
-        if self.work.starts_empty:
-            shutil.rmtree(self.home / "stacks")
+        shutil.copytree(self.folder / self.work.start, self.home)
 
     def run(self, *, kill_after: float | None = None, most_bytes: int | None = None) -> Run:
         self.reset()
@@ -139,7 +140,7 @@ def sabotage(folder: Path) -> Iterator[tuple[str, list[str]]]:
     yield checks.LOST, purge.check(1)
     for problem, statement in {
         checks.TORN: "UPDATE memories SET state = 'archived' WHERE seq = 45",
-        checks.UNHEALTHY: "DELETE FROM search_entries WHERE seq = 1",
+        checks.UNHEALTHY: "DELETE FROM search_passages WHERE memory = 1",
         checks.STUCK: "DELETE FROM tags WHERE tag = 'secret'",
     }.items():
         purge.reset()
@@ -148,6 +149,15 @@ def sabotage(folder: Path) -> Iterator[tuple[str, list[str]]]:
     run = purge.run()
     checks.tamper(purge.home, f"UPDATE memories SET source = '{SECRET}' WHERE seq = 1")
     yield checks.EXPOSED, purge.check(run.acknowledged)
+    learning = Trials(next(work for work in WORKS if work.name == "learning"), folder)
+    for problem, statement in {
+        checks.LOST: "DELETE FROM memories WHERE seq = 1",
+        checks.TORN: "UPDATE memories SET content = 'Half' WHERE source = 'learned'",
+        checks.STUCK: "DELETE FROM statements",
+    }.items():
+        learning.run()
+        checks.tamper(learning.home, statement)
+        yield problem, learning.check(0)
 
 
 def sabotage_crowd(folder: Path, crowd: crowding.Crowd) -> Iterator[tuple[str, list[str]]]:
