@@ -1,5 +1,6 @@
 """Many writers and readers at once, on a stack that none of them has created yet."""
 
+import logging
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor, wait
 from contextlib import suppress
@@ -56,6 +57,7 @@ def whole_pairs(m: Memstrata) -> bool:
 
 
 def _meet(together: Barrier) -> None:
+    logging.disable()  # Each would say many times that it waits.
     together.wait(timeout=300)
 
 

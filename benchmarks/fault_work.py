@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memstrata import Memstrata
+from memstrata.capture.ingest import ingest
 from memstrata.learning import learner
 
 SECRET = "plumcanary"
@@ -133,7 +134,7 @@ def _ingest(m: Memstrata, folder: Path, done: Done) -> None:
         if step == "storing":
             done()
 
-    m.ingest(folder / "talk.jsonl", progress=progress)
+    ingest(m._ctx, folder / "talk.jsonl", progress=progress)
 
 
 def _import(m: Memstrata, folder: Path, done: Done) -> None:
