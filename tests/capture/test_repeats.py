@@ -36,6 +36,22 @@ def test_each_turn_is_stored_once_however_it_comes(ctx, calls):
         assert give(ctx, texts) == TALK
 
 
+@pytest.mark.parametrize(
+    "calls",
+    [
+        [["yes"], ["no"], ["yes"]],
+        [["Plan the trip", "Done"], ["Go on?", "yes"], ["Book it", "Booked"], ["Go on?", "yes"]],
+    ],
+    ids=["the first word", "a whole exchange"],
+)
+def test_what_recurs_word_for_word_is_kept(ctx, calls):
+    for texts in calls:
+        stored = give(ctx, texts)
+        assert give(ctx, texts) == stored
+    assert stored == [text for texts in calls for text in texts]
+    assert give(ctx, stored) == stored
+
+
 def test_an_exchange_with_an_erased_message_can_be_given_again(ctx):
     give(ctx, ["Hello", "Your PIN?", "It is 4417", "Thanks"])
     with ctx.store.write():

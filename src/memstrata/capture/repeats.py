@@ -11,9 +11,12 @@ from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.redaction import redact
 from memstrata.domain.view import Filter
 from memstrata.formats.sources.entry import Entry, stored_name
+from memstrata.text.small_talk import has_subject
 
 _TOPIC = "replays"
-"""For a conversation that is being given again a message at a time: its length, and how far."""
+"""For a conversation that is being given again in parts: its length, and the last part's span."""
+_LONGEST_SAID_AGAIN = 2
+"""Messages. An exchange may well recur word for word, and a longer run hardly."""
 
 
 def not_captured(intake: Intake, entries: Iterable[Entry]) -> Iterator[Entry]:
@@ -81,31 +84,44 @@ def _said_before(intake: Intake, start: list[Entry], is_all: bool) -> Counter[st
         return Counter()
     # The further parts of a long message have a `#` in their ref.
     stored = [_split(one.ref) for one in _messages(intake, name) if one.ref and "#" not in one.ref]
-    given = [_split(entry.ref)[0] for entry in start]
-    at = _place(intake, name, [words for words, _ in stored], given)
+    at = _place(intake, name, [words for words, _ in stored], start)
     return Counter(dict(stored[:at]))
 
 
-def _place(intake: Intake, name: str, stored: list[str], given: list[str]) -> int:
+def _place(intake: Intake, name: str, stored: list[str], start: list[Entry]) -> int:
     """Where in the stored conversation the given messages start. At its end, they are all new."""
     from difflib import SequenceMatcher
 
+    given = [_split(entry.ref)[0] for entry in start]
     run = SequenceMatcher(None, given, stored, autojunk=False).find_longest_match()
+    if run.size == len(given) <= _LONGEST_SAID_AGAIN:
+        return _place_of_known(intake, name, stored, given, start[0].text)
     if run.size != 1:
         return max(0, run.b - run.a) if run.size else len(stored)
-    if len(given) > 1:
-        # The whole conversation again, with edits between its first message and another.
-        if given[0] == stored[0] and not {*stored}.isdisjoint(given[1:]):
-            return 0
-        return len(stored) - (given[0] == stored[-1])
+    # The whole conversation again, with edits between its first message and another.
+    if given[0] == stored[0] and not {*stored}.isdisjoint(given[1:]):
+        return 0
+    return len(stored) - (given[0] == stored[-1])
+
+
+def _place_of_known(
+    intake: Intake, name: str, stored: list[str], given: list[str], first_text: str
+) -> int:
+    """They are new unless they go on with a replay, repeat the last call, or begin a replay."""
     ctx, key = intake.ctx, digest(f"{intake.ctx.owner}\0{name!a}")
-    length, reached = ctx.store.state.get(_TOPIC, key) or (0, 0)
-    places = [reached if length == len(stored) else 0, 0, len(stored) - 1]
-    at = next((at for at in places if stored[at : at + 1] == given), len(stored))
-    if at < len(stored):
-        with ctx.store.write():
-            ctx.store.state.set(_TOPIC, key, (len(stored), at + 1), ctx.now())
-    return at
+    length, began, reached = ctx.store.state.get(_TOPIC, key) or (0, 0, 0)
+    replaying = range(reached, began - 1, -1) if length == len(stored) else ()
+    places = (*replaying, len(stored) - len(given), 0)
+    at = next((at for at in places if stored[at : at + len(given)] == given), None)
+    if at is None:
+        return len(stored)
+    # A lone `yes` is likelier said again than the start of a replay, though it may be that too.
+    is_new = at == 0 < len(stored) - 1 and len(given) == 1 and not has_subject(first_text)
+    with ctx.store.write():
+        ctx.store.state.set(
+            _TOPIC, key, (len(stored) + is_new, at + is_new, at + len(given)), ctx.now()
+        )
+    return len(stored) if is_new else at
 
 
 def _split(ref: str) -> tuple[str, int]:
