@@ -10,6 +10,7 @@ from memstrata.domain.private_details import mentions, private_details
         ("Tel. 06 12 34 56 78", "son numéro : +33612345678"),
         ("call 555-0134", "I tried 555 0134 12 times"),
         ("card 4111 1111 1111 1234", "4111-1111-1111-1234 expires soon"),
+        ("IBAN DE89 3704 0044 0532 0130 00", "account DE89370400440532013000"),
         ("Write to Mira.K@example.org", "her mail (mira.k@example.org) bounced"),
         ("I live at 12 Elm Street", "Deliver to 12 elm st., rear door"),
         ("Wohnt in der Lindenstraße 7", "Lindenstr. 7, zweiter Stock"),

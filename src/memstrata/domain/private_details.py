@@ -10,7 +10,7 @@ _LOCAL_DIGITS = 7
 
 _DATE = re.compile(r"(?<![\d./-])(\d{4}([./-])\d\d?\2\d\d?|\d\d?([./-])\d\d?\3\d{4})(?![./-]?\d)")
 _NUMBER = re.compile(r"\d+(?:[ ().\u2010-\u2015/-]{1,3}\d+){0,8}")
-_QUANTITY = re.compile(r"\d+\.\d+|.*000")
+_QUANTITY = re.compile(r"\d+\.\d+|.{0,10}000")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _ADDRESS = re.compile(
     r"\b(\d{1,5}[a-z]?),? (\w{2,30})(?: \w{2,30})? (?:street|st|road|rd|avenue|ave|lane|ln|blvd)\b"
