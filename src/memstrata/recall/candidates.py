@@ -91,37 +91,41 @@ class Candidate:
         return bool(self.talk) and whole and self.entry.substance <= len(self.matches)
 
 
-def relate(query: Query, pool: Sequence[Candidate]) -> None:
-    """Fill in what each candidate is relative to the others, and choose its best passage."""
-    read = [passage for found in pool for passage in found.passages]
-    if not read:
-        return
-    usual = sum([passage.entry.substance for passage in read]) / len(read) or 1
-    scores = {
-        one: bm25(query, one.matches, one.entry.substance / usual) if one.matches else 0.0
-        for one in read
-    }
-    best = max(scores.values()) or 1
-    closest = max([passage.similarity or 0.0 for passage in read]) or _A_GOOD_MATCH
+class Yardstick:
+    """The best of the passages that a query found first, against which all are measured."""
 
-    def meaning(passage: Match) -> float:
-        guess = closest * scores[passage] / best
-        return max(0.0, guess if passage.similarity is None else passage.similarity)
+    def __init__(self, query: Query, read: Sequence[Match]) -> None:
+        self._query = query
+        self._usual = sum([one.entry.substance for one in read]) / (len(read) or 1) or 1
+        self._scores = {one: self._score(one) for one in read}
+        self._best = max(self._scores.values(), default=0) or 1
+        self._closest = max([one.similarity or 0.0 for one in read], default=0) or _A_GOOD_MATCH
+        self._talks: dict[str, dict[int, Candidate]] = {}
 
-    def fit(passage: Match) -> tuple[float, int]:
-        words = _WORDS_AGAINST_MEANING * scores[passage] / best
-        return meaning(passage) + words, -passage.entry.start
-
-    talks: dict[str, dict[int, Candidate]] = {}
-    for found in pool:
+    def measure(self, found: Candidate) -> None:
+        """Choose its best passage, and fill in what it is relative to the others."""
         own = found.passages
-        chosen = max(own, key=fit) if len(own) > 1 else own[0]
+        chosen = max(own, key=self._fit) if len(own) > 1 else own[0]
         found.choose(chosen)
-        found.keywords, found.meaning = scores[chosen] / best, meaning(chosen)
+        found.keywords, found.meaning = self._values(chosen)
         found.held = {term for passage in own for term in passage.matches}
         if found.entry.conversation is not None and found.entry.kind == "raw":
-            found.talk = talks.setdefault(found.entry.conversation, {})
+            found.talk = self._talks.setdefault(found.entry.conversation, {})
             found.talk[found.entry.position] = found
+
+    def _fit(self, passage: Match) -> tuple[float, int]:
+        words, meaning = self._values(passage)
+        return meaning + _WORDS_AGAINST_MEANING * words, -passage.entry.start
+
+    def _values(self, passage: Match) -> tuple[float, float]:
+        words = min(1.0, (self._scores.get(passage) or self._score(passage)) / self._best)
+        similarity = passage.similarity
+        return words, max(0.0, self._closest * words if similarity is None else similarity)
+
+    def _score(self, passage: Match) -> float:
+        if not passage.matches:
+            return 0.0
+        return bm25(self._query, passage.matches, passage.entry.substance / self._usual)
 
 
 def bm25(query: Query, matches: Mapping[str, int], relative_length: float = 1.0) -> float:

@@ -14,7 +14,7 @@ from memstrata.domain.passage import Entry, Voice
 from memstrata.domain.strength import curve_of
 from memstrata.domain.view import Filter
 from memstrata.recall import later, ranking
-from memstrata.recall.candidates import CONTEXT_REACH, Candidate, Match, relate
+from memstrata.recall.candidates import CONTEXT_REACH, Candidate, Match, Yardstick
 from memstrata.recall.query import Query, read_query, speakers_among, terms_of, topic_of
 from memstrata.recall.vectors import unsaved
 from memstrata.store.index import UNEMBEDDED
@@ -63,12 +63,16 @@ class Pool:
         self._wanted, self._limit, self._least, self._skipped = wanted, limit, least, skipped
         self._embedder, self._model = embedder, embedder.tag if embedder else UNEMBEDDED
         self._found: dict[int, Candidate] = {}
+        self._unmeasured: dict[Candidate, None] = {}
+        self._yardstick: Yardstick | None = None
         self._read: dict[int, Entry | None] = {}
         self._vector: bytes | None = None
         self._unsaved = unsaved(ctx) if embedder else {}
         self._keywords = Keywords(self._index)
         self.shelves = self._index.shelves(wanted)
         self._sizes = {shelf.first // ROOM: shelf.size for shelf in self.shelves}
+        self._spoken = [shelf for shelf in self.shelves if shelf.voice != Voice.RECORD]
+        self._said = sum(shelf.size for shelf in self.shelves if shelf.voice == Voice.PERSON)
         self._embedding: Future[bytes] | None = None
         self.query = self._understand(ctx, text)
 
@@ -92,24 +96,25 @@ class Pool:
         leaders = ranking.leaders(self.query, self.candidates(), max(LEADERS, self._limit))
         messages = [found.entry.memory for found in leaders if found.talk]
         answers = self._index.answers(messages)
-        self._take(self._index.around(messages, CONTEXT_REACH, answers.values()), wanted)
+        # People spread one thought over several messages, and an agent's turn is one exchange.
+        reach = CONTEXT_REACH if any(found.among_people for found in leaders) else 1
+        self._take(self._index.around(messages, reach, answers.values()), wanted)
         for request, answer in answers.items():
             if answer in self._found:
                 self._found[answer].answers = self._found[request]
         return self.candidates()
 
     def candidates(self) -> list[Candidate]:
-        pool = list(self._found.values())
-        unscored = {
-            passage: passage.entry.vector
-            for found in pool
-            for passage in found.passages
-            if passage.entry.vector and passage.similarity is None
-        }
+        """All that were gathered, once those with new passages are measured."""
+        read = [passage for found in self._unmeasured for passage in found.passages]
+        unscored = {one: one.entry.vector for one in read if one.entry.vector}
         for passage, likeness in zip(unscored, self._likeness([*unscored.values()]), strict=False):
             passage.similarity = likeness
-        relate(self.query, pool)
-        return pool
+        self._yardstick = self._yardstick or Yardstick(self.query, read)
+        for found in self._unmeasured:
+            self._yardstick.measure(found)
+        self._unmeasured.clear()
+        return list(self._found.values())
 
     def add_later(self, hits: Iterable[Candidate]) -> list[Candidate]:
         """Look for what may have changed these since, and return the candidates that this adds.
@@ -117,10 +122,10 @@ class Pool:
         A later word often has none of the query's: `we're dropping Stripe` has no `payment`.
         """
         known = set(self._found)
-        spoken = [shelf for shelf in self.shelves if shelf.voice != Voice.AGENT]
+        stated = [shelf for shelf in self.shelves if shelf.voice != Voice.AGENT]
         for hit in hits:
             words = sorted(later.words_of(hit), key=lambda term: (-len(term), term))[:_LATER_TERMS]
-            for shelf in spoken if words else ():
+            for shelf in stated if words else ():
                 seqs = self._index.holding([CHANGE_MARK], words, shelf, self._wanted, _LATER)
                 if vector := hit.entry.vector:
                     seqs += self._index.nearest(self._model, vector, shelf, self._wanted, _LATER)
@@ -154,7 +159,7 @@ class Pool:
     def _understand(self, ctx: Context, text: str) -> Query:
         terms, embedder = terms_of(text), self._embedder
         count = partial(self._keywords.frequencies, among=self.shelves)
-        speakers = speakers_among(terms, count)
+        speakers = speakers_among(terms, partial(self._keywords.frequencies, among=self._spoken))
         # A query of punctuation alone would get a vector, but has no meaning.
         self._embedding = (
             embedder.start_query(topic_of(text, speakers)) if embedder and terms else None
@@ -216,13 +221,20 @@ class Pool:
     def _add(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
             if (found := self._found.get(entry.memory)) is None:
-                first = Match(self.query, entry)
-                size = self._sizes[entry.seq // ROOM]
-                self._found[entry.memory] = Candidate(first, self._strength(entry), size)
+                # What was learned from messages is the best of as many as they are.
+                learned = entry.conversation is not None and entry.kind != "raw"
+                size = max(self._sizes[entry.seq // ROOM], self._said if learned else 0)
+                found = Candidate(Match(self.query, entry), self._strength(entry), size)
+                self._found[entry.memory] = found
             elif all(passage.entry is not entry for passage in found.passages):
                 found.passages.append(Match(self.query, entry))
+            else:
+                continue
+            self._unmeasured[found] = None
 
     def _strength(self, entry: Entry) -> float:
+        if entry.half_life is None and entry.kind != "long_term":
+            return min(1.0, entry.level)  # Most never fade, and a search reads hundreds.
         return curve_of(entry.vitals, self._decay(entry.project)).at(self.query.now.timestamp())
 
     def _likeness(self, vectors: Sequence[bytes]) -> list[float]:

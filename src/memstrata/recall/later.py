@@ -90,20 +90,20 @@ def _judged(
     similarity: float | None,
     least: float,
 ) -> Later | None:
-    if _of_two_packages(query, old.entry.note, new.entry.note):
-        return None
     form = new.entry.traits
     changes = bool(form & traits.REVISES)
-    if similarity is not None and similarity < least and not changes:
+    # `Actually, make it Friday` names no subject: it is about what its speaker said last.
+    said_next = changes and not old.by_agent and old in map(new.neighbour, (-1, -2))
+    if similarity is not None and similarity + _FOR_A_CHANGE * changes < least and not said_next:
+        return None
+    if _of_two_packages(query, old.entry.note, new.entry.note):
         return None
     own = words_of(new)
     if similarity is None:
         likeness = _SHARED_WORDS * len(words & own) / math.sqrt(len(words) * len(own) or 1)
     else:
         likeness = similarity - _FOREIGN_LIKENESS * query.foreign * (1 - similarity)
-    # `Actually, make it Friday` names no subject: it is about what its speaker said last.
-    said_last = not old.by_agent and old in map(new.neighbour, (-1, -2))
-    at_once = changes and len(own) <= _BRIEF_TERMS and said_last
+    at_once = said_next and len(own) <= _BRIEF_TERMS
     if at_once:
         likeness = max(likeness, _CORRECTS)
     link = likeness + _FOR_A_CHANGE * changes

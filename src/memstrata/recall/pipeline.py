@@ -4,7 +4,7 @@
 and in what they make of the result.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from memstrata.core import superseded
@@ -16,6 +16,7 @@ from memstrata.recall.candidates import Candidate
 from memstrata.recall.gathering import Pool
 from memstrata.recall.query import parts_of
 from memstrata.recall.ranking import Ranked
+from memstrata.recall.repeats import without_repeats
 
 if TYPE_CHECKING:
     from memstrata.embedding.embedder import Embedder
@@ -54,20 +55,20 @@ def recall(ctx: Context, text: str, ask: Ask, embedder: "Embedder | None") -> li
             least=ask.least_strength,
             skipped=ask.skipped,
         )
-        for item in _best(pool, ask, len(parts)):
+        for item in _best(ctx, pool, ask, len(parts)):
             rival = found.get(item.candidate.entry.memory)
             if rival is None or rival.ranked.score < item.score:
                 found[item.candidate.entry.memory] = Found(item, pool)
     return sorted(found.values(), key=lambda one: -one.ranked.score)[: ask.limit]
 
 
-def _best(pool: Pool, ask: Ask, parts: int) -> list[Ranked]:
+def _best(ctx: Context, pool: Pool, ask: Ask, parts: int) -> list[Ranked]:
     candidates = pool.gather()
     query, weights = pool.query, ranking.weights_for(candidates)
     ranked = ranking.rank(query, candidates, weights)
     judged = ranked[: _JUDGED * max(ask.limit, ask.followed, 5)]
     gate.judge(query, judged, parts)
-    best = gate.relevant(query, judged, ask.bar)[: ask.limit]
+    best = without_repeats(ctx, gate.relevant(query, judged, ask.bar), ask.limit)
     # A query that names a past time asks what held then, not what holds now.
     if not best or query.only_period or (query.period and query.period.end < query.now):
         return best
@@ -76,8 +77,9 @@ def _best(pool: Pool, ask: Ask, parts: int) -> list[Ranked]:
     for added in pool.add_later([item.candidate for item in best[: ask.followed]]):
         if added.entry.wording is None or added.entry.wording not in wordings:
             wordings.add(added.entry.wording)
-            [known[added]] = ranking.rank(query, [added], ranking.UNFITTED)
-    return ranking.best_first(_with_later_words(pool, best, known, ask))
+            known[added] = ranking.unranked(added)
+    brought = ranking.best_first(_with_later_words(pool, best, known, ask))
+    return best if brought == best else without_repeats(ctx, brought, ask.limit)
 
 
 def _with_later_words(
@@ -103,11 +105,10 @@ def _later_on(
     pool: Pool, old: Ranked, known: dict[Candidate, Ranked]
 ) -> Iterator[tuple[Ranked, bool]]:
     hit = old.candidate
-    candidates: Sequence[Ranked] = list(known.values())
-    for item in candidates:
+    for item in known.values() if hit.entry.key else ():
         if superseded.overrides(item.candidate.entry, hit.entry):
             yield item, True
             return
-    others = [item.candidate for item in candidates if later.may_follow(hit, item.candidate)]
+    others = [found for found in known if later.may_follow(hit, found)]
     for one in later.later_words(pool.query, hit, others, pool.likeness(hit, others)):
         yield known[one.found], one.leads

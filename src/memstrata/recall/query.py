@@ -105,13 +105,10 @@ def terms_of(text: str) -> list[str]:
 
 
 def speakers_among(terms: Sequence[str], count: Counting) -> tuple[str, ...]:
-    spoken = count([SPEAKER_MARK + term for term in terms])
     about_speech = not term_set(english.SPEECH_VERBS).isdisjoint(terms)
-    return tuple(
-        term
-        for term in terms
-        if spoken[SPEAKER_MARK + term] and (about_speech or term not in term_set(english.ROLES))
-    )
+    names = [term for term in terms if about_speech or term not in term_set(english.ROLES)]
+    spoken = count([SPEAKER_MARK + name for name in names])
+    return tuple(name for name in names if spoken[SPEAKER_MARK + name])
 
 
 def topic_of(text: str, speakers: Sequence[str]) -> str:

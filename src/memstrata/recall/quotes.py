@@ -16,9 +16,9 @@ from memstrata.recall.candidates import Candidate
 from memstrata.recall.gate import Bar
 from memstrata.recall.pipeline import Ask, Found, recall
 from memstrata.recall.ranking import SCALE
-from memstrata.recall.repeats import without_repeats
 from memstrata.recall.threads import thread_end
 from memstrata.text import traits
+from memstrata.text.passages import PROSE_SIZE
 
 _MOST_HITS = 10
 _FOLLOWED = 4
@@ -28,11 +28,12 @@ _NEAR_THE_BEST = 5.0 / SCALE
 _EMBEDDED_FIRST = 64
 """Passages: a fraction of a second's work."""
 _RELATED = 0.2
+_DRIFTED = 0.15
 _SAYS_SOMETHING = 4
 """Terms, in an answer."""
 _TELLING = traits.SPECIFIC | traits.REVISES
 _HITS_BEFORE_A_TURN = 2.5
-"""The rest of a hit's turn is added only after this many more hits."""
+"""The rest of a hit's turn is added only after this many more hits, for each place."""
 
 
 def quotes_for(
@@ -42,12 +43,12 @@ def quotes_for(
     ask = Ask(Filter(view=team_rules.current_view(ctx)), _MOST_HITS, WEAK, bar, _FOLLOWED, skipped)
     embedder = vectors.ready_for_search(ctx, _EMBEDDED_FIRST)
     with ctx.store.snapshot():
-        found = without_repeats(ctx, recall(ctx, text, ask, embedder))
+        found = recall(ctx, text, ask, embedder)
         groups: list[tuple[float, Group]] = []
         for place, hit in enumerate(_strongest(found)):
             own, rest = _Quoter(ctx, hit).quotes(followed=place < _FOLLOWED)
             groups.append((place, Group(place, own)))
-            groups.append((place + _HITS_BEFORE_A_TURN, Group(place, own + rest)))
+            groups.append(((place + 1) * _HITS_BEFORE_A_TURN, Group(place, own + rest)))
     return [group for _, group in sorted(groups, key=lambda pair: pair[0]) if group.quotes]
 
 
@@ -144,6 +145,11 @@ class _Quoter:
         end = thread_end(self._ctx, hit.memory)
         seqs = self._ctx.store.memories.seqs(memory.id for memory in end)
         read = self._pool.read_whole(seqs[memory.id] for memory in end)
+        closest = max([found.meaning for found in read.values()], default=0.0)
+        if closest < self._hit.candidate.meaning - _DRIFTED and not any(
+            len(memory.content) <= PROSE_SIZE or made_edits(memory) for memory in end
+        ):
+            return []  # A long discussion has moved on to something else.
         telling = [
             found
             for found in read.values()

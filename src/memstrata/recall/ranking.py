@@ -165,12 +165,18 @@ def rank(query: Query, pool: Pool, weights: Weights) -> list[Ranked]:
         distinct.setdefault(item.candidate.entry.wording or item.candidate.entry.memory, item)
     before: Counter[str | int] = Counter()
     for item in distinct.values():
-        source = item.candidate.entry.conversation or item.candidate.entry.memory
+        entry = item.candidate.entry
+        source = (item.candidate.talk and entry.conversation) or entry.memory
         # People take several short messages to say what an agent's turn says in one.
         before[source] = 1 if item.candidate.among_people else before[source] + 1
         item.variety = _FOR_VARIETY * math.log(_CROWD / min(_CROWD, before[source])) / SCALE
         item.score += item.variety
     return best_first(list(distinct.values()))
+
+
+def unranked(found: Candidate) -> Ranked:
+    """For one that is given only as the later word on another."""
+    return Ranked(found, 0.0, ({}, ()))
 
 
 def best_first(ranked: list[Ranked]) -> list[Ranked]:

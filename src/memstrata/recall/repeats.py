@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 from memstrata.core.context import Context
 from memstrata.domain.memory import LEARNED, Memory
-from memstrata.recall.pipeline import Found
-from memstrata.recall.ranking import Ranked
+from memstrata.recall.ranking import Ranked, best_first
 
 
-def without_repeats(ctx: Context, hits: Sequence[Found]) -> list[Found]:
+def without_repeats(ctx: Context, ranked: Sequence[Ranked], limit: int) -> list[Ranked]:
     """The message stays, unless the user has confirmed the memory. It takes the better place."""
-    if all(hit.ranked.candidate.entry.kind == "raw" for hit in hits):
-        return list(hits)
-    stored = ctx.store.memories.by_seq(hit.ranked.candidate.entry.memory for hit in hits)
-    memories = {hit.ranked: stored[hit.ranked.candidate.entry.memory] for hit in hits}
+    hits = ranked[: 2 * limit]
+    entries = {hit: hit.candidate.entry for hit in hits}
+    taught = {one.conversation for one in entries.values() if one.kind != "raw"} - {None}
+    seqs = {hit: one.memory for hit, one in entries.items() if one.conversation in taught}
+    stored = ctx.store.memories.by_seq(seqs.values())
+    memories = {hit: stored[seq] for hit, seq in seqs.items()}
     stand_ins: dict[Ranked, Ranked] = {}
     for learned, memory in memories.items():
         source = next((one for one, said in memories.items() if _repeats(memory, said)), None)
@@ -25,13 +26,13 @@ def without_repeats(ctx: Context, hits: Sequence[Found]) -> list[Found]:
         kept.lift_to(gone.score)
         kept.odds = max(kept.odds, gone.odds)
         kept.later = kept.later or gone.later
-    left = [hit for hit in hits if hit.ranked not in stand_ins]
-    for item in (hit.ranked for hit in left):
+    left = [hit for hit in hits if hit not in stand_ins]
+    for item in left:
         later = dict.fromkeys(stand_ins.get(one, one) for one in item.later)
         item.later = [one for one in later if one is not item]
         newer = item.corrected_by and stand_ins.get(item.corrected_by, item.corrected_by)
         item.corrected_by = None if newer is item else newer
-    return sorted(left, key=lambda hit: -hit.ranked.score)
+    return best_first(left)[:limit]
 
 
 def _repeats(memory: Memory, message: Memory) -> bool:

@@ -18,7 +18,6 @@ from memstrata.domain.view import Filter
 from memstrata.recall import gate, vectors
 from memstrata.recall.pipeline import Ask, recall
 from memstrata.recall.ranking import Evidence, Hit
-from memstrata.recall.repeats import without_repeats
 
 _STATES: tuple[State, ...] = ("active", "archived")
 
@@ -53,13 +52,7 @@ def search(
     ask = Ask(wanted, limit, least)
     embedder = vectors.ready_for_search(ctx, vectors.SMALL_BACKLOG, scope) if semantic else None
     with ctx.store.snapshot():
-        found_first = recall(ctx, text, ask, embedder)
-        best = without_repeats(ctx, found_first)
-        if len(best) < limit == len(found_first):
-            more = without_repeats(ctx, recall(ctx, text, ask._replace(limit=2 * limit), embedder))
-            taken = {one.ranked.candidate.entry.memory for one in found_first}
-            best += [one for one in more if one.ranked.candidate.entry.memory not in taken]
-        ranked = [one.ranked for one in without_repeats(ctx, best)[:limit]]
+        ranked = [found.ranked for found in recall(ctx, text, ask, embedder)]
         stored = ctx.store.memories.by_seq(item.candidate.entry.memory for item in ranked)
     memories = list(stored.values())
     is_use = track_access and state == "active"

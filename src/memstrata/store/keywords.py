@@ -1,8 +1,8 @@
 """The passages that hold the most of a query's terms, at a cost that stays level as a stack grows.
 
 A database's own ranking scores every match of every term, which common words make slow. Here a
-passage with a rare term gets its exact weight. Those with common terms alone are found newest
-first, from the ones that hold all of them down to the ones that hold any.
+passage is weighed by its rare terms and the rarest of its common ones. Those with common terms
+alone are found newest first, from the ones that hold all of them down to the ones that hold any.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +14,9 @@ from memstrata.store.shelves import Shelf
 
 COMMON = 400
 """A term that this many of a shelf's passages hold is never read in full."""
-_MOST_COMMON_TERMS = 6
+_MOST_COMMON_TERMS = 4
+_TIE_BREAKERS = 2
+"""The common terms that help to choose among the passages with a rare one."""
 
 
 class Keywords:
@@ -51,7 +53,7 @@ class Keywords:
                 rare.append(term)
                 _credit(scores, holders, weights[term])
         del common[_MOST_COMMON_TERMS:]
-        for term in common if rare else ():
+        for term in common[:_TIE_BREAKERS] if len(scores) > limit else ():
             holders = self._index.holding([term], rare, shelf, Filter(states=()), COMMON)
             _credit(scores, holders, weights[term])
         found = self._index.wanted_among(_best_first(scores), wanted, limit)

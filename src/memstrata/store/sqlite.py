@@ -31,6 +31,7 @@ MIGRATIONS: list[schema.Migration] = [
 ]
 
 _NO_FILE = -1
+_CACHE_KIB = 16_000
 _POLL = 0.05
 """Seconds for one try at the write lock. SQLite's own pauses grow, and Ctrl-C cannot end them."""
 _LONGEST_RUN = 0.5
@@ -216,6 +217,7 @@ class SqliteDatabase(Database):
                 self._migrate(connection)
             # Sorting and VACUUM must not spill memory text into the system's temporary folder.
             connection.execute("PRAGMA temp_store = MEMORY")
+            connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
         except BaseException:
             connection.close()
             raise
