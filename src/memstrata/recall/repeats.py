@@ -37,6 +37,8 @@ def without_repeats(ctx: Context, ranked: Sequence[Ranked], limit: int) -> list[
 
 def _repeats(memory: Memory, message: Memory) -> bool:
     """A command that worked is in no message's text, and nor is a rule that was reworded."""
-    if memory.source != LEARNED or message.id not in memory.derived_from:
+    if memory.source != LEARNED or message.kind != "raw":
         return False
-    return memory.kind == "episode" or memory.content.casefold() in message.content.casefold()
+    if memory.kind == "episode":
+        return message.id in memory.derived_from
+    return memory.content.casefold() in message.content.casefold()
