@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fault_work import SECRET, STACK, Work, open_stack
+from fault_work import SECRET, SHARED, STACK, Work, open_stack
 
 from memstrata import MemstrataError
 from memstrata.learning.doctor import doctor
@@ -87,7 +87,17 @@ def _repeat(work: Work, folder: Path, home: Path, end: State, *, needed: bool) -
                 work.run(m, folder, lambda: None)
     except MemstrataError as error:
         return [f"{STUCK}: {error}"]
+    if work.name == "sync":
+        return [] if state_of(home)[0] == _sent(folder, home) == end[0] else [STUCK]
     return _exposure(work, home) if state_of(home) == end else [STUCK]
+
+
+def _sent(folder: Path, home: Path) -> list[str]:
+    """The memories that a new machine gets from the sync folder."""
+    with TemporaryDirectory() as new:
+        with open_stack(folder, Path(new)) as m:
+            m.sync(shutil.copytree(home / SHARED, Path(new, SHARED)))
+        return state_of(Path(new))[0]
 
 
 def _exposure(work: Work, home: Path) -> list[str]:

@@ -1,6 +1,5 @@
 """Many writers and readers at once, on a stack that none of them has created yet."""
 
-import logging
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor, wait
 from contextlib import suppress
@@ -57,7 +56,6 @@ def whole_pairs(m: Memstrata) -> bool:
 
 
 def _meet(together: Barrier) -> None:
-    logging.disable()  # Each would say many times that it waits.
     together.wait(timeout=300)
 
 

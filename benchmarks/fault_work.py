@@ -4,6 +4,7 @@ Each piece of work calls `done()` after every step that must be whole or absent.
 """
 
 import json
+import logging
 import random
 import shutil
 import sqlite3
@@ -13,12 +14,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from memstrata import Memstrata
+from memstrata import Memstrata, MemstrataError
 from memstrata.capture.ingest import ingest
 from memstrata.learning import learner
 
 SECRET = "plumcanary"
 STACK = Path("stacks", "default.db")
+SHARED = "shared"
+"""The sync folder. It lies in the home folder, so that each trial gets a fresh copy."""
 FORMAT_1 = Path(__file__).parent.parent / "tests" / "fixtures" / "upgrade" / "format-1.db"
 Done = Callable[[], None]
 
@@ -35,6 +38,7 @@ class Work(NamedTuple):
 
 
 def open_stack(folder: Path, home: Path, project: str = "shop") -> Memstrata:
+    logging.disable()  # Its warnings would drown the results.
     return Memstrata("default", folder / project, home, owner="tester", database_url="")
 
 
@@ -60,8 +64,13 @@ def prepare(folder: Path, seed: int) -> None:
             other.remember(sentence(), key=f"shop-{number}")
             other.note(sentence(), derived_from=[other.raw(sentence()).id])
         other.export(folder / "export.json")
+        shutil.copytree(folder / "used", folder / "behind")
+        other.records.forget([memory.id for memory in other.list(scope="everywhere", tags=["n0"])])
+        other.sync(folder / "behind" / SHARED)
     said = ({"conversation": f"talk{n // 50}", "id": n, "text": sentence()} for n in range(500))
     (folder / "talk.jsonl").write_text("".join(json.dumps(one) + "\n" for one in said))
+    with open_stack(folder, folder / "behind") as m:
+        m.ingest(folder / "talk.jsonl", embed=False)
     shutil.copytree(folder / "used", folder / "empty", ignore=shutil.ignore_patterns("stacks"))
     _enlarge_format_1(folder / "format 1" / STACK)
     shutil.copytree(folder / "used", folder / "unread")
@@ -178,6 +187,13 @@ def _learn(m: Memstrata, folder: Path, done: Done) -> None:
     done()
 
 
+def _sync(m: Memstrata, folder: Path, done: Done) -> None:
+    """It takes in another machine's edits and erasures, and sends what is new here."""
+    if problems := m.sync(m._ctx.folders.data / SHARED).problems:
+        raise MemstrataError(problems[0])
+    done()
+
+
 WORKS = [
     Work("writes", _writes, repeatable=False),
     Work("ingest", _ingest),
@@ -189,4 +205,5 @@ WORKS = [
     Work("migration", _create, "format 1"),
     Work("passages", _cut, "format 1", in_batches=True),
     Work("learning", _learn, "unread", in_batches=True),
+    Work("sync", _sync, "behind", in_batches=True),
 ]

@@ -1,6 +1,7 @@
 """Kill memstrata in the middle of its work, fill its disk, and crowd it with writers.
 
     python benchmarks/faults.py [--kills 200] [--full-disks 40] [--rounds 20] [--seed 1] [--vectors]
+                                [--only WORK...]
 
 After each fault the stack must be exactly as an undisturbed run leaves it after the steps that
 were acknowledged; work that commits in batches may have done a part. `doctor` must be clean, and
@@ -40,6 +41,8 @@ PRELOADED = [
     "transfer.seeding",
     "transfer.restoring",
     "transfer.merging",
+    "transfer.sync.receiving",
+    "transfer.sync.sending",
     "learning.doctor",
     "learning.learner",
     "recall.reindex",
@@ -180,18 +183,21 @@ def unnoticed(trials: Iterator[tuple[str, list[str]]]) -> Iterator[str]:
 
 def measure(folder: Path, options: argparse.Namespace) -> list[str]:
     prepare(folder, options.seed)
-    problems = list(unnoticed(sabotage(folder)))
+    problems = [] if options.only else list(unnoticed(sabotage(folder)))
     print(f"\n{'':20}{'kills inside':>14}{'too late':>10}{'full disks':>12}{'problems':>10}")
-    for number, work in enumerate(WORKS):
+    works = [work for work in WORKS if work.name in options.only or not options.only]
+    for number, work in enumerate(works):
         trials, rng = Trials(work, folder), random.Random(f"{options.seed} {work.name}")
-        full = trials.fill_disk(len(range(number, options.full_disks, len(WORKS))), rng)
-        kills = trials.kill(len(range(number, options.kills, len(WORKS))), rng)
+        full = trials.fill_disk(len(range(number, options.full_disks, len(works))), rng)
+        kills = trials.kill(len(range(number, options.kills, len(works))), rng)
         problems += trials.problems
         print(
             f"{work.name:20}{kills['killed']:14}{kills['finished']:10}{full['refused']:12}"
             f"{len(trials.problems):10}",
             flush=True,
         )
+    if options.only:
+        return problems
     crowd = crowding.run_crowd(folder, folder / "crowd", options.rounds)
     problems += crowding.crowd_problems(folder, folder / "crowd", crowd)
     print(
@@ -208,6 +214,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=20, help="for each writer in the crowd")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--vectors", action="store_true", help="run the embedding model too")
+    parser.add_argument("--only", nargs="+", choices=[work.name for work in WORKS], default=[])
     options = parser.parse_args()
     for name in [name for name in os.environ if name.startswith("MEMSTRATA_")]:
         del os.environ[name]

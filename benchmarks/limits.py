@@ -279,12 +279,12 @@ def main() -> None:
     for name in [name for name in os.environ if name.startswith("MEMSTRATA_")]:
         del os.environ[name]
     os.environ["MEMSTRATA_EMBEDDER"] = "none"
-    print(f"{'':30}{'at the limit':28}just over", flush=True)
+    print(f"{'':34}{'at the limit':28}just over", flush=True)
     wrong = []
     for case in CASES:
         if any(word in case.name for word in options.words or [""]):
             at, over = (capped(case, case.limit + more, options) for more in (0, case.step))
-            print(f"{case.name:30}{at[1]:28}{over[1]}", flush=True)
+            print(f"{case.name:34}{at[1]:28}{over[1]}", flush=True)
             wrong += [] if (at[0], over[0]) == (TAKEN, REFUSED) else [case.name]
     print(f"Not as stated: {', '.join(wrong)}" if wrong else "Every limit is as stated.")
     sys.exit(bool(wrong))
