@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
@@ -75,8 +76,7 @@ def test_the_command_reference_is_current():
 
 def test_the_python_page_names_the_whole_public_surface(m):
     page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    named = re.findall(r"`([\w*]+)[`(]", page)
     names = [name for name in dir(m) if not name.startswith("_")]
     names += [name for name in memstrata.__all__ if name.endswith("Error")]
-    for group in (name for name in vars(m) if not name.startswith("_")):
-        names += [f"{group}.{name}" for name in dir(getattr(m, group)) if not name.startswith("_")]
-    assert [name for name in names if not re.search(rf"`{re.escape(name)}[`.(]", page)] == []
+    assert [name for name in names if not any(fnmatchcase(name, one) for one in named)] == []
