@@ -104,6 +104,27 @@ def test_plain_questions_about_oneself_get_their_answer(m, clock):
 
 
 @pytest.mark.embedder
+@pytest.mark.parametrize("is_user", [True, False])
+def test_a_question_that_is_stored_already_does_not_hide_its_answer(m, is_user):
+    view = m.user("ana") if is_user else m
+    view.add("I moved to Lisbon.", conversation="t1")
+    view.add("Where do I live?", conversation="t2")
+    assert "Lisbon" in str(view.context("Where do I live?"))
+
+
+@pytest.mark.embedder
+def test_a_users_earlier_questions_come_after_what_they_stated(m):
+    ana = m.user("ana")
+    ana.add("I quit the hospital and started teaching.", conversation="t1")
+    for n, question in enumerate(["What is my job?", "What is my job title?", "Is my job safe?"]):
+        ana.add(
+            [question, ("assistant", "Ask the personnel office in room 12.")], conversation=f"q{n}"
+        )
+    block = str(ana.context("What is my current job?"))
+    assert block.index("teaching") < block.index("What is my job?")
+
+
+@pytest.mark.embedder
 def test_what_is_learned_from_a_user_is_theirs_alone(m):
     m.shared.remember("Refunds take five days.")
     m.user("ana").add("Always answer me in Portuguese, from now on.")

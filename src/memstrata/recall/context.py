@@ -8,14 +8,17 @@ from memstrata.core.access import record_access
 from memstrata.core.context import Context
 from memstrata.core.remote.calls import served
 from memstrata.domain.budget import CONTEXT_BUDGET, checked_budget, tokens
-from memstrata.domain.note import Note
+from memstrata.domain.note import Group, Note
+from memstrata.domain.passage import Entry
 from memstrata.recall import gate
 from memstrata.recall.quotes import quotes_for
 from memstrata.recall.search import checked_query
 from memstrata.text.small_talk import has_subject
-from memstrata.text.traits import asks
+from memstrata.text.terms import term_set
+from memstrata.text.traits import ENDS_ASKING, asks
 
 _PERSONAL = r"\b(i|my|mine|myself|our|suggest\w*|recommend\w*)\b"
+_QUESTION_WORDS = "what where when who which why how do does did am is are was can should have"
 _PERSONAL_BAR = gate.Bar(-3.5, -5.0)
 """For end users who ask of themselves or for advice. The answer is often only faintly like the
 question, as `I support Aston Villa` is like `What's my team?`, and a wrong line costs little."""
@@ -50,10 +53,27 @@ def context(
     """The passages that bear on `query`, dated, with any later word on them, in `budget` tokens."""
     text, note = checked_query(query), Note(checked_budget(budget))
     is_personal = bool(re.search(_PERSONAL, text.lower()))
-    bar = _PERSONAL_BAR if is_personal and ctx.end_user else gate.CONTEXT
+    groups: list[Group] = []
     # `Where am I from?` is all stop words, and yet asks something.
-    groups = quotes_for(ctx, text, bar) if has_subject(text) or (is_personal and asks(text)) else []
+    if has_subject(text) or (is_personal and asks(text)):
+        personal = is_personal and ctx.end_user
+        groups = _about_the_user(ctx, text) if personal else quotes_for(ctx, text, gate.CONTEXT)
     quoted = {quote.memory.id: quote.memory for quote in note.fill(groups, lambda quote: False)}
     if track_access:
         record_access(ctx, list(quoted.values()))
     return Recalled(str(note), tuple(quoted))
+
+
+def _about_the_user(ctx: Context, text: str) -> list[Group]:
+    """What they stated comes first. Their earlier questions match better, and would hide it."""
+    questions: list[Entry] = []
+
+    def only_asks(entry: Entry) -> bool:
+        opens = entry.terms.partition(" ")[0] in term_set(_QUESTION_WORDS)
+        if is_question := bool(opens and entry.traits & ENDS_ASKING and not entry.by_model):
+            questions.append(entry)
+        return is_question
+
+    stated = quotes_for(ctx, text, _PERSONAL_BAR, only_asks)
+    asked = quotes_for(ctx, text, gate.CONTEXT) if questions else []
+    return [*stated, *(Group(len(stated) + place, quotes) for place, quotes in asked)]

@@ -1,5 +1,6 @@
 """What an agent is shown for a hit: its passage, its turn, and the later word on it."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -59,10 +60,10 @@ def _strongest(found: list[Found]) -> Iterator[Found]:
     for hit in found:
         first_record = not has_record and not hit.ranked.candidate.talk
         has_record |= first_record
-        if (
-            first_record
-            or hit.ranked.score >= best.setdefault(hit.pool, hit.ranked.score) - _NEAR_THE_BEST
-        ):
+        # An earlier copy of the question matches best of all, and says nothing of the others.
+        if not hit.ranked.candidate.repeats(hit.pool.query):
+            best.setdefault(hit.pool, hit.ranked.score)
+        if first_record or hit.ranked.score >= best.get(hit.pool, -math.inf) - _NEAR_THE_BEST:
             yield hit
 
 
