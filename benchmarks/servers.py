@@ -161,8 +161,8 @@ def connect(number: int, command: list[str], env: dict[str, str], ports: list[in
     """Clients that have each written once, with both servers' models loaded."""
     secrets = {}
     for owner, stack in product(OWNERS, STACKS):
-        create = [*command, "-s", stack, "key", "create", owner, "--json"]
-        secrets[stack, owner] = json.loads(subprocess.check_output(create, env=env))["secret"]
+        create = [*command, "-s", stack, "key", "create", owner]
+        secrets[stack, owner] = subprocess.check_output(create, env=env, text=True).strip()
     callers = list(secrets.items())
     clients = []
     for at in range(number):

@@ -13,8 +13,10 @@ from typing import TYPE_CHECKING
 
 from memstrata.domain.view import Filter
 from memstrata.store.database import Connection, marks
+from memstrata.store.filters import where
 from memstrata.store.index import UNEMBEDDED, SearchIndex
 from memstrata.store.index_tables import add_passages
+from memstrata.store.postgres_session import array
 from memstrata.store.shelves import ROOM, Shelf
 
 if TYPE_CHECKING:
@@ -82,6 +84,21 @@ class PostgresIndex(SearchIndex):
         if wanted == Filter(states=()):
             return lists.last(every, some, shelf, limit)
         return self.wanted_among(lists.last(every, some, shelf, shelf.size), wanted, limit)
+
+    def wanted_among(self, ranked: Sequence[int], wanted: Filter, limit: int) -> list[int]:
+        """The server stops at `limit`, so the narrowest filter takes two round trips."""
+        condition, params = where(wanted)
+        sql = (
+            "SELECT r.seq FROM unnest(?::bigint[]) WITH ORDINALITY r (seq, place), LATERAL ("
+            " SELECT FROM search_passages p CROSS JOIN memories m WHERE p.seq = r.seq"
+            f" AND m.seq = p.memory AND {condition} OFFSET 0) m ORDER BY r.place LIMIT ?"
+        )
+        found: list[int] = []
+        for part in (ranked[: 4 * limit], ranked[4 * limit :]):
+            if part and len(found) < limit:
+                rows = self._db.rows(sql, [array(part), *params, limit - len(found)])
+                found += [seq for (seq,) in rows]
+        return found
 
     def is_sound(self) -> bool:
         from memstrata.store.postgres_terms import agree

@@ -114,7 +114,7 @@ def _bound(params: Sequence[Any], places: list[int | slice]) -> list[object]:
 
 def array(values: Sequence[int | str | None]) -> str:
     """An array's text, which is many times quicker to make than psycopg's from a list."""
-    if all(type(value) is int for value in values):
+    if set(map(type, values)) == {int}:
         return "{" + ",".join(map(str, values)) + "}"
     escaped = (
         "NULL" if value is None else '"' + str(value).replace("\\", r"\\").replace('"', r"\"") + '"'
