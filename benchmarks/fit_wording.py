@@ -1,6 +1,6 @@
 """Fit the weights in `text/wording.json`.
 
-    python -m benchmarks.fit_wording [--write]
+    python benchmarks/fit_wording.py [--write]
 
 Each scale is a logistic regression on the model-written, model-labelled texts in `data/wording`.
 The figures that it prints are from five folds; the messages of one person stay in one fold.
@@ -43,10 +43,12 @@ def lines(*names):
     return [(line, number % FOLDS) for number, line in enumerate(read)]
 
 
-def message_clauses():
+def message_clauses(without_person):
     """The clauses of whole messages that are inside a lasting span, and those of the others."""
     lasting, passing = [], []
     for one in map(json.loads, (DATA / "messages.jsonl").read_text().splitlines()):
+        if one["person"] == without_person:
+            continue
         for start, end, _ in clauses(one["text"]):
             clause = one["text"][start:end]
             if not one["span"]:
@@ -56,9 +58,9 @@ def message_clauses():
     return lasting, passing
 
 
-def examples():
+def examples(without_person=None):
     """For each scale, the texts for which it holds and those for which it does not."""
-    lasting, passing = message_clauses()
+    lasting, passing = message_clauses(without_person)
     return {
         "lasting": (
             lines("personal", "project") + lasting,
@@ -86,7 +88,8 @@ def regression(rows, labels):
     return weights.astype(float)
 
 
-def fit(name, yes, no):
+def fit(yes, no, name=None):
+    """With a `name`, it also prints how well the scale does on texts left out."""
     texts, folds = zip(*yes, *no, strict=True)
     labels, folds = np.array([1.0] * len(yes) + [0.0] * len(no)), np.array(folds)
     found = [wording.signs(text) for text in texts]
@@ -98,13 +101,8 @@ def fit(name, yes, no):
     fitted = {}
     for form, parts in (("words", [words]), ("meaning", [words, vectors])):
         rows = np.hstack([np.ones((len(texts), 1)), *parts])
-        odds = np.zeros(len(texts))
-        for fold in range(FOLDS):
-            out = folds == fold
-            odds[out] = rows[out] @ regression(rows[~out], labels[~out])
-        for level in (0, 1, 2, 3):
-            found_share, wrong = (np.mean(odds[labels == side] > level) for side in (1, 0))
-            print(f"{name}, by {form}, over {level}: finds {found_share:.2f}, lets in {wrong:.3f}")
+        if name:
+            report(f"{name}, by {form}", rows, labels, folds)
         constant, of_words, of_vector = np.split(regression(rows, labels), [1, 1 + len(names)])
         fitted[form] = {
             "constant": round(constant[0], 2),
@@ -114,11 +112,21 @@ def fit(name, yes, no):
     return fitted
 
 
+def report(title, rows, labels, folds):
+    odds = np.zeros(len(rows))
+    for fold in range(FOLDS):
+        out = folds == fold
+        odds[out] = rows[out] @ regression(rows[~out], labels[~out])
+    for level in (0, 1, 2, 3):
+        found, wrong = (np.mean(odds[labels == side] > level) for side in (1, 0))
+        print(f"{title}, over {level}: finds {found:.2f}, lets in {wrong:.3f}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="replace the package's weights")
     write = parser.parse_args().write
-    fitted = {name: fit(name, *texts) for name, texts in examples().items()}
+    fitted = {name: fit(*texts, name) for name, texts in examples().items()}
     if write:
         weights = {"embedder": embedder().tag, **fitted}
         wording.WEIGHTS.write_text(json.dumps(weights, separators=(",", ":")) + "\n")

@@ -64,7 +64,7 @@ _CLAUSE_BREAK = re.compile(
 _JOINER = re.compile(r"(?:(?:and|but|so|also|plus|oh|ok|okay|btw|fyi|well),? )*", re.IGNORECASE)
 _ASKS = re.compile(
     r"(?:(?:can|could|would|will|do|does|did|is|are|should) (?:you|u|i|we|it|there|this|that)"
-    r"|how|what'?s?|why|which|who|where)\b(?! many times)",
+    r"|(?:(?:in|with|using) \S+,? )?how|what'?s?|why|which|who|where|does)\b(?! many times)",
     re.IGNORECASE,
 )
 _LEANS = re.compile(r"(?:it'?s?|that'?s?|they|and|not|because|otherwise)\b", re.IGNORECASE)
