@@ -51,10 +51,8 @@ def remembered(home, name, messages):
 
 def noise(m, prompts):
     for number, prompt in enumerate(prompts[:UNRELATED]):
-        yield (
-            "unrelated prompts that got something",
-            bool(m.injector(f"u{number}").for_prompt(prompt)),
-        )
+        addition = m.injector(f"other{number}").for_prompt(prompt)
+        yield "unrelated prompts that got something", bool(addition)
 
 
 def beam(home, histories, unrelated):

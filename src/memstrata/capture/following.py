@@ -192,7 +192,7 @@ def save_checkpoint(
 
 def _without_farewell(recent: list[Memory]) -> list[Memory]:
     """Newest first. A last exchange of a few words says less than the work before it."""
-    if len(recent) <= 2 or recent[0].speaker != "assistant" or not work_before(recent[2]):
+    if not any(map(work_before, recent[2:])) or recent[0].speaker != "assistant":
         return recent
     says_little = all(len(one.content) <= _FAREWELL_CHARS for one in recent[:2])
     return recent[2:] if says_little and not work_before(recent[0]) else recent

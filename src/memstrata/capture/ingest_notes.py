@@ -1,6 +1,5 @@
 """Keeping the store in step with a file of notes as it is edited."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import replace
@@ -19,6 +18,7 @@ from memstrata.formats.sources.notes import TOPIC_REF, NotesFile
 from memstrata.records import forgetting
 from memstrata.store import notes_state
 from memstrata.store.database import batches
+from memstrata.text.terms import text_terms
 
 _TOPIC = notes_state.TOPIC
 """For each file, its refs at the last reading with a digest of what each said."""
@@ -188,14 +188,14 @@ def _apply(intake: Intake, memory: Memory, draft: Draft | None, *, is_back: bool
 
 def _pairs(new: list[Draft], left: dict[str, str]) -> Iterator[tuple[str, Draft]]:
     """For entries that left the file, by id, the new entry that is an edit of each."""
-    words = {memory_id: _words(text) for memory_id, text in left.items() if text}
+    words = {memory_id: _terms(text) for memory_id, text in left.items() if text}
     holders: dict[str, list[str]] = defaultdict(list)
     for memory_id, held in words.items():
         for word in held:
             holders[word].append(memory_id)
     matches = []
     for number, draft in enumerate(new if left else []):
-        said = _words(draft.content)
+        said = _terms(draft.content)
         shared = Counter(
             memory_id
             for word in said & holders.keys()
@@ -212,6 +212,5 @@ def _pairs(new: list[Draft], left: dict[str, str]) -> Iterator[tuple[str, Draft]
             yield memory_id, new[number]
 
 
-def _words(text: str) -> set[str]:
-    """Scripts that are written without spaces count by the character."""
-    return set(re.findall(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text.casefold()))
+def _terms(text: str) -> set[str]:
+    return set(text_terms(text))

@@ -22,6 +22,7 @@ from memstrata.domain.memory import LEARNED, Draft, Memory, digest
 from memstrata.domain.view import Filter
 from memstrata.learning.distilling import Distiller
 from memstrata.learning.meaning import Meaning
+from memstrata.learning.statement_finding import is_typed
 from memstrata.learning.themes import among_captures, among_episodes, bears_on, restates
 from memstrata.recall import vectors
 from memstrata.records.forgetting import only_faded
@@ -120,7 +121,8 @@ class Run:
         captures = [
             memory
             for memory in self._recent(replace(self._sources, kinds=("raw",)))
-            if themes.worth_repeating(memory)
+            # What the user says again in conversations is found as each message is learned from.
+            if themes.worth_repeating(memory) and not (memory.conversation and is_typed(memory))
         ]
         fingerprint = self._fingerprint(*(memory.id for memory in captures))
         captures = [memory for memory in captures if memory.id not in cited]

@@ -159,7 +159,8 @@ def _read(ctx: Context, new: list[Memory]) -> _Reading:
         for before, turn in zip([None, *thread], thread, strict=False)
         if turn.request.id in reading.new and not (answered and reader.is_thanks(turn))
     ]
-    reading.statements = statements_in(weighted, vectors.embedder_at_hand(ctx), ctx.now())
+    model, at_work = vectors.embedder_at_hand(ctx), any(turn.work for turn in turns)
+    reading.statements = statements_in(weighted, model, ctx.now(), at_work=at_work)
     return reading
 
 

@@ -1,5 +1,6 @@
 """Finding what may last in a user's messages, and how sure that is. Nothing is written here."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,15 +24,22 @@ if TYPE_CHECKING:
 # Log odds that a clause lasts.
 _SURE = 2.0
 _QUOTED = 0.8
-_QUOTED_IN_CONTEXT = -0.5
-"""Where the turn itself gives a reason, such as that it corrects the agent."""
-_WORTH_COMPARING = -1.0
-_WORTH_EMBEDDING = -3.0
+_WORTH_KEEPING = -1.0
+"""Also enough for a quote, where the turn gives a reason or the agent is at work on a project."""
+_QUOTED_ELSEWHERE = 0.3
+_UNREADABLE = -1.5
+"""In a language that the weights do not know, only the shape of the conversation tells."""
+_WORTH_EMBEDDING = -3.5
+_PER_RIVAL = -0.5
+"""Times the logarithm of a message's clauses: a long brief is full of rules for one task."""
 _FOR_A_CORRECTION = 1.0
 _FOR_ONLY_TELLING = 2.0
 _FOR_UNBLOCKING = 2.0
 
 _PERSONAL = 1.5
+_FEW_CLAUSES = 3
+_WORDS_TO_TELL_A_LANGUAGE = 5
+_FOREIGN = 0.8
 _DAYS_FOR_ONE_POINT = 30
 _SHORT_MESSAGE = 200
 _SHORT_ANSWER = 200
@@ -56,6 +64,8 @@ class _Judged:
     message: Memory
     weight: float
     clause: Clause
+    rivals: int = 1
+    is_foreign: bool = False
     model: int = 0
     vector: bytes = b""
     meaning: list[float] | None = None
@@ -66,7 +76,10 @@ class _Judged:
 
     @property
     def odds(self) -> float:
-        return wording.log_odds("lasting", self.text, self.meaning)
+        crowding = _PER_RIVAL * math.log(max(1, self.rivals / _FEW_CLAUSES))
+        if self.is_foreign:
+            return _UNREADABLE + crowding
+        return wording.log_odds("lasting", self.text, self.meaning) + crowding
 
 
 def is_typed(message: Memory) -> bool:
@@ -92,20 +105,24 @@ def weight_of_turn(turn: Turn, corrected: Turn | None) -> float:
 
 
 def statements_in(
-    weighted: Sequence[tuple[Memory, float]], model: "Embedder | None", now: datetime
+    weighted: Sequence[tuple[Memory, float]],
+    model: "Embedder | None",
+    now: datetime,
+    *,
+    at_work: bool = False,
 ) -> list[Found]:
     """What may last in each message, whose turn has the weight given: one for each sentence."""
-    clauses = [
-        _Judged(message, weight, clause)
-        for message, weight in weighted
-        if is_typed(message)
-        for clause in own_words.clauses(message.content)
-    ]
+    clauses: list[_Judged] = []
+    for message, weight in weighted:
+        own = own_words.clauses(message.content) if is_typed(message) else []
+        words = " ".join(message.content[one.start : one.end] for one in own)
+        is_foreign = _is_foreign(words, model)
+        clauses += [_Judged(message, weight, clause, len(own), is_foreign) for clause in own]
     likely = [one for one in clauses if one.odds + one.weight >= _WORTH_EMBEDDING]
-    _embed(likely, model)
+    _embed([one for one in likely if not one.is_foreign], model)
     by_sentence = groupby(likely, key=lambda one: (one.message.id, one.clause.sentence))
-    found = (_of_sentence(list(group), now) for _, group in by_sentence)
-    return [one for one in found if one.statement.odds >= _WORTH_COMPARING]
+    found = (_of_sentence(list(group), now, at_work=at_work) for _, group in by_sentence)
+    return [one for one in found if one.statement.odds >= _WORTH_KEEPING]
 
 
 def pointed_at(
@@ -125,6 +142,12 @@ def pointed_at(
     return Found(statement._replace(odds=_SURE, project=project), message, is_sure=True)
 
 
+def _is_foreign(text: str, model: "Embedder | None") -> bool:
+    """A few words of jargon look foreign too."""
+    can_tell = len(text.split()) >= _WORDS_TO_TELL_A_LANGUAGE or not text.isascii()
+    return bool(model and can_tell and model.foreignness(text) >= _FOREIGN)
+
+
 def _embed(clauses: Sequence[_Judged], model: "Embedder | None") -> None:
     if not model or not clauses:
         return
@@ -136,7 +159,7 @@ def _embed(clauses: Sequence[_Judged], model: "Embedder | None") -> None:
         one.meaning = row if wording.reads_vectors_of(model.tag) else None
 
 
-def _of_sentence(clauses: list[_Judged], now: datetime) -> Found:
+def _of_sentence(clauses: list[_Judged], now: datetime, *, at_work: bool = False) -> Found:
     each = [one.odds for one in clauses]
     best = clauses[each.index(max(each))]
     message, odds = best.message, max(each) + best.weight
@@ -145,28 +168,32 @@ def _of_sentence(clauses: list[_Judged], now: datetime) -> Found:
         start, stop = best.clause[:2]
     else:
         # A request that comes first is no part of it. What comes after is often its reason.
-        least = min(max(each), 0)
+        least = min(max(each), _WORTH_KEEPING)
         start = next(
             one for one, its in zip(clauses, each, strict=True) if its >= least
         ).clause.start
     text = message.content[start:stop]
+    travels = not best.is_foreign and odds >= _QUOTED_ELSEWHERE and _is_personal(text, best.meaning)
+    # `The labels are in English` may be a convention, a complaint or a line from a textbook.
+    takes_a_stand = wording.takes_a_stand(text)
+    is_likely = odds >= (_QUOTED if takes_a_stand else _SURE)
     statement = Statement(
         message.id,
         start,
         stop,
         *own_words.whole(message.content, _SHORT_MESSAGE) or (start, stop),
         owner=message.owner,
-        project="" if _is_personal(text, best.meaning) else message.project or "",
+        project="" if travels else message.project or "",
         odds=odds,
         standing=odds + message.occurred_at.timestamp() / DAY / _DAYS_FOR_ONE_POINT,
-        quoted=int(odds >= (_QUOTED_IN_CONTEXT if best.weight else _QUOTED)),
+        quoted=int(is_likely or at_work or bool(best.weight)),
         record_id=None,
         learned_at=to_micros(now),
         terms=" ".join(sorted(subject_of(text))),
         model=best.model,
         vector=best.vector,
     )
-    return Found(statement, message, odds - best.weight / 2 >= _SURE)
+    return Found(statement, message, takes_a_stand and odds - best.weight / 2 >= _SURE)
 
 
 def _is_personal(text: str, meaning: list[float] | None) -> bool:

@@ -16,11 +16,13 @@ from memstrata.learning.agreement import may_differ, subject_of, takes_back
 from memstrata.learning.statement_finding import Found
 from memstrata.store import statements
 from memstrata.store.statements import Statement
+from memstrata.text.traits import revises
 
 _COMPARED = 1000
 """With this many records and this many quotes, so that the cost does not grow with the store."""
 _NEAREST = 8
 _MOST_CITED = 10
+_JUST = 1e-3
 _SAME = 0.8
 _REWORDED = 0.62
 _SAME_SUBJECT = 0.45
@@ -62,9 +64,10 @@ class Keeper:
                     return self._drop(new.statement)
             elif old.message.id != new.message.id and _replaces(new, old):
                 outdated.append((old, record))
-            elif record and old.message.id != new.message.id and likeness >= _REWORDED:
-                # It may take the rule back, so the two are shown together.
-                new = new._replace(statement=new.statement._replace(quoted=1))
+            elif (record or old.statement.quoted) and _may_take_back(new, old, likeness):
+                # The earlier word is never to be shown without it.
+                standing = max(new.statement.standing, old.statement.standing + _JUST)
+                new = new._replace(statement=new.statement._replace(quoted=1, standing=standing))
         stored = self._settle(new, repeats, replaces=any(record for _, record in outdated))
         for old, record in outdated:
             self._retire(old.statement, record, stored)
@@ -223,6 +226,13 @@ def _replaces(later: Found, earlier: Found) -> bool:
     reaches = later.statement.project in ("", earlier.statement.project)
     lasts = later.statement.odds >= _LEAST_TO_REPLACE
     return reaches and lasts and takes_back(later.text, earlier.text)
+
+
+def _may_take_back(later: Found, earlier: Found, likeness: float) -> bool:
+    if later.message.id == earlier.message.id:
+        return False
+    shared = set(later.statement.terms.split()).intersection(earlier.statement.terms.split())
+    return likeness >= _REWORDED or bool(shared and revises(later.message.content))
 
 
 def _opposed(one: str, other: str) -> bool:

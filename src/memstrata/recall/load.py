@@ -35,7 +35,7 @@ _READ_AHEAD = 24
 """Memories. A query for each would be slow over a network."""
 _MODEST_BLOCK = 970 * QUARTERS
 _SAVED_FOR_QUOTES = 200 * QUARTERS
-_MOST_FOR_QUOTES = 450 * QUARTERS
+_MOST_FOR_QUOTES = 550 * QUARTERS
 _MOST_COMMANDS = 6
 _MOST_EPISODES = 8
 _OBJECTIVE_CHARS = 90
@@ -108,7 +108,7 @@ def choose(
         # Quotes and recent work are guesses, so they do not grow to fill a large budget.
         written = sum(layout.memory_cost(*item) for item in shown if item.memory.source != LEARNED)
         room = min(room, _MODEST_BLOCK + written - (whole - room))
-        for_quotes = min(room * 2 // 3 if lately else room, _MOST_FOR_QUOTES)
+        for_quotes = min(room * 3 // 4 if lately else room, _MOST_FOR_QUOTES)
         quotes, spent = _fitting(said, layout, "said", for_quotes)
         episodes = ctx.store.memories.by_seq(standing.seq for standing in lately)
         briefs = [_brief(episodes[standing.seq], marks) for standing in lately]

@@ -8,6 +8,7 @@ from memstrata.core.lookup import resolve
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import one_line, quoted
 from memstrata.domain.view import Filter
+from memstrata.text.sentences import sentences
 
 Stance = Literal["supports", "challenges", "related"]
 
@@ -115,8 +116,12 @@ def _bearing(episode: Memory, belief: Memory) -> Bearing | None:
     from memstrata.domain.contradiction import bearing
 
     findings = [*episode.details.get("lessons", ()), episode.details.get("outcome", "")]
-    clauses = [clause for finding in findings for clause in re.split(r"[.;:]\s+", finding)]
-    closest = max(clauses, key=lambda clause: bearing(clause, belief.content)[0])
+    clauses = [
+        clause.rstrip(".")
+        for sentence in sentences("\n".join(findings))
+        for clause in re.split("[;:] ", sentence)
+    ]
+    closest = max(clauses, key=lambda clause: bearing(clause, belief.content)[0], default="")
     share, difference = bearing(closest, belief.content)
     if share >= _SPEAKS_OF_IT:
         said = quoted(one_line(closest))

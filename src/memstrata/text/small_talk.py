@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from memstrata.text.terms import stop_terms, text_terms
+from memstrata.text.terms import stop_terms, term_set, text_terms
 from memstrata.text.traits import asks
 
 _LONGEST = 120
@@ -13,11 +13,12 @@ _LONGEST_THANKS = 40
 Phrases = frozenset[tuple[str, ...]]
 
 
-def has_subject(text: str) -> bool:
+def has_subject(text: str, idle: str = "") -> bool:
+    """`idle` are further words that say nothing."""
     if len(text) > _LONGEST:
         return True
     thanks, others = _phrases(ascii_only=text.isascii())
-    return not stop_terms().issuperset(_without(thanks | others, text))
+    return not (stop_terms() | term_set(idle)).issuperset(_without(thanks | others, text))
 
 
 def says_thanks(text: str) -> bool:

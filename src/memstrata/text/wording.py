@@ -44,6 +44,7 @@ _GRAMMAR = {
     "group": r"\b(?:we|our|us)\b",
     "taste": r"\b(?:prefer\w*|rather|like|dislike|love|hate|enjoy|favou?r\w*|refuse|avoid)\b",
 }
+_STANDS = {f":{name}" for name in ("habit", "decree", "ban", "choice", "place", "speaker", "group")}
 
 
 def signs(text: str) -> set[str]:
@@ -53,6 +54,11 @@ def signs(text: str) -> set[str]:
     found = {*terms, *map(" ".join, pairwise(["^", *terms]))}
     found.add(f":length {sum(len(terms) > length for length in _LENGTHS)}")
     return found | {f":{name}" for name, sign in _GRAMMAR.items() if re.search(sign, plain)}
+
+
+def takes_a_stand(text: str) -> bool:
+    """Whether it speaks of a person, a team, their place or a habit, or gives an order."""
+    return not _STANDS.isdisjoint(signs(text))
 
 
 def log_odds(scale: Scale, text: str, vector: Sequence[float] | None) -> float:

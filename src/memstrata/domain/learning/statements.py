@@ -10,6 +10,7 @@ from typing import NamedTuple
 from memstrata.domain.learning.lint import fault_of
 from memstrata.domain.learning.significance import detect_significance
 from memstrata.domain.redaction import MARKER
+from memstrata.text.sentences import sentences, sentences_in
 
 _LONGEST_SENTENCE = 400
 
@@ -60,9 +61,9 @@ _PASSING = re.compile(r"\b(?:for now|this time|just this once|for the moment)\b"
 _LEAD_IN = re.compile(
     r"(?i)(?:[-*+•] |\d+[.)] )?(?:(?:ok(?:ay)?|no|yes|yeah|well|actually|btw|fyi|thanks), )*"
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.) ")
 # A line that starts in lower case after an unfinished one is the rest of it, wrapped.
 _WRAP = re.compile(r"(?<=[^\s.!?:])\n[ \t]{0,8}(?=[a-z])")
+_QUOTED_LINE = re.compile(r"(?m)^[ \t]*(?:>|//|#).*")
 
 
 class Statement(NamedTuple):
@@ -78,21 +79,20 @@ def stated(text: str) -> Iterator[Statement]:
 
 
 def _sentences(text: str) -> Iterator[str]:
-    outside_code = re.split(r"(?m)^[ \t]{0,8}(?:```|~~~).*$", text)[::2]
-    for line in _WRAP.sub(" ", "\n\n".join(outside_code)).splitlines():
-        if not line.lstrip().startswith((">", "$ ", "//", "#")):
-            plain = " ".join(re.sub(r"\*\*(\w[^*]{0,200})\*\*", r"\1", line).split())
-            yield from _SENTENCE_END.split(_without_lead_in(plain))
-
-
-def _without_lead_in(text: str) -> str:
-    return _LEAD_IN.sub("", text, count=1)
+    pieces, done = [], 0
+    for start, end, is_code in sentences_in(text):
+        if is_code:
+            pieces.append(text[done:start])
+            done = end
+    prose = _QUOTED_LINE.sub("", "\n".join([*pieces, text[done:]]))
+    plain = re.sub(r"\*\*(\w[^*]{0,200})\*\*", r"\1", _WRAP.sub(" ", prose))
+    return (" ".join(sentence.split()) for sentence in sentences(plain))
 
 
 def _statement(sentence: str) -> Statement | None:
     if len(sentence) > _LONGEST_SENTENCE or sentence.endswith(("?", ":")) or MARKER in sentence:
         return None
-    sentence = _without_lead_in(sentence)
+    sentence = _LEAD_IN.sub("", sentence, count=1)
     for kind, label in _LABEL.items():
         if found := label.match(sentence):
             rest = sentence[found.end() :]
@@ -110,6 +110,6 @@ def _statement(sentence: str) -> Statement | None:
 def _says_something(text: str) -> bool:
     """`I prefer that one` means nothing away from its conversation."""
     rest = re.sub(
-        r"(?i)\b(?:first|last|other|former|latter|option(?: \w\b)?|way|approach)\b", "", text
+        r"(?i)\b(?:one|first|last|other|former|latter|option(?: \w\b)?|way|approach)\b", "", text
     )
     return bool(detect_significance(rest)) and fault_of(text) is None
