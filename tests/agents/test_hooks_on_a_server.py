@@ -222,3 +222,12 @@ def test_mcp_tools_run_on_the_server_as_a_model(command, network, ctx, workspace
     [memory] = ctx.store.memories.find(Filter())
     assert (memory.owner, memory.author, memory.scope) == ("ana", "model", "project")
     assert TOKEN not in network.crossed
+
+
+def test_the_repositorys_rules_are_shared_and_given_beside_the_servers_block(cli, fire, workspace):
+    cli("remember", "I like tea.")
+    cli("share", cli.json("remember", VPN)["id"])
+    assert [one["content"] for one in cli.json("memory", "list")] == ["I like tea."]
+    for block in (fire("SessionStart"), cli("load").stdout):
+        assert block.index("I like tea.") < block.index("repository's rules") < block.index(VPN)
+    assert "on a server" in cli("sync", workspace / "folder", code=2).stderr

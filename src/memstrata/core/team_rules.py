@@ -57,7 +57,13 @@ def in_force(ctx: Context) -> list[Memory]:
     return _stored(ctx, checkout) if checkout else []
 
 
-def drafts_in(files: dict[str, bytes], complain: Callable[[str], None]) -> list[Draft]:
+def in_files(ctx: Context) -> list[Draft]:
+    """The rules, with no use of the stack."""
+    top = top_of(ctx)
+    return _drafts(rule_files.contents(top, ctx.warn), ctx.warn) if top and _has_rules(top) else []
+
+
+def _drafts(files: dict[str, bytes], complain: Callable[[str], None]) -> list[Draft]:
     """A rule's key is only a tag here, so that it takes no key from the user."""
     drafts: dict[str, Draft] = {}
     for name, data in files.items():
@@ -99,7 +105,7 @@ def _renew(ctx: Context, seen: View) -> list[str]:
     known = ctx.store.state.get(_TOPIC, seen.checkout) or {}
     if known.get("checksum") == checksum and known["hidden"] == _hidden(ctx, seen, known["rules"]):
         return list(known["problems"])
-    drafts = {digest(f"{seen.checkout} {draft}"): draft for draft in drafts_in(files, found.append)}
+    drafts = {digest(f"{seen.checkout} {draft}"): draft for draft in _drafts(files, found.append)}
     rules = {name: [digest(draft.content), *draft.tags] for name, draft in drafts.items()}
     hidden = _hidden(ctx, seen, rules)
     known = {"key": ctx.place.worktree, "checksum": checksum, "rules": rules, "hidden": hidden}

@@ -27,6 +27,7 @@ from memstrata.domain.memory import LEARNED, Memory
 from memstrata.domain.quoting import shorten
 from memstrata.domain.strength import FADING, Standing, curve_of
 from memstrata.domain.view import Filter, View
+from memstrata.recall.rules_block import with_team_rules
 from memstrata.recall.said_earlier import said_earlier
 
 _QUERY_MATCHES = 50
@@ -65,9 +66,14 @@ def load(
     return loaded
 
 
-@served("load_text", "read")
 def load_text(ctx: Context, budget: int = DEFAULT_BUDGET, **options: Unpack[LoadOptions]) -> str:
     """What an agent should start from, as a block for a prompt that fits `budget` tokens."""
+    block = _load_text(ctx, budget, **options)
+    return with_team_rules(ctx, block, budgets.checked_budget(budget)) if ctx.server else block
+
+
+@served("load_text", "read")
+def _load_text(ctx: Context, budget: int = DEFAULT_BUDGET, **options: Unpack[LoadOptions]) -> str:
     layout = TextLayout()
     return layout.render(choose(ctx, layout, budget, **options))
 

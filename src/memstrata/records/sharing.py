@@ -10,7 +10,8 @@ from typing import Any
 
 from memstrata.core import team_rules, writing
 from memstrata.core.context import Context
-from memstrata.core.lookup import resolve_active
+from memstrata.core.lookup import expect_revision, resolve_active
+from memstrata.core.remote.calls import served
 from memstrata.domain import limits, validation
 from memstrata.domain.errors import LimitError, MemstrataError, UsageError
 from memstrata.domain.kinds import RECORD_KINDS
@@ -32,27 +33,30 @@ class Shared:
 
 def share(ctx: Context, ids: str | Iterable[str]) -> list[Shared]:
     """Write each record's kind, key and text to a file in the repository, for you to commit."""
-    ctx.require_user("share a record")
     if (top := team_rules.top_of(ctx)) is None:
         raise UsageError("there is no git repository here; go to one, or pass --workspace")
     if not rule_files.is_plain_folder(top):
         raise UsageError(f"{top / rule_files.FOLDER} leads through a link; remove the link")
     if not (given := validation.several(ids, "ids")):
         raise UsageError("give the id of a record to share; `memstrata memory list` shows them")
-    with ctx.store.write():
-        found = {one.id: one for one in (_shareable(ctx, name) for name in given)}
-        files = [(memory, *_file_of(memory, top)) for memory in found.values()]
-        shared = []
-        for memory, path, text in files:
-            _write(path, text)
-            shared.append(Shared(_hand_over(ctx, memory), path))
+    files = [(memory, *_file_of(memory, top)) for memory in _shareable(ctx, list(given))]
+    shared = []
+    for memory, path, text in files:
+        _write(path, text)
+        shared.append(Shared(_hand_over(ctx, memory.id, memory.revision), path))
     for one in shared:
         if _is_ignored(top, one.path):
             ctx.warn(f"Git ignores {rule_files.FOLDER}, so nobody else gets it; see .gitignore.")
     return shared
 
 
-def _shareable(ctx: Context, given: str) -> Memory:
+@served("share.check", "write")
+def _shareable(ctx: Context, ids: list[str]) -> list[Memory]:
+    return list({one.id: one for one in (_own_record(ctx, given) for given in ids)}.values())
+
+
+def _own_record(ctx: Context, given: str) -> Memory:
+    ctx.require_user("share a record")
     memory = resolve_active(ctx, given, kinds=RECORD_KINDS)
     if memory.is_team_rule:
         raise UsageError(f"{memory.short_id} is shared already, in {memory.file}")
@@ -92,14 +96,17 @@ def _write(path: Path, text: str) -> None:
     write_text(path, text)
 
 
-def _hand_over(ctx: Context, memory: Memory) -> Memory:
+@served("share.done", "write")
+def _hand_over(ctx: Context, memory_id: str, revision: int) -> Memory:
     """Left active, it would outlive the team's edits. A global one is needed in other projects."""
-    if memory.project is None:
+    with ctx.store.write():
+        memory = _own_record(ctx, memory_id)
+        expect_revision(memory, revision)
         ctx.audit("memory.shared", memory.id, kind=memory.kind)
-        return memory
-    return writing.revise(
-        ctx, memory, "memory.archived", logged={"cause": "shared"}, state="archived"
-    )
+        if memory.project is None:
+            return memory
+        logged: dict[str, object] = {"cause": "shared"}
+        return writing.revise(ctx, memory, "memory.archived", logged=logged, state="archived")
 
 
 def _is_ignored(top: Path, path: Path) -> bool:

@@ -3,6 +3,7 @@
 import os
 import random
 import re
+from contextlib import suppress
 
 import pytest
 
@@ -50,19 +51,22 @@ def state_of(stack):
     checkpoint = stack.checkpoint_load()
     return (
         sorted((m.content, m.key or "", m.state, m.tags, m.protected, m.trusted) for m in memories),
-        sorted((one.action, one.draft.content) for one in stack.suggestions.list()),
+        sorted(
+            (one.action, one.draft.content) for one in stack.suggestions.list(scope="everywhere")
+        ),
         checkpoint and checkpoint.task,
         len(stack.projects.list()),
     )
 
 
-def act(stack, chance, step, erased):
+def act(stack, blog, chance, step, erased):
+    """Do one thing, and return the memory if that gave one a new text."""
     held = sorted(stack.list(scope="everywhere"), key=lambda memory: memory.content)
-    memory, waiting = chance.choice(held or [None]), stack.suggestions.list()
+    memory, waiting = chance.choice(held or [None]), stack.suggestions.list(scope="everywhere")
     said = chance.randrange(4)
-    match chance.randrange(14):
+    match chance.randrange(16):
         case 0 if memory:
-            erased.update(version.content for version in stack.history(memory.id))
+            erased.add(memory.id)
             erase(stack, memory)
         case 1 if memory and not memory.protected:
             stack.forget_execute(memory.id)
@@ -78,13 +82,14 @@ def act(stack, chance, step, erased):
             answer = stack.suggestions.accept if said else stack.suggestions.dismiss
             answer(min(waiting, key=lambda one: one.draft.content).id)
         case 8 if memory and memory.kind == "fact":
-            stack.records.edit(memory.id, f"Text {step}.", revision=memory.revision)
-            return f"Text {step}."
+            return stack.records.edit(memory.id, f"Text {step}.", revision=memory.revision)
         case 9:
             stack.search("Text")
+        case 10 if not said and len(stack.projects.list()) == 2:
+            stack.projects.merge(*chance.sample(["shop", "blog"], 2))
         case _:
-            stack.remember(f"Text {step}.", key=chance.choice(["port", "host", None]))
-            return f"Text {step}."
+            writer = stack if said else blog
+            return writer.remember(f"Text {step}.", key=chance.choice(["port", "host", None]))
     return None
 
 
@@ -101,14 +106,14 @@ def test_three_machines_converge_and_lose_nothing(machine, clock, tmp_path, monk
         stack.remember(f"Start of {name}.")
         stack.sync(replicator.folders[name])
         [replicator.own[name]] = os.listdir(replicator.folders[name] / "default")  # noqa: PTH208
-    written, erased = set(), set()
+    blogs = {name: machine(name, "blog", hours[name]) for name in NAMES}
+    written, erased = {}, set()
     for step in range(60):
         clock.advance(minutes=1)
         name, other = chance.sample(NAMES, 2)
-        try:
-            written.add(act(stacks[name], chance, step, erased))
-        except ConflictError:
-            continue
+        with suppress(ConflictError):
+            if memory := act(stacks[name], blogs[name], chance, step, erased):
+                written[memory.content] = memory.id
         if chance.random() < 0.5:
             replicator.carry(other, name, reliably=False)
             stacks[name].sync()
@@ -128,7 +133,8 @@ def test_three_machines_converge_and_lose_nothing(machine, clock, tmp_path, monk
     assert others == [first, first]
     assert state_of(newcomer)[:2] == first[:2]
     kept = set(re.findall(r"Text \d+\.", exported(stacks["desk"])))
-    gone = written - kept - {None}
-    assert erased or not gone
-    for text in gone:
+    standing = stacks["desk"].list(scope="everywhere", state=("active", "archived"), limit=None)
+    assert erased.isdisjoint(memory.id for memory in standing)
+    for text in written.keys() - kept:
+        assert written[text] in erased
         assert not any(holds(folder, text) for folder in replicator.folders.values())

@@ -70,7 +70,13 @@ def _handle(ctx: Context, event: Event, log: Callable[[str], None], owed: bool) 
     # Without what a server has no use for.
     prompt = event.prompt if event.moment == "prompt" else ""
     answer = _answer(ctx, event._replace(prompt=prompt, answer="", folder="", transcript=""))
-    return "\n".join(filter(None, (opening, answer)))
+    text = "\n".join(filter(None, (opening, answer)))
+    starts = event.moment == "start" and event.source != "resume" and event.client != "gemini"
+    if ctx.server and (starts or opening or event.moment == "subagent"):
+        from memstrata.recall.rules_block import with_team_rules
+
+        return with_team_rules(ctx, text, CAP)
+    return text
 
 
 @served("hook.opening", "read")

@@ -29,7 +29,7 @@ for _module in (
     *("agents.hooks.handling", "agents.mcp_server", "agents.setup.server"),
     *("api.calls", "api.erasing", "api.status", "capture.following", "capture.ingest_files"),
     *("core.provenance", "learning.ingesting", "learning.review", "learning.suggestions"),
-    *("records.records", "records.related"),
+    *("records.records", "records.related", "records.sharing"),
 ):
     import_module(f"memstrata.{_module}")
 
