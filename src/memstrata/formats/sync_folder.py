@@ -11,6 +11,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,7 +19,7 @@ from typing import Any, NamedTuple
 from memstrata.domain import limits, validation
 from memstrata.domain.errors import MemstrataError, UsageError
 from memstrata.domain.memory import new_id
-from memstrata.domain.moving.portable import Part
+from memstrata.domain.moving.portable import Dossier, Part
 from memstrata.domain.quoting import printable
 from memstrata.domain.times import iso, parse_time
 from memstrata.formats.export_records import SECTIONS, dump_part, identifier, record
@@ -122,6 +123,21 @@ def read(data: bytes) -> Batch:
         except UsageError as error:
             batch.faults.append(f"line {number}: {error}")
     return batch
+
+
+def replaced_in(data: bytes) -> set[str]:
+    """The versions that the file's memories have left behind, and the ids of its erased ones."""
+    replaced: set[str] = set()
+    for line in data.splitlines():
+        # Only a saving of work: most memories were never changed.
+        if b'"revisions": [{' in line or b'"state": "erased"' in line:
+            with suppress(UsageError):
+                match SECTIONS["memories"](_object(line).get("memories")):
+                    case Dossier(memory) if memory.state == "erased":
+                        replaced.add(memory.id)
+                    case Dossier(memory, revisions):
+                        replaced |= {old.version for old in revisions} - {memory.version}
+    return replaced
 
 
 def delete(paths: Iterable[str]) -> None:

@@ -150,6 +150,9 @@ def accept(
         if suggestion.action == "create":
             project = suggestion.project if scope is None else project_for_write(ctx, scope)
             memory = _create(ctx, draft, project)
+        elif suggestion.proposer == CONFLICT and target and target.state == "archived":
+            # The side that stood is gone since, so this one goes where that was.
+            memory = _create(ctx, draft, target.project) if suggestion.action == "edit" else target
         elif scope is not None:
             raise UsageError(f"{suggestion.short_id} changes a memory, which keeps its scope")
         else:

@@ -218,6 +218,28 @@ def test_a_conflict_keeps_both_texts_and_is_answered_once(pair, folder, clock, k
     assert (stands.author, laptop.suggestions.list()) == ("user", [])
 
 
+def test_a_machine_that_was_away_is_not_asked_about_what_was_over_before_it_heard(pair, folder):
+    desk, laptop = pair
+    laptop.remember("The host is beta", key="host")
+    gone = desk.remember("The host is alpha", key="host")
+    desk.sync()
+    desk.forget_execute(gone.id)
+    desk.sync()
+    settle(folder, laptop, desk)
+    assert texts(desk) == ["The host is beta", "port 8080"]
+    assert desk.suggestions.list() == []
+
+
+def test_the_losing_side_can_be_taken_after_the_other_is_archived(pair, folder):
+    desk, laptop = pair
+    desk.remember("port 1111", key="port")
+    laptop.remember("port 2222", key="port")
+    settle(folder, desk, laptop)
+    desk.forget_execute(port(desk).id)
+    desk.suggestions.accept(desk.suggestions.list()[0].id)
+    assert texts(desk) == ["port 2222"]
+
+
 def test_changes_that_do_not_clash_are_joined_without_a_question(pair, folder):
     desk, laptop = pair
     desk.remember("port 8080", key="port", tags=["network"], protected=True)

@@ -1,8 +1,9 @@
 """Merging the folder's files that this stack has not read, in whatever order they have come."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from memstrata.core.context import Context
@@ -30,8 +31,9 @@ class Receiver:
         self._link = link
         self._copies = copies
         self._ledger = ledger_of(ctx)
-        self._merged: dict[str, int] = {}
-        """How many parts of each file have been merged."""
+        self._merged: dict[str, set[Item]] = defaultdict(set)
+        """By file, what has been merged of it."""
+        self._replaced: set[str] = set()
         self.outcomes: Counter[Outcome] = Counter()
         self.conflicts = 0
         self.problems: dict[str, str] = {}
@@ -48,11 +50,26 @@ class Receiver:
                 unread.append(file_id)
         if len(unread) > _MANY_FILES:
             self._ctx.notice(f"Reading {len(unread)} files, which may take some minutes.")
-        # One file may cite what a later one brings.
+        # An old version goes last, or it would raise a conflict that was over long ago.
+        for file_id in unread if len(unread) > 1 else ():
+            data = sync_folder.whole_copy(file_id, self._copies[file_id])
+            self._replaced |= sync_folder.replaced_in(data or b"")
+        unread = self._read_all(unread)
+        if self._replaced:
+            self._replaced.clear()
+            self._read_all(unread)
+
+    def _read_all(self, unread: list[str]) -> list[str]:
+        """Over and over, since one file may cite what a later one brings. Returns those left."""
         before = None
-        while unread and before != self._merged:
-            before = dict(self._merged)
-            unread = [file_id for file_id in unread if not self._read(file_id)]
+        while unread and before != (merged := sum(map(len, self._merged.values()))):
+            before, unread = merged, [file_id for file_id in unread if not self._read(file_id)]
+        return unread
+
+    def _is_due(self, part: Part) -> bool:
+        if not isinstance(part, Dossier) or part.memory.state == "erased":
+            return True
+        return self._replaced.isdisjoint((part.memory.id, part.memory.version))
 
     def _is_left_over(self, file_id: str, paths: list[str]) -> bool:
         """Whether it is our own scratch file, from a sync that was cut short."""
@@ -73,9 +90,13 @@ class Receiver:
         parts = sorted(
             (one for one in parts if type(one) in _ORDER), key=lambda one: _ORDER.index(type(one))
         )
+        ids = {*header.apart, *(one.memory.id for one in parts if isinstance(one, Dossier))}
+        merged, projects = self._merged[file_id], [p for p in parts if isinstance(p, KeyedProject)]
+        left = [one for one in parts[len(projects) :] if items.item_of(one) not in merged]
         with self._ctx.store.write(turn="stack"):
-            merged = self._merged[file_id] = self._merge_each(file_id, header, parts, faults)
-            if not faults and merged < len(parts):
+            merge = partial(self._merge, file_id, header, ids, projects)
+            faults += _merge_each(merge, list(filter(self._is_due, left)))
+            if not faults and not merged.issuperset(map(items.item_of, left)):
                 faults.append("it cites memories that have not arrived")
             writer, seen_as = sync_folder.writer_of(file_id), sync_folder.seen_as(paths)
             self._ledger.save_file(
@@ -85,30 +106,20 @@ class Receiver:
             self.problems[file_id] = f"Part of {paths[0]} waits: {faults[0]}"
         return not faults
 
-    def _merge_each(
-        self, file_id: str, header: Header, parts: list[Part], faults: list[str]
-    ) -> int:
-        """All at once or, if that is refused, one by one, so that none holds up the others."""
-        ids = {*header.apart, *(one.memory.id for one in parts if isinstance(one, Dossier))}
-        try:
-            return self._merge(file_id, header, ids, parts)
-        except (UsageError, ConflictError):
-            projects: list[Part] = [one for one in parts if isinstance(one, KeyedProject)]
-        merged = len(projects)
-        for part in parts[len(projects) :]:
-            try:
-                merged += self._merge(file_id, header, ids, [*projects, part]) - len(projects)
-            except (UsageError, ConflictError) as error:
-                faults.append(str(error))
-        return merged
-
-    def _merge(self, file_id: str, header: Header, ids: set[str], parts: list[Part]) -> int:
-        """Merge those whose sources are here, and count them."""
+    def _merge(
+        self,
+        file_id: str,
+        header: Header,
+        ids: set[str],
+        projects: Sequence[Part],
+        parts: list[Part],
+    ) -> None:
+        """Merge those whose sources are here."""
         ctx, report = self._ctx, ImportReport("sync", dry_run=False)
         with ctx.store.write():
             merge = UnattendedMerge(ctx, report, ids, header.heard)
             restore = Restore(ctx, merge, header.owner, header.projects)
-            parts = self._ready(merge, parts)
+            parts = [*projects, *self._ready(merge, parts)]
             first = [one for one in parts if isinstance(one, KeyedProject | Dossier)]
             restore.run(first)
             rest = [self._as_ours(merge, one) for one in parts[len(first) :]]
@@ -118,7 +129,7 @@ class Receiver:
             self._note_items(file_id, merge, [*first, *rest])
         self.outcomes += report.outcomes
         self.conflicts += len(report.conflicts)
-        return len(parts)
+        self._merged[file_id].update(map(items.item_of, parts))
 
     def _ready(self, merge: UnattendedMerge, parts: list[Part]) -> list[Part]:
         relinked, memories = merge.counterparts.relinked, self._ctx.store.memories
@@ -180,3 +191,14 @@ class Receiver:
                 said.append(item)
         self._ledger.add_items(file_id, words)
         self._ledger.need_not_send(said)
+
+
+def _merge_each(merge: Callable[[list[Part]], None], parts: list[Part]) -> list[str]:
+    """All at once or else one by one, so that none holds up the others. Returns the refusals."""
+    try:
+        merge(parts)
+    except (UsageError, ConflictError) as error:
+        if len(parts) <= 1:
+            return [str(error)]
+        return [fault for part in parts for fault in _merge_each(merge, [part])]
+    return []
