@@ -1,6 +1,8 @@
 import json
 import shutil
+import sqlite3
 import time
+from itertools import count
 
 import pytest
 
@@ -389,6 +391,35 @@ def test_small_files_are_gathered_and_large_changes_are_cut(pair, machine, folde
     new = machine("new")
     new.sync(folder)
     assert texts(new) == texts(desk)
+
+
+@pytest.mark.sqlite_only
+def test_the_databases_work_follows_what_changed(machine, folder, monkeypatch):
+    steps, connect = count(), sqlite3.connect
+
+    def counting(*args, **options):
+        connection = connect(*args, **options)
+        connection.set_progress_handler(lambda: next(steps) < 0, 100)
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", counting)
+    desk, laptop = machine("desk"), machine("laptop")
+    work = []
+    for size in (100, 1500):
+        desk.ingest(
+            [SAID | {"id": f"m{n}", "role": "assistant", "text": f"Done {n}"} for n in range(size)]
+        )
+        for stack in (desk, laptop, desk):
+            stack.sync(folder)
+        [message] = desk.list("raw", limit=1)
+        for number in range(10):
+            desk.remember(
+                f"Fact {size} {number}", key=f"{size} {number}", derived_from=[message.id]
+            )
+        before = next(steps)
+        assert sync(desk, laptop)[1].added == 10
+        work.append(next(steps) - before)
+    assert work[1] < 1.3 * work[0]
 
 
 def test_a_file_of_a_later_version_is_named_and_left(pair, folder, monkeypatch):

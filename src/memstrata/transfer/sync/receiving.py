@@ -35,7 +35,7 @@ class Receiver:
         """By file, what has been merged of it."""
         self._replaced: set[str] = set()
         self.outcomes: Counter[Outcome] = Counter()
-        self.conflicts = 0
+        self.conflicts = self.messages = 0
         self.problems: dict[str, str] = {}
         """By the id of the file."""
 
@@ -128,6 +128,7 @@ class Receiver:
             merge.revive_used()
             self._note_items(file_id, merge, [*first, *rest])
         self.outcomes += report.outcomes
+        self.messages += min(report.counts["raw"], report.outcomes["added"])
         self.conflicts += len(report.conflicts)
         self._merged[file_id].update(map(items.item_of, parts))
 

@@ -24,7 +24,8 @@ READABLE = (
     "The folder holds your memories and conversations as readable text, not encrypted. Whoever can"
     " read it can read them, and whoever can write to it can change them."
 )
-_SECONDS_TO_LEARN_FROM_ONE, _MOST_SECONDS_TO_LEARN = 0.02, 10.0
+_MESSAGES_A_SECOND = 20
+_MOST_SECONDS_TO_LEARN = 10
 _PROBLEMS_SHOWN = 3
 _PATIENCE = 600.0
 """Seconds to wait for another sync of the same stack."""
@@ -139,9 +140,9 @@ def _round(ctx: Context, link: Link) -> SyncReport:
     copies = sync_folder.listing(link.shared)
     sender, receiver = Sender(ctx, link, copies), Receiver(ctx, link, copies)
     receiver.run()
-    if added := receiver.outcomes["added"]:
-        # Quotes for the start block are drawn from the messages on each machine.
-        learner.learn(ctx, min(added * _SECONDS_TO_LEARN_FROM_ONE, _MOST_SECONDS_TO_LEARN))
+    if receiver.messages:
+        # Each machine draws its own quotes from the messages. Hooks go on with what is left.
+        learner.learn(ctx, min(receiver.messages // _MESSAGES_A_SECOND, _MOST_SECONDS_TO_LEARN))
     sender.run()
     by_writer = {sync_folder.writer_of(file_id): paths[0] for file_id, paths in copies.items()}
     others = {one: Path(path).parent for one, path in by_writer.items() if one != link.writer}
