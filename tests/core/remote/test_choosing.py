@@ -104,6 +104,12 @@ def test_a_saved_key_is_shown_only_to_its_own_server(choose):
         choose(THEIRS)
 
 
+def test_a_key_that_is_set_beside_a_url_is_shown_to_no_other(choose, workspace):
+    choose(OURS, KEY)
+    assert choosing.key_for(THEIRS, {}, workspace, print) is None
+    assert choosing.key_for(OURS, {}, workspace, print) == KEY
+
+
 def test_a_server_is_saved_for_one_project_and_one_stack(choose, workspace, git, tmp_path):
     choosing.save(find_folders(), "default", workspace, OURS, KEY)
     git(workspace, "worktree", "add", str(tmp_path / "branch"))

@@ -172,7 +172,7 @@ def _steps(client: Client, root: Path | None, portable: bool) -> list[str]:
     if os.environ.get("MEMSTRATA_DATABASE_URL"):
         steps.insert(0, f"Give {client.name} MEMSTRATA_DATABASE_URL too: it is written to no file.")
     if os.environ.get("MEMSTRATA_URL"):
-        steps.insert(0, f"Give {client.name} MEMSTRATA_URL and MEMSTRATA_KEY too, or use --url.")
+        steps.insert(0, f"Give {client.name} MEMSTRATA_URL and its key, unless --url saved them.")
     if portable:
         steps.insert(0, f"Make sure that `memstrata` is on the PATH of {client.name}.")
     elif root and (root / ".git").exists():

@@ -58,8 +58,14 @@ def chosen(
 def key_for(
     url: str, saved: dict[str, str], workspace: Path, warn: Callable[[str], None]
 ) -> str | None:
-    """A saved key is for its own server, and is shown to no other."""
-    return variable(KEY, workspace, warn) or (saved.get("key") if url == saved.get("url") else None)
+    """A key that was saved or set beside a URL is shown to no other server."""
+    beside = os.environ.get(URL, "").strip()
+    try:
+        is_for_this = not beside or checked_url(beside) == url
+    except UsageError:
+        is_for_this = False
+    given = variable(KEY, workspace, warn) if is_for_this else None
+    return given or (saved.get("key") if url == saved.get("url") else None)
 
 
 def variable(name: str, workspace: Path, warn: Callable[[str], None]) -> str | None:

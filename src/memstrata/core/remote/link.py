@@ -8,6 +8,7 @@ import http.client
 import inspect
 import json
 import math
+import os
 import threading
 import time
 from collections.abc import Mapping
@@ -52,7 +53,7 @@ class Link:
         self.timeout = timeout
         self.deadline = math.inf
         """By `time.monotonic`: no call goes on after it."""
-        self._idle: list[tuple[float, http.client.HTTPConnection]] = []
+        self._idle: list[tuple[int, float, http.client.HTTPConnection]] = []
 
     def call(self, ctx: "Context", call: Call, args: tuple[Any, ...], kwargs: Any) -> Any:
         names = list(inspect.signature(call.function).parameters)[1:]
@@ -81,7 +82,7 @@ class Link:
     def close(self) -> None:
         with suppress(IndexError):
             while True:
-                self._idle.pop()[1].close()
+                self._idle.pop()[-1].close()
 
     def _post(self, path: str, body: bytes) -> _Reply:
         """Only a call that was turned away for its rate is sent again: any other may have run."""
@@ -134,14 +135,16 @@ class Link:
         except BaseException:
             connection.close()
             raise
-        self._idle.append((time.monotonic(), connection))
+        self._idle.append((os.getpid(), time.monotonic(), connection))
         return reply
 
     def _connection(self) -> http.client.HTTPConnection:
         with suppress(IndexError):
             while True:
-                since, connection = self._idle.pop()
-                if time.monotonic() - since < _REUSE_SECONDS and not _has_closed(connection):
+                # After a fork, two processes would read each other's replies.
+                process, since, connection = self._idle.pop()
+                is_fresh = process == os.getpid() and time.monotonic() - since < _REUSE_SECONDS
+                if is_fresh and not _has_closed(connection):
                     return connection
                 connection.close()
         url = urlsplit(self.address.url)

@@ -24,11 +24,11 @@ class _NoStore(NamedTuple):
         )
 
 
-def where_chosen(ctx: Context, timeout: float = TIMEOUT) -> Context:
+def where_chosen(ctx: Context) -> Context:
     """`ctx`, moved to the server that the user has chosen for its folder, if there is one."""
     folder = ctx.workspace if isinstance(ctx.workspace, Path) else Path.home()
     address = choosing.chosen(ctx.folders, ctx.stack, folder, ctx.warn)
-    return on_server(ctx, address, timeout) if address else ctx
+    return on_server(ctx, address) if address else ctx
 
 
 def on_server(ctx: Context, address: Address, timeout: float = TIMEOUT) -> Context:
