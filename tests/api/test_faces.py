@@ -160,6 +160,15 @@ def test_metadata_is_kept_and_filters_searches_and_lists(ana):
     assert found(where={"ticket": 7}, conversation="t2") == set()
 
 
+def test_secrets_in_metadata_are_redacted_and_cannot_be_searched_for(ana):
+    given = {"login": {"password": "hunter2!x"}, "ticket": " T-7 ", "note": ""}
+    kept = ana.show(ana.add("Hello", metadata=given)[0]).metadata
+    assert "hunter2" not in json.dumps(kept)
+    assert kept | {"login": given["login"]} == given
+    with pytest.raises(UsageError, match="secret"):
+        ana.list(where={"password": "hunter2!x"})
+
+
 @pytest.mark.parametrize("blank", ["", "  ", None, True, ["ana"]])
 def test_an_id_that_names_nobody_is_refused(face, blank):
     with pytest.raises(UsageError, match="user's id"):

@@ -86,6 +86,13 @@ def test_a_batch_with_a_value_that_cannot_be_kept_writes_nothing(store, value):
         store.batch([GetOp(("a.b",), "k")])
 
 
+def test_a_filter_may_name_a_path_and_skips_values_of_another_type(store):
+    for key, value in {"path": {"a": {"b": 2}}, "field": {"a.b": 2}, "text": {"a.b": "2"}}.items():
+        store.put(("n",), key, value)
+    found = store.search(("n",), filter={"a.b": {"$gt": 1}})
+    assert [item.key for item in found] == ["path", "field"]
+
+
 def test_an_update_keeps_the_time_of_creation(store, clock):
     store.put(("a",), "k", {"n": 1})
     first = store.get(("a",), "k")

@@ -22,8 +22,8 @@ def checked(given: object) -> dict[str, Any]:
     """A copy that JSON can hold, with secrets taken out of its text."""
     if not isinstance(given, Mapping):
         raise UsageError(f"metadata must be a dict, not {type(given).__name__}")
-    plain: dict[str, Any] = _plain(given, [limits.METADATA_BYTES], 0)
-    return plain
+    kept: dict[str, Any] = _redacted("", _plain(given, [limits.METADATA_BYTES], 0))
+    return kept
 
 
 def labels(metadata: Mapping[str, Any]) -> list[str]:
@@ -43,7 +43,9 @@ def conditions(where: object) -> tuple[tuple[str, ...], ...]:
     if not isinstance(where, Mapping):
         raise UsageError(f"`where` must be a dict such as {{'ticket': 7}}, not {where!r}")
     groups = []
-    for name, value in checked(where).items():
+    for name, value in _plain(where, [limits.METADATA_BYTES], 0).items():
+        if _redacted(name, value) != value:
+            raise UsageError(f"{name!r} looks like a secret, so it is never stored or found")
         choices = value if isinstance(value, list) else [value]
         if not choices or not all(isinstance(choice, _SCALARS) for choice in choices):
             raise UsageError(
@@ -69,7 +71,7 @@ def _plain(value: object, room: list[int], depth: int) -> Any:
     if isinstance(value, str):
         if "\0" in value or any("\ud800" <= letter <= "\udfff" for letter in value):
             raise UsageError("metadata holds a NUL or bytes that are not UTF-8; pass plain text")
-        return redact(value)
+        return value
     if isinstance(value, Mapping) and all(isinstance(name, str) for name in value):
         return {
             _plain(name, room, depth): _plain(item, room, depth + 1) for name, item in value.items()
@@ -82,3 +84,15 @@ def _plain(value: object, room: list[int], depth: int) -> Any:
         f"metadata cannot hold {value!r:.60}; give text, numbers, booleans, None, lists,"
         " and dicts whose keys are text"
     )
+
+
+def _redacted(name: str, value: Any) -> Any:
+    """A password is known by the name beside it."""
+    if isinstance(value, dict):
+        return {redact(inner): _redacted(inner, item) for inner, item in value.items()}
+    if isinstance(value, list):
+        return [_redacted(name, item) for item in value]
+    if not isinstance(value, str):
+        return value
+    start = f"{redact(name)}: "
+    return redact(start + redact(value)).removeprefix(start)

@@ -147,13 +147,21 @@ def _matches(value: Any, wanted: Any) -> bool:
         return all(
             _compares(value, name, inner)
             if name.startswith("$")
-            else isinstance(value, dict) and _matches(value.get(name), inner)
+            else isinstance(value, dict) and _matches(_at(value, name), inner)
             for name, inner in wanted.items()
         )
     if isinstance(wanted, list | tuple):
         alike = isinstance(value, list) and len(value) == len(wanted)
         return alike and all(map(_matches, value, wanted))
     return bool(value == wanted)
+
+
+def _at(value: Any, name: str) -> Any:
+    """A name with dots is a path, as in LangGraph's SQLite store, unless it is a field itself."""
+    if not isinstance(value, dict):
+        return None
+    first, dot, rest = name.partition(".")
+    return _at(value.get(first), rest) if dot and name not in value else value.get(name)
 
 
 def _compares(value: Any, how: str, wanted: Any) -> bool:

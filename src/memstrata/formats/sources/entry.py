@@ -114,7 +114,9 @@ def stored_name(text: str) -> str:
 
 def conversation_name(given: object) -> str:
     """What a conversation that a caller names is stored as."""
-    if isinstance(given, bool) or not isinstance(given, str | int) or not str(given).strip():
+    from uuid import UUID
+
+    if isinstance(given, bool) or not isinstance(given, str | int | UUID) or not str(given).strip():
         raise UsageError(f"a conversation's name must be text and not blank, not {given!r}")
     return stored_name(str(given).strip())
 
