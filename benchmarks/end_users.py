@@ -143,7 +143,7 @@ def compare(folder, url, users):
         ]
         few, many = (1000 * median(times) for times in zip(*pairs, strict=True))
         print(f"{name:10} alone {few:6.1f} ms, among many {many:6.1f} ms, ratio {many / few:.2f}")
-    others = random.Random(0).sample(range(1, users - 1), min(users - 2, 1500))
+    others = random.Random(0).sample(range(1, users - 1), min(users - 2, 600))
     for other in others:
         context(crowd, other, "Where do I live?")
     resident = int(Path("/proc/self/status").read_text().split("RssAnon:")[1].split()[0])
