@@ -183,6 +183,16 @@ def test_a_rule_is_changed_in_its_file_and_nowhere_else(m, write):
         m.records.forget(rule.id)
 
 
+def test_upkeep_leaves_the_rules_alone(m, write, clock):
+    write("a.md", "Indent with tabs.")
+    assert rules(m)
+    clock.advance(days=4000)
+    m.maintain()
+    assert m.forget_run() == []
+    assert "tabs" in m.load_text()
+    assert {check.status for check in m.doctor()} == {"ok"}
+
+
 def test_sharing_a_key_again_replaces_its_file(repo, m):
     for port in (8080, 9090):
         m.share(m.remember(f"The port is {port}.", key="port").id)

@@ -20,7 +20,7 @@ from memstrata.cli.support import (
 )
 from memstrata.domain.errors import UsageError
 from memstrata.domain.quoting import one_line
-from memstrata.domain.suggestion import STATUSES, Suggestion
+from memstrata.domain.suggestion import CONFLICT, STATUSES, Suggestion
 from memstrata.domain.times import local_day, local_minute
 from memstrata.learning import suggestions as review
 
@@ -145,6 +145,7 @@ def extract(raw_ids: tuple[str, ...], as_json: bool, **options: Any) -> None:
 def line(suggestion: Suggestion) -> str:
     """A suggestion on one line."""
     notes = [f"{suggestion.action}s {suggestion.target_id[:8]}"] if suggestion.target_id else []
+    notes += ["a conflict between machines"] if suggestion.proposer == CONFLICT else []
     notes += ["global"] if suggestion.project is None else []
     notes += [suggestion.status] if suggestion.status != "pending" else []
     tail = f"  ({', '.join(notes)})" if notes else ""

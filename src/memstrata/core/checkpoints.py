@@ -97,6 +97,15 @@ def _of_this_folder(ctx: Context) -> list[Checkpoint]:
 
 
 def _elsewhere(ctx: Context) -> list[Checkpoint]:
+    if not ctx.place.keys:
+        # Outside any project, as a chat app is.
+        here = f"path:{identity.machine_id(ctx.folders)}:"
+        found = ctx.store.checkpoints.outside_projects(ctx.owner)
+        return [
+            one
+            for one in found
+            if not one.worktree.startswith(here) and one.worktree != ctx.place.worktree
+        ]
     folders = identity.folders_elsewhere(ctx)
     return [one for folder in folders for one in ctx.store.checkpoints.of(ctx.owner, folder)]
 

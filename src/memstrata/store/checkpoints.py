@@ -74,6 +74,10 @@ class Checkpoints:
         tail = "WHERE owner = ? AND worktree = ? AND task <> '' ORDER BY saved_at DESC"
         return self._select(tail, owner, worktree)
 
+    def outside_projects(self, owner: str) -> list[Checkpoint]:
+        tail = "WHERE owner = ? AND project IS NULL AND task <> '' AND worktree LIKE ?"
+        return self._select(tail, owner, "path:%")
+
     def all(self, *, cleared_too: bool = False) -> list[Checkpoint]:
         found = self._select("ORDER BY owner, worktree, conversation")
         return [one for one in found if one.task or cleared_too]

@@ -80,6 +80,20 @@ def test_a_checkpoint_shows_on_the_other_machine_and_the_next_one_follows_it(pai
     assert desk.checkpoint_load() is laptop.checkpoint_load() is None
 
 
+def test_a_checkpoint_outside_any_project_shows_on_the_other_machine(open_stack, tmp_path, folder):
+    stacks = []
+    for name in ("desk", "laptop"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "machine").write_text(name)
+        stacks.append(
+            open_stack(workspace=tmp_path / "user", home=tmp_path / name, database_url="")
+        )
+    stacks[0].checkpoint("Plan the trip")
+    for stack in stacks:
+        stack.sync(folder)
+    assert stacks[1].checkpoint_load().task == "Plan the trip"
+
+
 def test_a_replaced_checkpoint_leaves_the_folder(pair, folder):
     for task in ("Try the code 4711", "Go home"):
         pair[0].checkpoint(task)
