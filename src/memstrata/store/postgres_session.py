@@ -1,7 +1,7 @@
 """The repository's SQL on a psycopg connection.
 
-A statement is planned once for each connection, and its joins run in the order written, as in
-SQLite. So a stack is as quick before the server has gathered statistics as after.
+As in SQLite, joins run in the order written and `IN (SELECT ...)` runs first. So a stack is quick
+also before the server has gathered statistics.
 """
 
 import re
@@ -23,7 +23,6 @@ _SETTINGS = {
     "synchronous_commit": "on",
     "jit": "off",
     "max_parallel_workers_per_gather": "0",
-    "plan_cache_mode": "force_generic_plan",
     "join_collapse_limit": "1",
     # A plan that was made while a table was small must still be good when it is large.
     "enable_seqscan": "off",
@@ -32,6 +31,7 @@ _SETTINGS = {
 _PREPARED = 256
 # Our SQL never holds a `?` other than as a placeholder.
 _PLACEHOLDERS = re.compile(r"(NOT )?IN \(\?(?:, \?)*\)|\?")
+_IN_QUERY = re.compile(r"(?<!NOT) IN \((SELECT (?:[^()]|\([^()]*\))*)\)")
 
 
 class _FloatLoader(NumericBinaryLoader):
@@ -104,8 +104,8 @@ def _translated(statement: str) -> tuple[bytes, list[int | slice]]:
         places.append(slice(own[0], own[-1] + 1))
         return f"{'<> ALL' if match[1] else '= ANY'}(${len(places)})"
 
-    sql = _PLACEHOLDERS.sub(numbered, statement).replace("/ 1e6", "/ 1e6::float8")
-    return sql.encode(), places
+    sql = _PLACEHOLDERS.sub(numbered, _IN_QUERY.sub(r" = ANY(ARRAY(\1))", statement))
+    return sql.replace("/ 1e6", "/ 1e6::float8").encode(), places
 
 
 def _bound(params: Sequence[Any], places: list[int | slice]) -> list[object]:
