@@ -42,9 +42,11 @@ def test_look_ups_stay_right_as_passages_come_and_go(m, ctx):
 
     def add(count):
         with ctx.store.write():
-            ids.extend(m.raw(" ".join(rng.sample(WORDS, 3))).id for _ in range(count))
+            for _ in range(count):
+                ids.append(m.raw(" ".join([*rng.sample(WORDS, 3), str(len(ids))])).id)
 
     add(2 * postgres_index.RUN + 2)
+    assert ctx.store.index.shelves(Filter())[0].size == len(ids)
     check_look_ups(ctx)
     # From the end too, so that numbers in a packed run are given out again.
     m.records.forget([*ids[-6:], *rng.sample(ids[:-6], 10)])
