@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from memstrata.core.context import Context
 from memstrata.domain.view import Filter
 from memstrata.recall import cutting, vectors
+from memstrata.store import index_check
 from memstrata.store.database import batches
 
 
@@ -32,7 +33,7 @@ def reindex(ctx: Context, *, progress: vectors.Progress | None = None) -> Reinde
     # First, since an entry cannot be taken out of a full-text index that disagrees with it.
     index.compact()
     with ctx.store.write(turn="stack"):
-        index.delete(index.strays())
+        index.delete(index_check.strays(ctx.store.db))
     repaired = 0
     for batch in batches(_faulty(ctx)):
         with ctx.store.write(turn="stack"):
@@ -60,7 +61,7 @@ def check_index(ctx: Context) -> list[str]:
     problems = []
     if not ctx.store.index.is_sound():
         problems.append("the full-text index is damaged")
-    if faulty := len(_faulty(ctx)) + len(ctx.store.index.strays()):
+    if faulty := len(_faulty(ctx)) + len(index_check.strays(ctx.store.db)):
         problems.append(f"index entries that do not match their memories: {faulty}")
     if stale := vectors.coverage(ctx).stale:
         problems.append(f"vectors from another embedding model: {stale}")
@@ -69,7 +70,7 @@ def check_index(ctx: Context) -> list[str]:
 
 def _faulty(ctx: Context) -> list[int]:
     faulty = []
-    for batch in batches(ctx.store.index.memories()):
+    for batch in batches(index_check.memories_to_check(ctx.store.db)):
         with ctx.store.snapshot():
-            faulty += ctx.store.index.faulty(batch, ctx.store.memories.by_seq(batch))
+            faulty += index_check.faulty(ctx.store.db, batch, ctx.store.memories.by_seq(batch))
     return faulty

@@ -17,7 +17,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from memstrata.domain.memory import Memory
-from memstrata.domain.passage import Entry, Profile, Voice, profiles_of, uncut_profile
+from memstrata.domain.passage import Entry, Voice, profiles_of, uncut_profile
 from memstrata.domain.view import Filter
 from memstrata.store import shelves
 from memstrata.store.database import Database, Row, batches, marks
@@ -335,43 +335,6 @@ class SearchIndex(ABC):
                 self._set_vectors(model, current)
             saved += len(current)
         return saved
-
-    def memories(self) -> list[int]:
-        """Every memory that is, or should be, in the index."""
-        rows = self._db.rows(
-            "SELECT seq FROM memories WHERE state != 'erased'"
-            " UNION SELECT memory FROM search_passages ORDER BY 1"
-        )
-        return [seq for (seq,) in rows]
-
-    def faulty(self, seqs: Sequence[int], memories: Mapping[int, Memory]) -> list[int]:
-        """Those of `seqs` whose rows are not what their `memories` call for."""
-        stored: defaultdict[int, list[Profile | None]] = defaultdict(list)
-        for memory, agree, *profile in self._each_batch(
-            f"SELECT p.memory, e.model = coalesce(v.model, {UNEMBEDDED}), p.start, p.stop,"
-            " p.wording, e.traits, e.substance, e.terms FROM search_passages p"
-            " LEFT JOIN search_entries e ON e.seq = p.seq"
-            " LEFT JOIN search_vectors v ON v.seq = p.seq WHERE p.memory IN ({}) ORDER BY p.seq",
-            seqs,
-        ):
-            stored[memory].append(Profile(*profile) if agree else None)
-
-        def agrees(seq: int) -> bool:
-            found = stored[seq]
-            if seq not in memories or memories[seq].state == "erased":
-                return not found
-            uncut = len(found) == 1 and found[0] is not None and found[0].stop is None
-            return uncut or found == profiles_of(memories[seq])
-
-        return [seq for seq in seqs if not agrees(seq)]
-
-    def strays(self) -> list[int]:
-        """Terms and vectors that belong to no passage."""
-        rows = self._db.rows(
-            "SELECT seq FROM search_entries UNION SELECT seq FROM search_vectors"
-            " EXCEPT SELECT seq FROM search_passages"
-        )
-        return [seq for (seq,) in rows]
 
     def delete(self, passages: Iterable[int]) -> None:
         for seqs in batches(passages):
