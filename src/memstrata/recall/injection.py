@@ -212,7 +212,7 @@ class Injector:
         self, occasion: log.Occasion, pointers: list[log.Pointer], error: StoreError
     ) -> None:
         log.record_aside(self._ctx, self._key, occasion, pointers)
-        self._ctx.warn(f"What this conversation was given is not recorded: {error}")
+        self._ctx.warn(f"This conversation may be given the same again: {error}")
 
     def _groups_for(self, prompt: str, seen: _Seen) -> list[Group]:
         said = spoken(prompt)

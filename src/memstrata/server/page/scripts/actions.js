@@ -5,9 +5,9 @@ import { inPlainWords, postInBatches } from "./api.js";
 import { chooser } from "./chooser.js";
 import { fill, h } from "./dom.js";
 import { edit } from "./editor.js";
-import { command } from "./here.js";
+import { here } from "./here.js";
 import { ask } from "./overlays.js";
-import { clip, counted, isTrusted, kindBadge, number } from "./parts.js";
+import { clip, counted, isMessage, isTrusted, kindBadge, number } from "./parts.js";
 
 const isActive = (memory) => memory.state === "active";
 
@@ -84,7 +84,7 @@ export const cannotBeUndone = () =>
     "p.muted",
     {},
     "This cannot be undone. The bytes stay on disk until you run ",
-    command("memstrata memory purge"),
+    h("code", {}, `memstrata --stack ${here.stack} memory purge`),
     ".",
   );
 
@@ -115,8 +115,10 @@ async function forget(memories) {
       one.relation === "learned" ? "learned" : "optional",
     );
     choices = chooser(optional, (memory) => RELATIONS[memory.relation]);
+    const warning =
+      optional.some(isMessage) && h("p.muted.small", {}, "A message takes along what was learned in its words.");
     const rest = optional.length
-      ? [h("h3", {}, "These may say the same. Tick any that should go too."), choices.node]
+      ? [h("h3", {}, "These may say the same. Tick any that should go too."), choices.node, warning]
       : h("p.muted", {}, "No other memory repeats it, or is linked to it.");
     fill(offer, goingToo(learned), rest);
   }

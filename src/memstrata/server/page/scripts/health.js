@@ -7,7 +7,7 @@ import { get, post, put } from "./api.js";
 import { chooser } from "./chooser.js";
 import { h, redraw } from "./dom.js";
 import { textField } from "./editor.js";
-import { command, currentName, here } from "./here.js";
+import { currentName, here } from "./here.js";
 import { Loader } from "./loader.js";
 import { ask } from "./overlays.js";
 import {
@@ -102,6 +102,14 @@ function attention({ score, level, dimensions }) {
     h("ul.dimensions", {}, dimensions.map(row)),
   );
 }
+
+/** A command line that acts on this stack and project, wherever it is pasted. */
+const command = (text) =>
+  h(
+    "code",
+    {},
+    text.replace(/^memstrata( --stack \S+)?/, () => here.command),
+  );
 
 function remedy({ name, remedy, memories }) {
   if (/\bID\b/.test(remedy))

@@ -1,7 +1,5 @@
 // The stack and the project in view, as the server last described them.
 
-import { h } from "./dom.js";
-
 export const here = { projects: [] };
 
 /** Two projects with one name are told apart by their ids. */
@@ -13,11 +11,3 @@ export function projectName(id) {
 }
 
 export const currentName = () => (here.project ? projectName(here.project) : (here.name ?? "No project"));
-
-/** A command line that acts on this stack and project, wherever it is pasted. */
-export const command = (text) =>
-  h(
-    "code",
-    {},
-    text.replace(/^memstrata( --stack \S+)?/, () => here.command),
-  );
