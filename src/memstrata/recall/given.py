@@ -148,7 +148,7 @@ def _item(ctx: Context, one: Pointer) -> GivenItem:
     if one.how == "checkpoint":
         marks = (mark for mark in ctx.store.checkpoints.all() if mark.owner == ctx.owner)
         same = next((mark for mark in marks if str(to_micros(mark.saved_at)) == one.id), None)
-        return GivenItem(one.how, same and excerpt(same.text), None, 0)
+        return GivenItem(one.how, excerpt(same.text) if same else None, None, 0)
     memory = ctx.store.memories.get(one.id)
     if memory is None or memory.state == "erased" or not ctx.view("everywhere").sees(memory):
         return GivenItem(one.how, None, None, one.revision)
