@@ -150,7 +150,8 @@ def _item(ctx: Context, one: Pointer) -> GivenItem:
         same = next((mark for mark in marks if str(to_micros(mark.saved_at)) == one.id), None)
         return GivenItem(one.how, excerpt(same.text) if same else None, None, 0)
     memory = ctx.store.memories.get(one.id)
-    if memory is None or memory.state == "erased" or not ctx.view("everywhere").sees(memory):
+    is_visible = memory and (memory.is_team_rule or ctx.view("everywhere").sees(memory))
+    if memory is None or memory.state == "erased" or not is_visible:
         return GivenItem(one.how, None, None, one.revision)
     earlier = ctx.store.revisions.of(one.id) if memory.revision != one.revision else ()
     then = next((old for old in earlier if old.revision == one.revision), memory)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
+from memstrata.core import team_rules
 from memstrata.core.context import Context
 from memstrata.domain.budget import tokens
 from memstrata.domain.memory import Memory
@@ -99,7 +100,7 @@ def _why_not_found(hit: Hit, tried: Rehearsal) -> Reason:
 
 def _out_of_reach(ctx: Context, said: str) -> Iterator[LeftOut]:
     """Good matches where the hook does not look."""
-    likely, view = gate.probability(gate.PROMPT.best), ctx.view()
+    likely, view = gate.probability(gate.PROMPT.best), team_rules.view(ctx)
     for hit in search(ctx, said, limit=_OUT_OF_REACH, state="archived"):
         if hit.probability >= likely:
             reason: Reason = "replaced" if hit.memory.superseded_by else "archived"

@@ -101,12 +101,15 @@ def test_a_hit_opens_in_its_conversation_with_the_passage_marked(m, visit):
     m.ingest(said("long", *texts))
     page = visit()
     page.get_by_role("searchbox").fill("tunnel certificate")
-    expect(rows(page).first).to_contain_text("needs a certificate")
-    rows(page).first.click()
+    hit = rows(page).filter(has=page.locator("mark"))
+    expect(hit).to_contain_text("needs a certificate")
+    hit.click()
     keys(page, "o")
     page.reload()
     marked = page.locator(".message mark")
-    expect(marked).to_have_text(m.search("tunnel certificate")[0].passage)
+    expect(marked).to_have_text(
+        next(one.passage for one in m.search("tunnel certificate") if "tunnel" in one.passage)
+    )
     expect(marked).to_be_in_viewport()
     for label, counts in {"Earlier messages": (76, 91), "Later messages": (130,)}.items():
         for count in counts:
@@ -188,6 +191,18 @@ def test_another_project_looks_as_it_does_from_its_own_folder(m, other, clock, v
     )
 
 
+def test_a_rule_in_the_repositorys_files_is_shown_and_offers_no_change(m, git, workspace, visit):
+    git(workspace, "init")
+    shared = m.remember("Deploy on Mondays")
+    m.share(shared.id)
+    m.delete(shared.id)
+    page = visit()
+    page.get_by_role("searchbox").fill("deploy")
+    page.get_by_role("link", name="team rule").click()
+    expect(page.locator(".curve")).to_be_visible()
+    expect(page.locator(".actions button")).to_have_count(0)
+
+
 class TestHealthOfANamedStack:
     @pytest.fixture
     def m(self, open_stack):
@@ -223,7 +238,8 @@ class TestHealthOfANamedStack:
                 expect(page.get_by_role("dialog")).to_be_visible()
                 for field in page.locator("dialog textarea[required]").all():
                     field.fill("Some words")
-                for box in page.locator(".choices input").all()[:5]:
+                some = ".choices input" if name == "Ageing raw" else ".chooser > .line input"
+                for box in page.locator(some).all()[:2]:
                     box.check()
                 press(page, verb, "dialog")
             expect(page.locator(f"{row} data")).not_to_have_text(before)

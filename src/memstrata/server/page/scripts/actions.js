@@ -7,7 +7,7 @@ import { fill, h } from "./dom.js";
 import { edit } from "./editor.js";
 import { here } from "./here.js";
 import { ask } from "./overlays.js";
-import { clip, counted, isMessage, isTrusted, kindBadge, number } from "./parts.js";
+import { clip, counted, isMessage, isTeamRule, isTrusted, kindBadge, number } from "./parts.js";
 
 const isActive = (memory) => memory.state === "active";
 
@@ -29,9 +29,10 @@ const RELATIONS = {
 };
 
 /** Where two buttons have one key, the first gets it. `afterwards` is given the ids that were changed. */
-export function actionButtons(memories, afterwards = () => {}) {
+export function actionButtons(chosen, afterwards = () => {}) {
+  const memories = chosen.filter((memory) => !isTeamRule(memory));
   const offered = Object.entries(ACTIONS).filter(
-    ([, action]) => memories.some(action.fits) && (memories.length === 1 || !action.single),
+    ([, action]) => memories.some(action.fits) && (chosen.length === 1 || !action.single),
   );
   return offered.map(([name, action], at) => {
     async function work() {

@@ -5,7 +5,7 @@ import { get } from "./api.js";
 import { strengthCurve } from "./curve.js";
 import { h } from "./dom.js";
 import { provenanceGraph } from "./graph.js";
-import { projectName } from "./here.js";
+import { homeOf } from "./here.js";
 import {
   aroundPassage,
   badges,
@@ -45,7 +45,7 @@ export function summaryPart(memory, hit, close) {
         "div.line",
         {},
         badges(memory),
-        h("span.muted.small.push", {}, projectName(memory.project)),
+        h("span.muted.small.push", {}, homeOf(memory)),
         iconButton("cross", "Close", close),
       ),
       h(
@@ -143,7 +143,7 @@ export function facts(values) {
 
 function about(memory) {
   return {
-    project: projectName(memory.project),
+    project: homeOf(memory),
     key: memory.key,
     tags: memory.tags.join(", "),
     author: memory.author,

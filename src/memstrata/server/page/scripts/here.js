@@ -1,5 +1,7 @@
 // The stack and the project in view, as the server last described them.
 
+import { isTeamRule } from "./parts.js";
+
 export const here = { projects: [] };
 
 /** Two projects with one name are told apart by their ids. */
@@ -11,3 +13,6 @@ export function projectName(id) {
 }
 
 export const currentName = () => (here.project ? projectName(here.project) : (here.name ?? "No project"));
+
+/** Where a memory applies. */
+export const homeOf = (memory) => (isTeamRule(memory) ? "the repository’s files" : projectName(memory.project));

@@ -41,6 +41,8 @@ export const day = (time) => new Date(time).toLocaleDateString(undefined, { date
 export const moment = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 export const hour = (time) => new Date(time).toLocaleTimeString(undefined, { timeStyle: "short" });
 export const isMessage = (memory) => memory?.kind === "raw" && memory.conversation !== null;
+/** A rule in the repository's files, which is changed there. */
+export const isTeamRule = (memory) => memory.author === "file" && memory.source === "repository";
 // What was learned may be in the user's own words, and still they have not vouched for it.
 export const isTrusted = (memory) =>
   memory.verification === "confirmed" || (memory.author === "user" && memory.source !== "learned");
@@ -60,12 +62,16 @@ export const option = (value, label, chosen) => h("option", { value, selected: v
 export const badge = (tone, ...label) => h("span.badge", { "data-tone": tone }, label);
 export const kindBadge = (kind) => badge(familyOf(kind), words(kind));
 
-export const badges = (memory) => [
-  kindBadge(memory.kind),
-  memory.state === "archived" && badge("plain", icon("box"), memory.details.superseded_by ? "replaced" : "archived"),
-  !isTrusted(memory) && !isMessage(memory) && badge("warn", memory.source === "learned" ? "learned" : "unconfirmed"),
-  memory.protected && badge("plain", icon("shield"), "protected"),
-];
+export function badges(memory) {
+  if (isTeamRule(memory)) return [kindBadge(memory.kind), badge("plain", "team rule")];
+  const standing = memory.source === "learned" ? "learned" : "unconfirmed";
+  return [
+    kindBadge(memory.kind),
+    memory.state === "archived" && badge("plain", icon("box"), memory.details.superseded_by ? "replaced" : "archived"),
+    !isTrusted(memory) && !isMessage(memory) && badge("warn", standing),
+    memory.protected && badge("plain", icon("shield"), "protected"),
+  ];
+}
 
 /** A bar that goes beside the figure it shows. */
 export const meter = (fraction, tone) =>

@@ -2,7 +2,7 @@
 
 import { place } from "./address.js";
 import { h } from "./dom.js";
-import { projectName } from "./here.js";
+import { homeOf } from "./here.js";
 import { badges, clip, day, meter, percent } from "./parts.js";
 
 const SHOWN_CHARACTERS = 320;
@@ -37,12 +37,7 @@ export function row(memory, oncheck) {
         "p.line",
         {},
         badges(memory),
-        h(
-          "span",
-          {},
-          day(memory.occurred_at),
-          memory.project !== place().project && ` · ${projectName(memory.project)}`,
-        ),
+        h("span", {}, day(memory.occurred_at), memory.project !== place().project && ` · ${homeOf(memory)}`),
         faded && h("span.line", {}, meter(memory.strength, tone), `${percent(memory.strength)} strength`),
         why?.length > 0 && h("span.why.push", {}, `by ${why.slice(0, 2).join(" and ")}`),
       ),
