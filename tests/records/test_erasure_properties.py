@@ -55,7 +55,7 @@ class World:
             self.machine, self.owner = chance.randrange(2), chance.choice(OWNERS)
             self.m, self.private = self.stacks[self.machine, self.owner], chance.random() < 0.6
             self.word, self.number = f"zq{number}qz{number}k", str(number)
-            self.text = f"I prefer the {chance.choice(TOPICS)} {self.word} with no delay"
+            self.text = f"I always prefer the {chance.choice(TOPICS)} {self.word} with no delay"
             self.texts[self.word] = self.text
             steps = [self.remember, self.remember, self.edit, self.forget, self.forget_text]
             if self.private:
@@ -124,7 +124,8 @@ class World:
         if held := [one for one in self.held() if one.content != "A line that stays"]:
             memory = self.chance.choice(held)
             listed = self.m.records.related(memory.id)
-            self.erase([memory], listed.going_too, lambda: self.m.records.forget(memory.id))
+            going = [memory, *listed.learned]
+            self.erase(going, listed.going_too, lambda: self.m.records.forget(memory.id))
 
     def forget_text(self):
         others = exported(self.m) if self.private else " ".join(one.text for one in self.held())
@@ -249,6 +250,7 @@ def test_erasure_hits_its_target_everywhere_and_nothing_else(new_world, request,
     traces += [vector for own in world.vectors.values() for vector in own]
     assert len(world.erased) > 3
     assert world.vectors
+    assert any(one["source"] == "learned" for one in world.everything(0)["memories"])
     for folder in data_folders(request, world.homes):
         assert found_in_files(folder, traces) == []
         assert found_in_files(folder, [word.encode() for word in lasting])
