@@ -170,7 +170,7 @@ def test_commands_with_an_id_work_on_any_kind(m, ctx):
     assert records.edit(ctx, episode.id, "ship v2", revision=1).details == episode.details
     assert contents(records.read(ctx, [episode.short_id, episode.id])) == ["ship v2"]
     with pytest.raises(NotFoundError, match="not in this scope"):
-        records.show(ctx, episode.id, scope="global")
+        m.records.show(episode.id, scope="global")
 
 
 def test_of_processes_editing_at_one_revision_exactly_one_wins(m, ctx, command):

@@ -13,7 +13,7 @@ SHOP = wire.packed(named_place("shop"))
 READS = {
     *("access", "around", "checkpoint_load", "context", "export_user", "history", "list", "load"),
     *("hook.answer", "hook.opening", "learned.list", "load_text", "related", "search", "show"),
-    *("records.list", "records.search", "records.show", "status", "why"),
+    *("records.list", "records.search", "status", "why"),
     *("suggestions.list", "suggestions.related", "suggestions.show"),
     *(f"memory_{name}" for name in ("around", "context", "load", "recall", "reflect", "search")),
 }

@@ -37,7 +37,7 @@ class Records(Group):
 
     def show(self, memory_id: str, *, scope: Reach | None = None) -> Memory:
         """One memory of any kind, active or archived. With a `scope`, it must be in that one."""
-        return self._do(services.records.show, memory_id, scope=scope)
+        return self._do(services.reading.show, memory_id, scope=scope)
 
     def read(self, ids: Iterable[str], *, scope: Reach | None = None) -> builtins.list[Memory]:
         """`show` for several ids, in the order of a search."""

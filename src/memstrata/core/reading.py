@@ -18,9 +18,9 @@ from memstrata.store import conversations
 
 
 @served("show", "read")
-def show(ctx: Context, memory_id: str) -> Memory:
-    """One memory, by any unique prefix of its id. Looking does not count as access."""
-    return resolve(ctx, memory_id)
+def show(ctx: Context, memory_id: str, *, scope: str | None = None) -> Memory:
+    """One memory, which must be in `scope` if that is given. Looking does not count as access."""
+    return resolve(ctx, memory_id, scope=scope or "everywhere")
 
 
 @served("around", "read")

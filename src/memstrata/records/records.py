@@ -6,7 +6,8 @@ from typing import Literal, Unpack, get_args
 
 from memstrata.core import access, identity, team_rules, writing
 from memstrata.core.context import Context
-from memstrata.core.lookup import expect_revision, resolve
+from memstrata.core.lookup import expect_revision
+from memstrata.core.reading import show
 from memstrata.core.remote.calls import served
 from memstrata.domain import limits, matching, strength, validation
 from memstrata.domain.errors import UsageError
@@ -71,12 +72,6 @@ def bookmark(ctx: Context, memory: Memory, query: str, time: datetime) -> Bookma
         memory = next((old for old in earlier if old.updated_at <= time), memory)
     match = matching.match(_words(query), memory.content, memory.key) or 0
     return Bookmark(time, _order(memory, match)[:-1], memory.id)
-
-
-@served("records.show", "read")
-def show(ctx: Context, memory_id: str, *, scope: str | None = None) -> Memory:
-    """One memory of any kind, active or archived. With a `scope`, it must be in that one."""
-    return resolve(ctx, memory_id, scope=scope or "everywhere")
 
 
 def read(ctx: Context, ids: Iterable[str], *, scope: str | None = None) -> list[Memory]:

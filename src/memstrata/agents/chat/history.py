@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
+from memstrata.core import reading
 from memstrata.core.context import Context
 from memstrata.domain.budget import tokens
 from memstrata.domain.errors import NotFoundError
 from memstrata.models.dialogue import Message
-from memstrata.records import records
 
 # A quoted memory: one line in a note, or two in a tool's result. Stored text cannot begin a line.
 _QUOTED = re.compile(r"^(?:- \[(\w+)\] .*|(\w+)  revision \d+ .*\n  .*)$", re.MULTILINE)
@@ -47,7 +47,7 @@ class Quotes:
 
     def _standing(self, quote: re.Match[str]) -> object:
         try:
-            memory = records.show(self._ctx, quote[1] or quote[2])
+            memory = reading.show(self._ctx, quote[1] or quote[2])
         except NotFoundError:
             return None
         return memory.text, memory.state, memory.project
