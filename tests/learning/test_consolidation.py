@@ -21,9 +21,11 @@ def held(m):
 
 
 def said(m, text, times, role="user", conversation="talk"):
+    """By a named person: what the user says again is the learner's to find."""
+    who = {"role": role, "speaker": "Kim" if role == "user" else role}
     m.ingest(
         [
-            {"id": text, "conversation": f"{conversation}{number}", "role": role, "text": text}
+            {"id": text, "conversation": f"{conversation}{number}", "text": text, **who}
             for number in range(times)
         ],
         embed=False,

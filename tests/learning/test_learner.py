@@ -8,7 +8,7 @@ import pytest
 from memstrata.capture.capture import capture_transcript
 from memstrata.domain.times import iso
 from memstrata.learning import learner
-from tests.transcripts import claude_talk, edited, jsonl
+from tests.transcripts import claude_talk, edited, jsonl, ran
 
 THREAD = [
     ["thumbnails come out sideways", edited("thumbs.py"), "I swapped width and height."],
@@ -136,3 +136,36 @@ def test_a_models_calls_are_capped_by_the_day(configure, open_stack, talk, clock
         m.maintain()
         assert len([prompt for prompt in model.prompts if "one task" in prompt]) == calls
         clock.advance(days=1)
+
+
+def test_each_owner_learns_from_their_own_messages_and_upkeep_for_all(m, ctx, open_stack):
+    ben = open_stack(owner="ben")
+    ben.ingest([said(RULE)], embed=False)
+    learner.learn(ctx)
+    assert ben.learned.list() == []
+    assert m.maintain().learned == 1
+    assert ([one.text for one in ben.learned.list()], m.learned.list()) == ([RULE], [])
+
+
+def test_one_stop_reads_a_turn_with_much_narration(m, ctx, workspace, learned):
+    turn = [RULE, *(f"Looking at part {number}." for number in range(60))]
+    (workspace / "t.jsonl").write_text(jsonl(*claude_talk([turn], workspace)))
+    capture_transcript(ctx, workspace / "t.jsonl")
+    learner.learn(ctx, seconds=0)
+    assert learned("rule") == [RULE]
+
+
+def test_a_start_closes_a_thread_that_never_ended(ctx, talk, learned, clock):
+    talk(*THREAD, end=False)
+    learner.close_silent(ctx)
+    assert learned("episode") == []
+    clock.advance(hours=5)
+    learner.close_silent(ctx)
+    assert learned("episode") == [EPISODE]
+
+
+@pytest.mark.embedder
+def test_a_commit_after_the_fix_is_not_the_outcome(m, talk):
+    talk(*THREAD, ["commit that", ran("git commit -am thumbs"), "Committed."])
+    assert m.learned.list()[0].memory.details["outcome"] == "Thumbnails now follow EXIF tags."
+    assert sum("EXIF" in hit.memory.text for hit in m.search("thumbnails EXIF tags")) == 1

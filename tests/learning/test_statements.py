@@ -275,3 +275,69 @@ def test_the_command_lists_and_dismisses(cli, tmp_path):
     assert source.endswith(f"user: That broke. {RULE}")
     cli("learned", "dismiss", line[:8])
     assert cli.json("learned") == []
+
+
+def test_a_rule_and_its_message_take_one_place_and_a_match_is_use(m, talk):
+    talk(asked(f"Add a retry to the upload, with a pause that doubles each time. {RULE}"))
+    (rule,) = m.learned.list()
+    hits = m.search("committing generated files")
+    assert [hit.memory.kind for hit in hits if RULE in hit.memory.content] == ["raw"]
+    assert m.show(rule.id).access_count == 1
+    assert str(m.context("may I commit generated files?")).count(RULE) == 1
+    m.learned.keep(rule.id)
+    hits = m.search("committing generated files")
+    assert [hit.memory.id for hit in hits if RULE in hit.memory.content] == [rule.id]
+
+
+def test_a_rule_from_the_start_is_not_given_again_but_counts_as_used(m, talk):
+    talk(told(f"Oh, and {RULE}"))
+    (rule,) = m.learned.list()
+    conversation = m.injector("new")
+    assert RULE in conversation.start()
+    assert m.show(rule.id).access_count == 0
+    assert RULE not in conversation.for_prompt("commit the generated files")
+    assert m.show(rule.id).access_count == 1
+
+
+def test_a_dismissed_rule_does_not_come_with_a_prompt_but_a_faded_one_does(m, talk, clock):
+    talk(told(f"That broke. {RULE}"), told("we always use pnpm, never npm"))
+    assert RULE in m.injector("a").for_prompt("commit the generated files")
+    m.learned.dismiss([one.id for one in m.learned.list() if one.text == RULE])
+    assert RULE not in m.injector("b").for_prompt("commit the generated files")
+    clock.advance(days=500)
+    m.maintain()
+    assert m.learned.list() == []
+    assert "pnpm" in m.injector("c").for_prompt("do we use pnpm or npm?")
+
+
+def test_a_quote_can_be_kept_in_better_words(m, talk, clock, learned):
+    talk(told(MAYBE))
+    kept = m.learned.keep(m.learned.list()[0].id, "Only two warehouses send files.")
+    clock.advance(days=900)
+    assert (learned("rule"), learned("said")) == ([kept.text], [])
+    assert "Only two warehouses send files." in section(m.load_text(), "rules")
+
+
+def test_two_machines_learn_one_record(m, open_elsewhere, tmp_path):
+    said = {"conversation": "c", "role": "user", "text": RULE, "time": "2026-01-01T10:00Z"}
+    other = open_elsewhere()
+    for stack in (m, other):
+        stack.ingest([said], scope="global")
+    assert m.learned.list()[0].id == other.learned.list()[0].id
+    other.export(tmp_path / "all.json")
+    m.import_file(tmp_path / "all.json", merge=True)
+    m.maintain()
+    (rule,) = m.learned.list()
+    assert len(rule.sources) == len(m.raw_list()) == 1
+
+
+def test_a_general_truth_or_another_language_makes_no_rule(m, learned):
+    texts = ["Viruses are not killed by antibiotics.", "faça uma lista com cinco filmes antigos"]
+    m.ingest([{"conversation": "c", "role": "user", "text": text} for text in texts])
+    assert learned("rule") == learned("said") == []
+
+
+def test_a_correction_in_another_language_is_quoted(talk, learned):
+    correction = "nein, wir benutzen hier immer Tabulatoren und keine Leerzeichen"
+    talk(told(correction))
+    assert learned("said") == [correction]

@@ -7,9 +7,11 @@ recall gives both with their dates.
 from typing import Protocol
 
 from memstrata.core.context import Context
+from memstrata.domain import strength
 from memstrata.domain.kinds import RECORD_KINDS
-from memstrata.domain.memory import Memory, digest
+from memstrata.domain.memory import LEARNED, Memory, digest
 from memstrata.domain.view import Filter
+from memstrata.store import statements
 
 
 class Keyed(Protocol):
@@ -39,16 +41,32 @@ def overrides(local: Keyed, other: Keyed) -> bool:
     return same_key and bool(local.project) and not other.project and local.trusted >= other.trusted
 
 
-def is_withdrawn(ctx: Context, memory: Memory) -> bool:
-    """Whether it is a raw entry, and a record of its very words was archived since."""
+def was_dismissed(ctx: Context, record: Memory) -> bool:
+    """Whether somebody put it away, as against its having faded or been replaced."""
+    if record.state != "archived" or record.superseded_by:
+        return False
+    curve = strength.curve_of(strength.vitals_of(record), ctx.decay(record.project))
+    return curve.at(record.updated_at.timestamp()) >= strength.WEAK
+
+
+def is_withdrawn(ctx: Context, memory: Memory, passage: str) -> bool:
+    """Whether it is a raw entry, and a record of the passage's words was put away since."""
     if memory.kind != "raw":
         return False
+    made = [
+        one.record_id
+        for one in statements.in_message(ctx.store.db, memory.id)
+        if one.record_id and memory.content[one.start : one.stop] in passage
+    ]
+    if any(was_dismissed(ctx, one) for one in ctx.store.memories.by_id(made).values()):
+        return True
     same = Filter(
         view=ctx.view(), kinds=RECORD_KINDS, states=("archived",), digest=digest(memory.content)
     )
     return any(
         record.updated_at >= memory.occurred_at and record.trusted >= memory.trusted
         for record in ctx.store.memories.find(same)
+        if record.source != LEARNED or record.superseded_by
     )
 
 

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from memstrata.core import writing
 from memstrata.core.context import Context
 from memstrata.core.keeping import keep, learned_from
-from memstrata.core.superseded import supersede
+from memstrata.core.superseded import supersede, was_dismissed
 from memstrata.domain import strength
 from memstrata.domain.memory import LEARNED, Draft, Memory
 from memstrata.domain.work import Step, work_before
 from memstrata.learning.command_fixes import Fix, fixes, plain
-from memstrata.learning.statement_keeping import was_dismissed
 from memstrata.store import conversations
 
 _COMPARED = 200

@@ -32,7 +32,7 @@ UNREAD = "unread threads"
 _CLOSED_KEPT = timedelta(days=30)
 
 _BATCH = 200
-_HURRIED_BATCH = 24
+_TURNS_IN_A_HURRY = 6
 _LONGEST_THREAD = 400
 _MOST_CLOSED_IN_A_HURRY = 3
 
@@ -84,6 +84,12 @@ def close_conversation(ctx: Context, conversation: str) -> None:
         _close(ctx, _key(ctx.owner, conversation), by_meaning=False)
 
 
+def close_silent(ctx: Context) -> None:
+    """Close the threads of conversations that never ended, as quickly as `close_conversation`."""
+    for key in _silent(ctx)[:_MOST_CLOSED_IN_A_HURRY]:
+        _close(ctx, key, by_meaning=False)
+
+
 def _silent(ctx: Context) -> list[str]:
     before = (ctx.now() - SILENCE).timestamp()
     return [key for key, (*_, heard) in ctx.store.state.all(_open(ctx)).items() if heard < before]
@@ -96,9 +102,7 @@ def _unread(ctx: Context) -> tuple[int, list[Span]]:
     spans: list[Span] = [(after, through) for after, through in stored]
     last = conversations.latest_seq(db, ctx.owner)
     if last > top:
-        if spans and spans[-1][1] == top:
-            top = spans.pop()[0]
-        cut = max(top, conversations.latest_seq(db, ctx.owner, _HURRIED_BATCH))
+        cut = max(top, conversations.latest_seq(db, ctx.owner, _BATCH))
         spans += [span for span in ((top, cut), (cut, last)) if span[0] < span[1]]
     return max(top, last), spans
 
@@ -111,9 +115,11 @@ def _learn_batch(ctx: Context, *, hurried: bool) -> bool:
     if not spans:
         return False
     after, through = spans.pop(-1 if hurried else 0)
-    size = _HURRIED_BATCH if hurried else _BATCH
-    batch = conversations.written_between(ctx.store.db, ctx.owner, after, through, size)
-    if len(batch) == size and max(batch) < through:
+    batch = conversations.written_between(ctx.store.db, ctx.owner, after, through, _BATCH)
+    requests = [seq for seq, message in batch.items() if message.author == "user"]
+    if hurried and len(requests) > _TURNS_IN_A_HURRY:
+        batch = {seq: one for seq, one in batch.items() if seq < requests[_TURNS_IN_A_HURRY]}
+    if max(batch, default=through) < through:
         spans = sorted([*spans, (max(batch), through)])
     by_conversation: dict[object, list[Memory]] = {}
     for message in batch.values():

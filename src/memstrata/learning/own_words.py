@@ -30,7 +30,11 @@ _SOURCE = (
 # From here to the end of the message, the words are somebody else's.
 _ATTRIBUTION = re.compile(
     r"\b(?<!\bi )(?<!\bwe )(?<!\byou )(?<!\bto )(?<!n't )(?<!\bnot )(?<!never )"
-    r"(?:says?|said|wrote|writes|reads|states|sent|replied|told (?:me|us)|according to)\b"
+    r"(?:says?|said|wrote|writes|reads|states|sent|replied|told (?:me|us)|according to"
+    r"|suggest(?:s|ed)|recommends|(?:docs|they) recommend|thinks|claims"
+    r"|insists|advises|tells (?:me|us))\b"
+    r"|^per (?:the|their) |\bthis (?:line|sentence|quote)[.:]$|^\[pasted"
+    rf"|^from (?:the|their|an?) (?:\w+ )?{_SOURCE}\b"
     r"|\b(?:copied|pasted|pasting|forwarded|forwarding|fwd|quoting|(?:found|got|saw) this)\b"
     rf"|\b(?:here(?:'?s| is| are)|this|these|following|below|from)\b[^.:\n]{{0,40}}\b{_SOURCE} ?:"
     r"|\b(?:summari[sz]e|translate|proofread|rewrite|rephrase|explain|review)\b"
@@ -38,14 +42,25 @@ _ATTRIBUTION = re.compile(
     re.IGNORECASE,
 )
 _POINTS = re.compile(
-    r"\b(?:this|these|following|below|above)\b(?:[^.]*\?|(?: \S+){0,3}\s*$)"
+    r"\b(?:this(?! (?:repo|project|codebase|machine))|these|following|below|above)\b"
+    r"(?:[^.]*\?|(?: \S+){0,3}\s*$)"
     rf"|\b(?:this|that|the following|here(?:'?s| is)(?: \S+){{1,3}}) {_SOURCE}\b",
     re.IGNORECASE,
 )
 _DOCUMENT = re.compile(
     r"#{1,6} |[-=_*]{3,}|<\w[^<>]*>|\||(?:From|To|Cc|Subject|Date|Sent): |Dear \w|©|Copyright "
-    r"|(?:Hi|Hello|Hey)(?: \w+){1,2},$|(?:[A-Z][\w.-]* ?){2,6}$|https?://\S+$"
+    r"|(?:Hi|Hello|Hey)(?: \w+){0,2},$|(?:[A-Z][\w.-]* ?){2,6}$|https?://\S+$"
 )
+# A speaker, a field of a form or a program puts its name before what it says.
+_LABEL = re.compile(
+    r"(?:\W?\d\d?:\d\d\W* )?([^.:!?]{1,40}):(?= [A-Z])|(?:\S+ )?(?:WARN|ERR|INFO|FATAL)"
+    r"|(?:[A-Z]\S* +){1,3}\W?\d\d?:\d\d(?: ?[AP]M)?\W?$"
+)
+_OWN_LABEL = re.compile(
+    r"(?i)\b(?:i|we|my|our|you|note|btw|fyi|ps|also|remember|reminder|important|rules?|things?"
+    r"|general|future|forward|now|again|record|heads|preference|convention|decision|update|way)\b"
+)
+_RUNS_A_DOWNLOAD = re.compile(r"\| *(?:sudo )?(?:ba|z)?sh\b")
 _FOOTER = re.compile(
     r"(?i)©|copyright |all rights reserved|unsubscribe|(?:\w+ )?regards\b|sent from "
 )
@@ -55,7 +70,9 @@ _DOUBTS_THE_REST = re.compile(
 )
 _OWN_LIST = re.compile(r"(?i)\b(?:rules?|conventions?|things|remember|mind|i|we|my|our)\b")
 _ITEM = re.compile(r"(?:[-*+•]|\d+[.)]) +")
-_QUOTATION = re.compile(r'"[^"]{30,}(?:"|$)|“[^”]{30,}(?:”|$)|«[^»]{30,}(?:»|$)|(?<!\w)\'.{30,}\'')
+_QUOTATION = re.compile(
+    r'"[^"]{30,}(?:"|$)|“[^”]{30,}(?:”|$)|«[^»]{30,}(?:»|$)|(?<!\w)\'.{30,}\'|`[A-Z][a-z][^`]{30,}`'
+)
 _CLAUSE_BREAK = re.compile(
     r"(?:[;,] | [-–—]+ |—)(?=(?:and|but|so|also|plus|i|we|my|can|could|how|what|do|is|should)\b)"
     r"|; | [-–—]+ ",
@@ -166,7 +183,9 @@ def _own_lines(lines: list[_Line]) -> Iterator[_Line]:
     if is_all_pasted or _DOUBTS_THE_REST.search(last.text[-_LONGEST_CLAUSE:]):
         return
     if last is not first and _asks_about_the_rest(last, first):
-        if not _DOCUMENT.match(last.text) and not _introduces(first, prose[1]):
+        if not (_DOCUMENT.match(last.text) or _is_labelled(last)) and not _introduces(
+            first, prose[1]
+        ):
             yield last
         return
     if sum(len(line.text) for line in prose) > _MOST_TYPED_CHARS:
@@ -181,12 +200,18 @@ def _own_lines(lines: list[_Line]) -> Iterator[_Line]:
             len(line.text) > _LONGEST_LINE
             or (len(lines) > 1 and _DOCUMENT.match(line.text))
             or _differs_in_style(first, line)
+            or _is_labelled(line)
         ):
             return
         elif not after_output or (following is None and _stands_apart(lines[-2], line)):
             yield line
             if following and _introduces(line, following):
                 return
+
+
+def _is_labelled(line: _Line) -> bool:
+    label = _LABEL.match(line.text)
+    return bool(label and not _OWN_LABEL.search(label[1] or ""))
 
 
 def _asks_about_the_rest(last: _Line, first: _Line) -> bool:
@@ -236,5 +261,9 @@ def _clauses(text: str, start: int, end: int) -> Iterator[Clause]:
     for begin, stop in spans:
         words = text[begin:stop]
         readable = len(words) <= _LONGEST_CLAUSE and MARKER not in words and words[-1] != ":"
-        if readable and len(text_terms(words)) >= _FEWEST_TERMS:
+        if (
+            readable
+            and not _RUNS_A_DOWNLOAD.search(words)
+            and len(text_terms(words)) >= _FEWEST_TERMS
+        ):
             yield Clause(begin, stop, (spans[0][0], spans[-1][1]))

@@ -8,7 +8,7 @@ from memstrata.core import writing
 from memstrata.core.context import Context
 from memstrata.core.keeping import keep, learned_from
 from memstrata.core.proposing import review_settings
-from memstrata.core.superseded import supersede
+from memstrata.core.superseded import supersede, was_dismissed
 from memstrata.domain import strength
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import LEARNED, Draft, Memory
@@ -199,14 +199,6 @@ def draft_of(found: Found) -> Draft:
         derived_from=(found.message.id,),
         conversation=found.message.conversation,
     )
-
-
-def was_dismissed(ctx: Context, record: Memory) -> bool:
-    """Whether somebody put it away, as against its having faded or been replaced."""
-    if record.state != "archived" or record.superseded_by:
-        return False
-    curve = strength.curve_of(strength.vitals_of(record), ctx.decay(record.project))
-    return curve.at(record.updated_at.timestamp()) >= strength.WEAK
 
 
 def _is_said_again(old: Found, new: Found) -> bool:

@@ -80,7 +80,7 @@ class _Quoter:
         """What must be given together, and the rest of its turn, which may be left out."""
         found = self._hit.candidate
         hit = self._quote(found)
-        if superseded.is_withdrawn(self._ctx, hit.memory):
+        if superseded.is_withdrawn(self._ctx, hit.memory, hit.text):
             return [], []
         after = [self._quote(new.candidate, hit) for new in self._hit.later]
         after += [

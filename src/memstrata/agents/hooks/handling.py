@@ -112,6 +112,12 @@ def _answer(ctx: Context, event: Event) -> str:
 
 
 def _start(ctx: Context, injector: Injector, event: Event) -> str:
+    from memstrata.learning import learner
+
+    try:
+        learner.close_silent(ctx)
+    except MemstrataError as error:
+        ctx.warn(f"An earlier thread is closed later: {error}")
     # Gemini drops what it is given now after /clear, and loses a first prompt that it was put
     # before when the conversation is resumed. So its block waits for the prompt.
     waits = event.client == "gemini"
