@@ -1,6 +1,8 @@
 """What the model is really sent, and what is really stored, with each real client."""
 
 import json
+import os
+import signal
 import time
 
 import pexpect
@@ -142,31 +144,30 @@ def test_gemini_gets_the_block_after_clear_and_keeps_an_interrupted_prompt(machi
         dimensions=(45, 150),
     )
 
-    def wait_for(condition):
+    def repeat(keys, *, until, every):
         deadline = time.monotonic() + SECONDS
-        while not condition():
+        while not until():
             assert time.monotonic() < deadline, terminal.before
-            terminal.expect(pexpect.TIMEOUT, timeout=0.2)
+            terminal.expect(pexpect.TIMEOUT, timeout=every)
+            terminal.send(keys)
 
-    def enter(line):
+    def enter(line, *, shown, until):
+        # Keys are lost while it is busy, and a return that follows others at once is a paste.
         terminal.send(line)
-        terminal.expect_exact(line, timeout=SECONDS)
-        # A return that follows other keys at once is taken as part of a paste.
-        terminal.expect(pexpect.TIMEOUT, timeout=2)
-        terminal.send("\r")
+        repeat(line, until=lambda: terminal.expect([pexpect.TIMEOUT, shown], timeout=30), every=0)
+        repeat("\r", until=until, every=1)
 
     def starts():
         return len(list(machine.home.glob(".gemini/tmp/*/chats/*")))
 
     try:
         terminal.expect("Type your message", timeout=SECONDS)
-        wait_for(lambda: starts() == 1)
-        enter("/clear")
-        wait_for(lambda: starts() == 2)
-        enter(DECISION)
-        wait_for(lambda: model.requests)
+        repeat("", until=starts, every=0.2)
+        enter("/clear", shown="/clear", until=lambda: starts() > 1)
+        enter(DECISION, shown="quokka", until=lambda: model.requests)
     finally:
-        terminal.close(force=True)
+        os.killpg(terminal.pid, signal.SIGKILL)
+        terminal.wait()
     assert model.requests[0].text.count(RULE) == 1
     assert machine.captured() == [("user", DECISION)]
 

@@ -194,7 +194,7 @@ def _offer_history(ctx: Context, plans: Sequence[Plan], *, agreed: bool, asks: b
         def progress(step: str, done: int, total: int | None) -> None:
             nonlocal tell_at
             draw(step, done, total)
-            if time.monotonic() > tell_at:
+            if done and time.monotonic() > tell_at:
                 tell_at = float("inf")
                 support.say(
                     "The newest are read, so you can start work. If you stop this, --history goes"

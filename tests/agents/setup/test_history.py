@@ -2,6 +2,7 @@
 
 import json
 import os
+from datetime import UTC, datetime
 
 import pexpect
 import pytest
@@ -24,7 +25,7 @@ def put(path, text, changed=1_770_000_000):
 
 
 def claude(user, name, folder, request, **when):
-    lines = claude_talk([[request, "Done."]], folder, name)
+    lines = claude_talk([[request, "Done."]], folder, name, datetime.now(UTC).isoformat())
     put(user / f".claude/projects/p/{name}.jsonl", jsonl(*lines), **when)
 
 
@@ -103,6 +104,13 @@ def test_the_start_block_tells_of_the_newest_conversation(cli, user, workspace):
     shown = cli("checkpoint", "load").stdout
     assert "walrus importer" in shown
     assert "2026-02-02" in shown
+
+
+def test_what_was_said_before_setup_is_learned(cli, user, workspace):
+    claude(user, "a", workspace, "From now on, always use pnpm and never npm.", changed=1)
+    claude(user, "b", workspace, "Fix the walrus importer")
+    cli("setup", "--yes")
+    assert "always use pnpm" in cli("load").stdout
 
 
 @pytest.mark.parametrize(
