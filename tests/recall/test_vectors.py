@@ -156,3 +156,11 @@ def test_a_bad_setting_is_named(configure, open_stack):
     configure("[embedder]\npooling = 'max'\n")
     with pytest.raises(UsageError, match="pooling"):
         vectors.coverage(open_stack()._ctx)
+
+
+def test_ingest_embeds_what_it_read_and_not_what_others_left(m, ctx, open_stack):
+    open_stack(owner="ana").ingest([{"text": f"Parcel {n}"} for n in range(5)], embed=False)
+    said = [{"text": "Where is it?", "conversation": "c"}]
+    m.ingest(said, embed=False)
+    assert m.ingest(said).embedded == 1
+    assert counts(ctx) == (1, 5, 0)

@@ -114,7 +114,7 @@ def test_sql_and_python_agree_on_who_sees_what(open_stack, ctx, tmp_path):
 
 def test_a_read_goes_on_uncounted_behind_a_long_write(m, ctx, open_stack, caplog):
     memory = m.remember("Deploys need the VPN")
-    with ctx.store.write():
+    with ctx.store.write(turn="stack"):
         assert "VPN" in open_stack().load_text()
     assert "not counted" in caplog.text
     assert m.show(memory.id).access_count == 0

@@ -153,6 +153,8 @@ def test_a_process_of_the_last_release_can_no_longer_write(m, home):
     m.list()
     if url := os.environ.get("MEMSTRATA_DATABASE_URL"):
         assert execute(url, "SELECT version FROM memstrata_default.format_version") == [(2,)]
+        execute(url, "DROP EXTENSION vector")
+        assert len(m.list()) == 6
         return
     old = closing(sqlite3.connect(home / "stacks" / "default.db"))
     with old as connection, pytest.raises(sqlite3.OperationalError, match="no such table"):
