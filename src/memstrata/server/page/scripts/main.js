@@ -105,10 +105,13 @@ function lockOut() {
   fill($("main"), empty("lock", "This page needs a new link", advice));
 }
 
-function onFailure({ reason }) {
-  if (reason.status === 401) lockOut();
-  else if (reason.status === UNREACHABLE) $("#outage").hidden = false;
-  else toast(reason.message, true);
+function onFailure(event) {
+  const { status, message } = event.reason;
+  if (status === 401) lockOut();
+  else if (status === UNREACHABLE) $("#outage").hidden = false;
+  else toast(message, true);
+  // Only a fault in the code belongs in the console.
+  if (status < 500) event.preventDefault();
 }
 
 function shortcut(key) {
