@@ -1,5 +1,6 @@
 """An episode for each closed thread that took work: what was asked, tried and done in the end."""
 
+import re
 from collections.abc import Sequence
 
 from memstrata.core import writing
@@ -13,6 +14,8 @@ from memstrata.learning.command_fixes import fixes, only_looks
 from memstrata.recall.threads import Reader, Turn
 from memstrata.text.sentences import sentences
 
+_HEADING = re.compile(r"(?m)^#{1,6} .*")
+_MARKUP = re.compile(r"^[-*+] +|\*\*")
 _OBJECTIVE_CHARS = 200
 _OUTCOME_CHARS = 360
 _ATTEMPT_CHARS = 200
@@ -94,6 +97,10 @@ def _objective(request: str) -> str:
 
 
 def _gist(answer: str, length: int) -> str:
-    """Its prose, which says what was done, without the code."""
+    """The prose of its opening and first section, without code, markup or a closing question."""
     start = answer[:_READ_CHARS]
-    return shorten(" ".join(sentences(start) or start.split()), length)
+    opening = "\n".join(_HEADING.split(start)[:2])
+    said = [_MARKUP.sub("", sentence) for sentence in sentences(opening)]
+    if len(said) > 1 and said[-1].endswith("?"):
+        said.pop()
+    return shorten(" ".join(said or start.split()), length)

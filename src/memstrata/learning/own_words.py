@@ -29,7 +29,7 @@ _SOURCE = (
 )
 # From here to the end of the message, the words are somebody else's.
 _ATTRIBUTION = re.compile(
-    r"\b(?<!\bi )(?<!\bwe )(?<!\byou )(?<!\bto )(?<!n't )(?<!\bnot )(?<!never )"
+    r"\b(?<!\bi )(?<!\bwe )(?<!\byou )(?<!\bto )(?<!n't )(?<!\bnot )(?<!never )(?<!ve )"
     r"(?:says?|said|wrote|writes|reads|states|sent|replied|told (?:me|us)|according to"
     r"|suggest(?:s|ed)|recommends|(?:docs|they) recommend|thinks|claims"
     r"|insists|advises|tells (?:me|us))\b"
@@ -44,6 +44,7 @@ _ATTRIBUTION = re.compile(
 _POINTS = re.compile(
     r"\b(?:this(?! (?:repo|project|codebase|machine))|these|following|below|above)\b"
     r"(?:[^.]*\?|(?: \S+){0,3}\s*$)"
+    r"|\bhere(?:'?s| is) (?:an?|the|my) \S+\s*$"
     rf"|\b(?:this|that|the following|here(?:'?s| is)(?: \S+){{1,3}}) {_SOURCE}\b",
     re.IGNORECASE,
 )
@@ -78,7 +79,9 @@ _CLAUSE_BREAK = re.compile(
     r"|; | [-–—]+ ",
     re.IGNORECASE,
 )
-_JOINER = re.compile(r"(?:(?:and|but|so|also|plus|oh|ok|okay|btw|fyi|well),? )*", re.IGNORECASE)
+_JOINER = re.compile(
+    r"(?:(?:and|but|so|also|plus|oh|ok|okay|btw|fyi|well|ah|hmm|cool|right|hey),? )*", re.IGNORECASE
+)
 _ASKS = re.compile(
     r"(?:(?:can|could|would|will|do|does|did|is|are|should) (?:you|u|i|we|it|there|this|that)"
     r"|(?:(?:in|with|using) \S+,? )?how|what'?s?|why|which|who|where|does)\b(?! many times)",

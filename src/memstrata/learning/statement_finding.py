@@ -24,9 +24,10 @@ if TYPE_CHECKING:
 # Log odds that a clause lasts.
 _SURE = 2.0
 _QUOTED = 0.8
+_QUOTED_AT_WORK = 0.0
 _WORTH_KEEPING = -1.0
-"""Also enough for a quote, where the turn gives a reason or the agent is at work on a project."""
-_QUOTED_ELSEWHERE = 0.3
+"""Also enough for a quote, where the turn gives a reason."""
+_QUOTED_ELSEWHERE = 0.0
 _UNREADABLE = -1.5
 """In a language that the weights do not know, only the shape of the conversation tells."""
 _WORTH_EMBEDDING = -3.5
@@ -36,12 +37,15 @@ _FOR_A_CORRECTION = 1.0
 _FOR_ONLY_TELLING = 2.0
 _FOR_UNBLOCKING = 2.0
 
-_PERSONAL = 1.5
+_PERSONAL, _PLAINLY_PERSONAL = 1.5, 2.5
 _FEW_CLAUSES = 3
+_EXPLANATION_CHARS = 70
+_LEAST_FOR_A_REASON = -1.2
+_SHORT_LEAD = 30
 _WORDS_TO_TELL_A_LANGUAGE = 5
 _FOREIGN = 0.8
 _DAYS_FOR_ONE_POINT = 30
-_SHORT_MESSAGE = 200
+_SHORT_MESSAGE = 240
 _SHORT_ANSWER = 200
 _SAID_OF_ALL = (
     r"(?i)\b(?:all|any|every)(?: of)?(?: my)? (?:projects?|repo\w*|codebases?)\b|\bglobally"
@@ -79,7 +83,10 @@ class _Judged:
         crowding = _PER_RIVAL * math.log(max(1, self.rivals / _FEW_CLAUSES))
         if self.is_foreign:
             return _UNREADABLE + crowding
-        return wording.log_odds("lasting", self.text, self.meaning) + crowding
+        of_words = wording.log_odds("lasting", self.text, self.meaning) + crowding
+        # Someone who corrects the agent at some length, or only tells it something, has a reason.
+        explains = self.weight and len(self.text) >= _EXPLANATION_CHARS
+        return max(of_words, _LEAST_FOR_A_REASON) if explains else of_words
 
 
 def is_typed(message: Memory) -> bool:
@@ -169,14 +176,14 @@ def _of_sentence(clauses: list[_Judged], now: datetime, *, at_work: bool = False
     else:
         # A request that comes first is no part of it. What comes after is often its reason.
         least = min(max(each), _WORTH_KEEPING)
-        start = next(
-            one for one, its in zip(clauses, each, strict=True) if its >= least
-        ).clause.start
+        first = next(one for one, its in zip(clauses, each, strict=True) if its >= least)
+        start = first.clause.start if first.clause.start - start > _SHORT_LEAD else start
     text = message.content[start:stop]
-    travels = not best.is_foreign and odds >= _QUOTED_ELSEWHERE and _is_personal(text, best.meaning)
+    bar = _PERSONAL if odds >= _SURE else _PLAINLY_PERSONAL
+    travels = odds >= _QUOTED_ELSEWHERE and not best.is_foreign and _is_personal(text, best, bar)
     # `The labels are in English` may be a convention, a complaint or a line from a textbook.
     takes_a_stand = wording.takes_a_stand(text)
-    is_likely = odds >= (_QUOTED if takes_a_stand else _SURE)
+    is_likely = odds >= (_QUOTED_AT_WORK if at_work else _QUOTED if takes_a_stand else _SURE)
     statement = Statement(
         message.id,
         start,
@@ -186,7 +193,7 @@ def _of_sentence(clauses: list[_Judged], now: datetime, *, at_work: bool = False
         project="" if travels else message.project or "",
         odds=odds,
         standing=odds + message.occurred_at.timestamp() / DAY / _DAYS_FOR_ONE_POINT,
-        quoted=int(is_likely or at_work or bool(best.weight)),
+        quoted=int(is_likely or bool(best.weight)),
         record_id=None,
         learned_at=to_micros(now),
         terms=" ".join(sorted(subject_of(text))),
@@ -196,9 +203,9 @@ def _of_sentence(clauses: list[_Judged], now: datetime, *, at_work: bool = False
     return Found(statement, message, takes_a_stand and odds - best.weight / 2 >= _SURE)
 
 
-def _is_personal(text: str, meaning: list[float] | None) -> bool:
+def _is_personal(text: str, judged: _Judged, bar: float) -> bool:
     if re.search(_SAID_OF_ONE, text):
         return False
     return bool(re.search(_SAID_OF_ALL, text)) or (
-        wording.log_odds("personal", text, meaning) >= _PERSONAL
+        wording.log_odds("personal", text, judged.meaning) >= bar
     )

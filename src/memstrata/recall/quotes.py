@@ -41,7 +41,15 @@ def quotes_for(
     ctx: Context, text: str, bar: Bar, skipped: Callable[[Entry], bool] | None = None
 ) -> list[Group]:
     """What bears on `text` and clears the bar, in the order in which to spend a budget."""
-    ask = Ask(Filter(view=team_rules.current_view(ctx)), _MOST_HITS, WEAK, bar, _FOLLOWED, skipped)
+
+    def is_skipped(entry: Entry) -> bool:
+        """A learned episode is a digest of messages, which match more exactly by themselves."""
+        is_digest = entry.kind == "episode" and entry.conversation is not None
+        return (is_digest and not entry.trusted) or bool(skipped and skipped(entry))
+
+    ask = Ask(
+        Filter(view=team_rules.current_view(ctx)), _MOST_HITS, WEAK, bar, _FOLLOWED, is_skipped
+    )
     embedder = vectors.ready_for_search(ctx, _EMBEDDED_FIRST)
     with ctx.store.snapshot():
         found = recall(ctx, text, ask, embedder)
