@@ -205,6 +205,16 @@ def test_a_new_memory_goes_to_the_project_that_is_shown(m, other, visit, new_lin
     assert (active(m), active(other)) == (["Of this one"], ["Written here", "Of the other"])
 
 
+def test_the_first_memory_makes_the_folder_a_project_which_the_address_then_names(m, visit):
+    page = visit()
+    keys(page, "n")
+    page.keyboard.type("Use uv")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".row .line")).to_have_text("factMar 2, 2026")
+    expect(page.locator(".detail > header")).to_contain_text("work")
+    assert f"project={m.projects.list()[0].id}" in page.url
+
+
 def test_an_agent_edits_and_then_archives_the_memory_in_the_editor(m, agent, visit):
     memory = m.remember("port 80", author="model")
     page = visit()

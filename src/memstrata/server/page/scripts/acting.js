@@ -1,19 +1,13 @@
 // Every change to the stack goes through `act`: one at a time, and never from a stale part of the page.
 
-import { expireAll } from "./loader.js";
 import { clearFailure, toast } from "./overlays.js";
 import { button } from "./parts.js";
 
 const main = document.querySelector("main");
-let redraw;
+let refresh;
 
-/** `show` draws what the address names, and resolves when that is done. */
-export const drawWith = (show) => (redraw = show);
-
-export function refresh() {
-  expireAll();
-  return redraw();
-}
+/** `work` reads all that is on show again, and resolves when that is drawn. */
+export const afterEachChange = (work) => (refresh = work);
 
 /**
  * Run `work`, unless other work is under way. It resolves with nothing if the user cancelled, and

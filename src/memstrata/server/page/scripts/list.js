@@ -2,6 +2,7 @@
 
 import { actionButtons } from "./actions.js";
 import { fill, h, redraw } from "./dom.js";
+import { here } from "./here.js";
 import { number } from "./parts.js";
 import { row } from "./row.js";
 import { Rows } from "./rows.js";
@@ -36,12 +37,13 @@ export class MemoryList extends Rows {
 
   show(items, caption, isNewQuestion) {
     const oncheck = (memory) => (event) => this.tick(memory.id, event.shiftKey);
+    const { project, projects } = here;
     this.items = items;
     this.#caption = caption;
     this.#ticked = new Set(isNewQuestion ? [] : this.ticked.map((memory) => memory.id));
     redraw(
       this.list,
-      items.map((memory) => [memory.id, memory, () => row(memory, oncheck(memory))]),
+      items.map((memory) => [memory.id, [memory, project, projects.length], () => row(memory, oncheck(memory))]),
     );
     this.#drawTicks();
   }

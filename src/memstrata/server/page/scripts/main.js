@@ -1,6 +1,6 @@
 // Starts the page, and keeps it in step with the address and with the server.
 
-import { drawWith, refresh } from "./acting.js";
+import { afterEachChange } from "./acting.js";
 import { addressOf, correct, place, visit } from "./address.js";
 import { UNREACHABLE, enter, get } from "./api.js";
 import { conversationsView } from "./conversations.js";
@@ -54,20 +54,23 @@ async function signIn(token) {
 }
 
 /** Ask the server about the project in the address, and draw everything again if anything is new. */
-async function locate() {
+async function locate(evenIfSame = false) {
   const { project } = place();
   const found = await get("here", { of: project, project: null });
   $("#outage").hidden = true;
   if (place().project !== project || location.hash.startsWith("#token=")) return;
   const isSame = Object.keys(found).every((name) => JSON.stringify(found[name]) === JSON.stringify(here[name]));
-  if (current && isSame && (project || null) === found.project) return;
+  if (!evenIfSame && current && isSame && (project || null) === found.project) return;
   Object.assign(here, found);
   if (project && project !== found.project)
     toast("This stack has no such project. It may have been merged into another.", true);
   history.replaceState(history.state, "", addressOf({ ...place(), project: found.project }));
   if (!current) mount(VIEWS[place().view] ?? VIEWS.memories);
-  return refresh();
+  expireAll();
+  return show();
 }
+
+const refresh = () => locate(true);
 
 /** A node forgets how far it was scrolled when it leaves the page. */
 function mount(view) {
@@ -84,10 +87,8 @@ function mount(view) {
 async function poll() {
   if (isPolling || document.hidden) return;
   isPolling = true;
-  const wasDown = !$("#outage").hidden;
   try {
-    await locate();
-    if (wasDown) await refresh();
+    await locate(!$("#outage").hidden);
   } finally {
     isPolling = false;
   }
@@ -127,7 +128,7 @@ function shortcut(key) {
 }
 
 buildSidebar(VIEWS);
-drawWith(show);
+afterEachChange(refresh);
 listenForShortcuts(shortcut);
 addEventListener("unhandledrejection", onFailure);
 addEventListener("moved", show);
