@@ -79,7 +79,8 @@ def turns_of(messages: Sequence[Memory]) -> list[Turn]:
 def thread_end(ctx: Context, message: Memory) -> list[Memory]:
     """The user's words and the closing answer with which the thread of `message` ends.
 
-    It is empty if that is the message's own turn. Thanks and asides at the end do not count.
+    It is empty if that is the message's own turn. Thanks and asides at the end do not count. A
+    figure that was changed on the way comes first, since the end may not repeat it.
     """
     if message.conversation is None or message.position is None:
         return []
@@ -89,7 +90,15 @@ def thread_end(ctx: Context, message: Memory) -> list[Memory]:
         return []
     reader = Reader(ctx)
     last = reader.conclusion(next(reader.threads(turns)))
-    return [] if last is turns[0] else [ctx.with_strength(one) for one in last.said]
+    if last is turns[0]:
+        return []
+    amended = [turn.request for turn in turns[1 : turns.index(last)] if _gives_a_figure(turn)]
+    return [ctx.with_strength(one) for one in (*amended[-2:], *last.said)]
+
+
+def _gives_a_figure(turn: Turn) -> bool:
+    words = turn.request.content
+    return bool(turn.edited) and len(words) <= _LONGEST_CORRECTION and any(map(str.isdigit, words))
 
 
 class Reader:
