@@ -6,6 +6,7 @@ import json
 import pytest
 
 from memstrata import ConflictError
+from memstrata.capture.appending import append
 from memstrata.core.end_users import as_user
 from memstrata.core.proposing import propose
 from memstrata.domain.memory import Draft
@@ -143,3 +144,32 @@ def test_records_take_every_option_and_change_in_bulk(m):
     assert (done.memory.state, done.error) == ("archived", None)
     assert isinstance(stale.error, ConflictError)
     assert [one.id for one in m.records.list()] == [second.id]
+
+
+@pytest.mark.sqlite_only
+def test_a_users_calls_take_no_more_steps_among_many_users(open_stack):
+    def steps_among(others):
+        m = open_stack(f"with{others}")
+        said = [{"id": n, "text": f"I parked on level {n}"} for n in range(1, 9)]
+        with m._ctx.store.write():
+            for person in [*range(others), "ana"]:
+                append(as_user(m._ctx, str(person)), said, "t1")
+        ana, steps = m.user("ana"), []
+        ana.add("I sold the van", conversation="t1")
+        with m._ctx.store.snapshot():
+            m._ctx.store.db.connection.set_progress_handler(lambda: steps.append(1), 10)
+        counts = []
+        for call in (
+            lambda: ana.context("Where did I park today?"),
+            lambda: ana.search("level", conversation="t1"),
+            lambda: ana.add([*said, "I sold the bus"], conversation="t1"),
+            ana.list,
+            ana.load_text,
+        ):
+            steps.clear()
+            call()
+            counts.append(len(steps))
+        return counts
+
+    for alone, among_many in zip(steps_among(0), steps_among(100), strict=True):
+        assert 0 < among_many < 1.5 * alone
