@@ -163,7 +163,7 @@ class Receiver:
         same = [one.id for one in alike if sources.intersection(one.draft.derived_from)]
         return replace(part, id=same[0]) if same and part.id not in same else part
 
-    def _note_faded(self, merge: UnattendedMerge, header: Header, parts: list[Part]) -> None:
+    def _note_faded(self, merge: UnattendedMerge, header: Header, parts: Sequence[Part]) -> None:
         """The audit trail stays behind, and only it tells what faded from what was retired."""
         ctx = self._ctx
         for theirs in parts:
