@@ -15,7 +15,7 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
-from statistics import median
+from statistics import mean
 from unittest.mock import patch
 
 import coding_talk
@@ -25,7 +25,7 @@ import month
 from memstrata import Memstrata
 from memstrata.embedding.embedder import Embedder
 
-CONVERSATIONS, COPIES_OF_A_STATEMENT = 7, 4
+CONVERSATIONS, COPIES_OF_A_STATEMENT = 4, 3
 HOOK = "from memstrata.__main__ import main; main()"
 NO_LEARNER = (
     "import sys, types; learner = sys.modules['memstrata.learning.learner'] = types.ModuleType('');"
@@ -76,7 +76,7 @@ def measure(filled, scratch):
         for turn in one["turns"]:
             for program, conversation in talks.items():
                 times[program].append(seconds_to_stop(conversation, turn, program))
-    return [1000 * median(seconds) for seconds in times.values()]
+    return [1000 * mean(seconds) for seconds in times.values()]
 
 
 def main():

@@ -1,8 +1,9 @@
 """Weighing a new statement against the earlier ones, and keeping it as a record or a quote."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
+from heapq import nlargest
 
 from memstrata.core import writing
 from memstrata.core.context import Context
@@ -116,20 +117,20 @@ class Keeper:
 
     def _near(self, new: Statement) -> Iterator[tuple[float, Found]]:
         """The known statements on the same subject, nearest first."""
-        others = [one for one in self._known.values() if one.key != new.key]
-        terms = set(new.terms.split())
-        likeness = {one.key: _overlap(terms, set(one.terms.split())) for one in others}
-        if comparable := [one for one in others if new.vector and one.model == new.model]:
+        own, terms = new.key, set(new.terms.split())
+        others = [one for key, one in self._known.items() if key != own]
+        likeness = [_overlap(terms, one.terms.split()) for one in others]
+        if comparable := [at for at, one in enumerate(others) if one.model == new.model != 0]:
             from memstrata.embedding.embedder import unit_rows
 
-            rows = unit_rows([one.vector for one in (new, *comparable)])
-            for one, cosine in zip(comparable, (rows[1:] @ rows[0]).tolist(), strict=True):
-                likeness[one.key] = max(cosine, likeness[one.key])
-        near = [one for one in others if likeness[one.key] >= _SAME_SUBJECT]
-        near = sorted(near, key=lambda one: -likeness[one.key])[:_NEAREST]
-        messages = self._ctx.store.memories.by_id(one.message_id for one in near)
-        for one in near:
-            yield likeness[one.key], Found(one, messages[one.message_id], is_sure=False)
+            rows = unit_rows([new.vector, *(others[at].vector for at in comparable)])
+            for at, cosine in zip(comparable, (rows[1:] @ rows[0]).tolist(), strict=True):
+                likeness[at] = max(cosine, likeness[at])
+        nearest = nlargest(_NEAREST, range(len(others)), key=likeness.__getitem__)
+        near = [at for at in nearest if likeness[at] >= _SAME_SUBJECT]
+        messages = self._ctx.store.memories.by_id(others[at].message_id for at in near)
+        for at in near:
+            yield likeness[at], Found(others[at], messages[others[at].message_id], is_sure=False)
 
     def _fate(self, statement: Statement) -> tuple[Memory | None, bool]:
         """The record in force that was made of it, and whether the user turned it down."""
@@ -235,5 +236,5 @@ def _share_a_place(one: Statement, other: Statement) -> bool:
     return one.project == other.project or not (one.project and other.project)
 
 
-def _overlap(one: set[str], other: set[str]) -> float:
-    return 2 * len(one & other) / (len(one) + len(other) or 1)
+def _overlap(one: set[str], other: Collection[str]) -> float:
+    return 2 * len(one.intersection(other)) / (len(one) + len(other) or 1)
