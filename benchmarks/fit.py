@@ -35,6 +35,8 @@ KINDS = {
     "languages": (1, 0.2),
 }
 ANY_ONE_WILL_DO = ("coding", "coding, large", "commits")
+NO_PROMPTS = ("commits",)
+"""Their questions are not what anyone would type, so the gate is not fitted on them."""
 UNRELATED_FOR_ONE = {"WITH_VECTORS": 3, "KEYWORDS_ONLY": 2.5}
 """The gate's prior: how many prompts have nothing to find, for each one that has.
 
@@ -161,11 +163,12 @@ def report(title, signals, cases):
 
     weights = ranker()
     gated = {kind: gate_examples(group, weights) for kind, group in cases.items()}
-    odds = fit_gate(gated.values(), prior)
+    taught = {kind: one for kind, one in gated.items() if kind not in NO_PROMPTS}
+    odds = fit_gate(taught.values(), prior)
     print(f"{title}\n{'':16}{'recall':>18}{'passes the gate':>18}{'unrelated passes':>18}")
     print(f"{'':16}" + f"{'fitted':>9}{'left out':>9}" * 3)
     for kind, group in cases.items():
-        others = fit_gate([one for name, one in gated.items() if not alike(name, kind)], prior)
+        others = fit_gate([one for name, one in taught.items() if not alike(name, kind)], prior)
         figures = [recall(kind, group, one) for one in (weights, ranker(without=kind))]
         figures += [passing(prompts, one) for prompts in gated[kind] for one in (odds, others)]
         print(f"{kind:13}@{KINDS[kind][0]:<2}" + "".join(f"{one:9.3f}" for one in figures))

@@ -1,5 +1,6 @@
 """Text as vectors, from an ONNX sentence model on this machine's processor."""
 
+import math
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -25,6 +26,8 @@ _ENGLISH = frozenset(STOP_WORDS.split())
 _SOME, _SOME_MORE = 0.1, 0.3
 """A text is foreign from this share of unknown words, and wholly so at that much more."""
 _ONE_LANGUAGE_TOKENS = 100_000
+_EVERYDAY, _RARE = 500, 15_000
+"""Ranks of words by how often they are used."""
 
 
 class Embedder:
@@ -101,6 +104,14 @@ class Embedder:
         )
         english = sum(word in _ENGLISH for word in words)
         return min(1.0, max(0.0, ((unknown - english) / len(words) - _SOME) / _SOME_MORE))
+
+    def commonness(self, word: str) -> float:
+        """From 0 to 1, how everyday a word is. A WordPiece vocabulary lists the commonest first."""
+        place = None if self._multilingual else self._tokenizer.token_to_id(word.lower())
+        if place is None:
+            return 0.0
+        rank = max(1, place - (self._tokenizer.token_to_id("the") or 0))
+        return min(1.0, max(0.0, math.log(_RARE / rank) / math.log(_RARE / _EVERYDAY)))
 
     def _embed(self, text: str) -> bytes:
         with self._reported("failed"):

@@ -19,7 +19,7 @@ from memstrata.text.traits import ENDS_ASKING, asks
 
 _PERSONAL = r"\b(i|my|mine|myself|our|suggest\w*|recommend\w*)\b"
 _QUESTION_WORDS = "what where when who which why how do does did am is are was can should have"
-_PERSONAL_BAR = gate.Bar(-3.5, -5.0)
+_PERSONAL_BAR = gate.Bar(-2.5, -4.0)
 """For end users who ask of themselves or for advice. The answer is often only faintly like the
 question, as `I support Aston Villa` is like `What's my team?`, and a wrong line costs little."""
 

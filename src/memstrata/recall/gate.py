@@ -25,8 +25,8 @@ class Bar(NamedTuple):
     others: float
 
 
-PROMPT = Bar(0.3, -1.5)
-CONTEXT = Bar(-1.5, -2.5)
+PROMPT = Bar(0.5, -1.5)
+CONTEXT = Bar(-0.3, -1.5)
 SEARCH = Bar(-2.5, -5.0)
 CERTAIN = 5.0
 FIRST_HITS = 5
@@ -56,13 +56,11 @@ class Signs(NamedTuple):
     background: float
     """The query's similarity to anything here, which a match has to lead."""
     words: float
-    """How much the shared terms tell, by their rarity and length."""
+    """How much the shared terms tell, by their length and their rarity here and at large."""
     share: float
     """Their part of the query."""
     foreign_share: float
     """The same again, where meaning cannot be relied on."""
-    several: float
-    """Whether more than one term is shared."""
     common: float
     """The logarithm of how many passages hold the rarest of them."""
     crowd: float
@@ -70,8 +68,6 @@ class Signs(NamedTuple):
     speaker: float
     of_oneself: float
     """Whether a person says something of themselves or their team, and asks nothing."""
-    code: float
-    """Whether it is code, whose vector lies far from any prose."""
     length: float
     """The logarithm of its length: a long text is a little like many."""
     thanks: float
@@ -80,35 +76,31 @@ class Signs(NamedTuple):
 
 # From `benchmarks/fit.py`.
 WITH_VECTORS = Signs(
-    constant=-6.08,
-    meaning=15.45,
-    background=-1.63,
-    words=4.43,
-    share=0.08,
-    foreign_share=4.22,
-    several=0.83,
-    common=-0.35,
-    crowd=-0.42,
-    speaker=4.81,
-    of_oneself=2.51,
-    code=3.57,
-    length=-0.71,
-    thanks=-9.76,
+    constant=-6.65,
+    meaning=18.13,
+    background=-2.85,
+    words=4.63,
+    share=2.47,
+    foreign_share=3.79,
+    common=-0.53,
+    crowd=-0.59,
+    speaker=5.67,
+    of_oneself=2.98,
+    length=-0.4,
+    thanks=-10.8,
 )
 KEYWORDS_ONLY = Signs(
-    constant=-2.93,
+    constant=-3.26,
     meaning=0.0,
     background=0.0,
-    words=4.41,
-    share=1.75,
+    words=5.9,
+    share=1.96,
     foreign_share=0.0,
-    several=1.38,
     common=-0.09,
-    crowd=-0.22,
-    speaker=4.87,
-    of_oneself=1.88,
-    code=2.22,
-    length=-1.09,
+    crowd=-0.25,
+    speaker=5.04,
+    of_oneself=1.93,
+    length=-1.04,
     thanks=0.0,
 )
 
@@ -125,20 +117,19 @@ def signs_of(query: Query, pool: Sequence[Candidate]) -> list[Signs]:
     def signs(found: Candidate, named: float) -> Signs:
         entry = found.entry
         words = sum([telling[term] for term in found.matches])
+        unusual = [telling[term] * (1 - query.commonness.get(term, 0)) for term in found.matches]
         states = not found.by_agent and not entry.traits & (traits.ASKS | traits.CODE)
         return Signs(
             constant=1.0,
             meaning=(found.similarity or 0.0) * (1 - _FOREIGN_DOUBT * query.foreign),
             background=query.background,
-            words=math.log1p(words),
+            words=math.log1p(sum(unusual)),
             share=words / whole,
             foreign_share=words / whole * query.foreign,
-            several=len(found.matches) > 1,
             common=math.log(min([query.frequencies[term] for term in found.matches], default=1)),
             crowd=math.log1p(found.shelf_size / _SMALL_SHELF),
             speaker=named,
             of_oneself=states and any(word in found.spaced for word in _FIRST_PERSON),
-            code=bool(entry.traits & traits.CODE),
             length=math.log1p(min(entry.size, _LONG) / _BRIEF),
             thanks=query.thanks * query.foreign,
         )

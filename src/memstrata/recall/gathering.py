@@ -15,7 +15,14 @@ from memstrata.domain.strength import curve_of
 from memstrata.domain.view import Filter
 from memstrata.recall import later, ranking
 from memstrata.recall.candidates import CONTEXT_REACH, Candidate, Match, Yardstick
-from memstrata.recall.query import Query, read_query, speakers_among, terms_of, topic_of
+from memstrata.recall.query import (
+    Query,
+    commonness_of,
+    read_query,
+    speakers_among,
+    terms_of,
+    topic_of,
+)
 from memstrata.recall.vectors import unsaved
 from memstrata.store.index import UNEMBEDDED
 from memstrata.store.keywords import Keywords
@@ -166,8 +173,10 @@ class Pool:
         )
         size = sum(shelf.size for shelf in self.shelves)
         query = read_query(text, speakers, count, size, ctx.now())
-        foreign = embedder.foreignness(text) if embedder else 0.0
-        return query._replace(foreign=foreign, package=identity.package(ctx))
+        if embedder:
+            commonness = commonness_of(text, embedder.commonness)
+            query = query._replace(foreign=embedder.foreignness(text), commonness=commonness)
+        return query._replace(package=identity.package(ctx))
 
     def _seed(self, sources: Iterable[Source], wanted: Filter) -> None:
         """Take each source's best. Ask it for more while repeats or faded memories crowd it."""

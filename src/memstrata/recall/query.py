@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from types import MappingProxyType
 from typing import NamedTuple
 
 from memstrata.text import english
@@ -60,6 +61,8 @@ class Query(NamedTuple):
     now: datetime
     foreign: float = 0.0
     """From 0 to 1, how far it is in a language that the embedding model does not know."""
+    commonness: Mapping[str, float] = MappingProxyType({})
+    """From 0 to 1, how everyday a term is in the language, which a small stack cannot tell."""
     background: float = 0.0
     """Its similarity to a typical passage that the caller can see."""
     package: str = ""
@@ -102,6 +105,15 @@ def terms_of(text: str) -> list[str]:
     terms = query_terms(text)
     half = MOST_WORDS // 2
     return terms if len(terms) <= MOST_WORDS else terms[:half] + terms[-half:]
+
+
+def commonness_of(text: str, of_word: Callable[[str], float]) -> dict[str, float]:
+    words = set(re.findall(r"[A-Za-z]+", text))
+    return {
+        terms[0]: max(of_word(word), of_word(terms[0]))
+        for word in sorted(words)
+        if len(terms := text_terms(word)) == 1
+    }
 
 
 def speakers_among(terms: Sequence[str], count: Counting) -> tuple[str, ...]:

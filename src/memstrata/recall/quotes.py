@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from memstrata.core import superseded, team_rules
@@ -14,7 +15,7 @@ from memstrata.domain.view import Filter
 from memstrata.domain.work import made_edits
 from memstrata.recall import later, vectors
 from memstrata.recall.candidates import Candidate
-from memstrata.recall.gate import Bar
+from memstrata.recall.gate import PROMPT, Bar
 from memstrata.recall.pipeline import Ask, Found, recall
 from memstrata.recall.ranking import SCALE
 from memstrata.recall.threads import thread_end
@@ -22,6 +23,7 @@ from memstrata.text import traits
 from memstrata.text.passages import PROSE_SIZE
 
 _MOST_HITS = 10
+_HITS_BY_ODDS = 2
 _FOLLOWED = 4
 """Hits that come with their turn and the end of their thread."""
 _NEAR_THE_BEST = 5.0 / SCALE
@@ -54,7 +56,10 @@ def quotes_for(
     with ctx.store.snapshot():
         found = recall(ctx, text, ask, embedder)
         groups: list[tuple[float, Group]] = []
-        for place, hit in enumerate(_strongest(found)):
+        # Nobody asked for what comes with a prompt, so a doubtful match gets little room.
+        surest = max([hit.ranked.odds for hit in found], default=0.0)
+        most = max(1, int(_HITS_BY_ODDS * surest)) + 1 if bar is PROMPT else None
+        for place, hit in enumerate(islice(_strongest(found), most)):
             own, rest = _Quoter(ctx, hit).quotes(followed=place < _FOLLOWED)
             groups.append((place, Group(place, own)))
             groups.append(((place + 1) * _HITS_BEFORE_A_TURN, Group(place, own + rest)))
