@@ -35,7 +35,7 @@ class InjectionSettings:
 
     start_budget: int = 2400
     additions: bool = True
-    addition_budget: int = 500
+    addition_budget: int = 640
 
     def __post_init__(self) -> None:
         validation.count(self.start_budget, "start_budget", low=MIN_BUDGET)
