@@ -66,10 +66,13 @@ def test_an_editor_completes_every_call_and_shows_its_parameters(m, tmp_path, mo
         return {one.name for one in script(code).complete()}
 
     calls = calls_of(m)
-    everything = script("\n".join(f"m.{name}()" for name in calls))
-    for line, (name, method) in enumerate(calls.items(), 3):
-        [shown] = everything.get_signatures(line, len(f"m.{name}("))
-        assert [one.name for one in shown.params] == [*inspect.signature(method).parameters][1:]
+    # Jedi gives up on a script that has too many calls.
+    for names in (list(calls)[:100], list(calls)[100:]):
+        some = script("\n".join(f"m.{name}()" for name in names))
+        for line, name in enumerate(names, 3):
+            [shown] = some.get_signatures(line, len(f"m.{name}("))
+            parameters = [*inspect.signature(calls[name]).parameters][1:]
+            assert [one.name for one in shown.params] == parameters
     assert completions("m.") >= {name.partition(".")[0] for name in calls if "(" not in name}
     assert "passage" in completions("m.user('a').search('tea')[0].")
     assert "sources" in completions("m.context('tea').")
