@@ -21,9 +21,9 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.coding_talk import recurring
+from benchmarks.coding_talk import WORDS
 
-ROUNDS = 8
+ROUNDS = 5
 FILL = """
 import sys
 from benchmarks.coding_talk import fill
@@ -74,9 +74,9 @@ def opened(browser, python, folder, name, size):
 def measure(pages):
     """The pages take turns, so that a busy machine slows both."""
     times = [defaultdict(list) for _ in pages]
-    for query, _ in recurring(ROUNDS):
+    for part in WORDS["part"].split(",")[:ROUNDS]:
         for page, taken in zip(pages, times, strict=True):
-            for name, start, done in steps(page, query):
+            for name, start, done in steps(page, f"what did we decide about the {part.strip()}?"):
                 began = time.perf_counter()
                 start()
                 page.wait_for_function("s => !!document.querySelector(s)", arg=done)
