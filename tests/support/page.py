@@ -23,6 +23,8 @@ def keys(page, *pressed):
 
 
 def settle(page):
+    view = page.evaluate("location.hash").partition("?")[0].split("/")[1]
+    expect(page.locator(f"nav [aria-current][href^='#/{view}']")).to_have_count(1)
     expect(page.locator("main[aria-disabled], main [aria-busy]")).to_have_count(0)
 
 

@@ -1,12 +1,10 @@
 """The local page: its files, and the one-time link that lets a browser in."""
 
-import mimetypes
 import secrets
 import threading
 from pathlib import Path
 
-from fastapi import FastAPI, Request
-from fastapi.staticfiles import StaticFiles
+from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 
 from memstrata.core.context import Context
@@ -17,6 +15,9 @@ from memstrata.server.gate import bearer
 from memstrata.server.routes import page
 
 PAGE = Path(__file__).with_name("page")
+_STYLES = ("theme", "controls", "shell", "memories", "detail", "transcript", "views")
+"""In the order in which they apply."""
+_TYPES = {".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 class Door:
@@ -53,14 +54,30 @@ class Door:
 
 def ui_app(door: Door, port: int) -> FastAPI:
     """The REST API as the local user, with the page at `/`."""
-    # Windows may have `.js` registered as plain text, which a browser will not run as a module.
-    mimetypes.add_type("text/javascript", ".js")
     suffix = "" if port == 80 else f":{port}"
     app = rest_app(door.caller, hosts={f"127.0.0.1{suffix}", f"localhost{suffix}"})
     app.post("/session", include_in_schema=False)(door.enter)
     app.include_router(page.router, prefix="/v1")
-    app.mount("/", StaticFiles(directory=PAGE, html=True))
+    files = _files()
+
+    async def send_file(request: Request) -> Response:
+        content, kind = files[request.url.path]
+        return Response(content, media_type=kind)
+
+    for path in files:
+        app.add_route(path, send_file)
     return app
+
+
+def _files() -> dict[str, tuple[bytes, str]]:
+    """The content and type at each address. The styles come as one, to save requests."""
+    files = {
+        f"/{path.relative_to(PAGE).as_posix()}": (path.read_bytes(), _TYPES[path.suffix])
+        for path in PAGE.rglob("*")
+        if path.suffix in _TYPES
+    }
+    styles = b"".join((PAGE / "styles" / f"{name}.css").read_bytes() for name in _STYLES)
+    return files | {"/": files["/index.html"], "/styles/all.css": (styles, "text/css")}
 
 
 def _same(given: str, expected: str | None) -> bool:

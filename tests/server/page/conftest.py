@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from memstrata.server.ui import Door, ui_app
+from tests.support.page import settle
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +44,7 @@ def visit(browser, new_link):
         expect(page.locator(".bulk [role=status]")).not_to_be_empty()
         if view:
             page.get_by_role("navigation").get_by_role("link", name=view).click()
+            settle(page)
         return page
 
     yield open_page

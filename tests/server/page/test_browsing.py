@@ -51,7 +51,7 @@ def test_scrolling_pages_on_and_the_slider_shows_what_load_prints(m, visit):
     expect(rows(page)).to_have_count(50)
     page.locator(".results").evaluate("list => list.scrollTo(0, list.scrollHeight)")
     expect(rows(page)).to_have_count(60)
-    page.keyboard.press("3")
+    keys(page, "3")
     lines = page.locator(".block > *")
     expect(lines).to_have_text(m.load_text(track_access=False).split("\n"))
     page.get_by_role("slider").press("Home")
@@ -179,7 +179,7 @@ def test_an_idle_page_only_asks_whether_anything_changed(m, visit):
     page.on("request", lambda sent: asked.append(sent.url))
     for _ in range(2):
         page.wait_for_event("requestfinished", lambda sent: "/here" in sent.url)
-    assert [url for url in asked if "/here" not in url] == []
+    assert [url for url in asked if "/v1/" in url and "/here" not in url] == []
 
 
 def test_a_slow_answer_to_an_earlier_search_is_never_shown(m, visit):

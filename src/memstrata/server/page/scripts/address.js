@@ -3,7 +3,7 @@
 
 import { h } from "./dom.js";
 
-const TYPING_PAUSE = 140;
+const TYPING_PAUSE = 60;
 
 /** The view, the id of what is open, and the parameters, each of which is a string or missing. */
 export function place() {

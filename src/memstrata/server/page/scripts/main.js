@@ -3,17 +3,12 @@
 import { afterEachChange } from "./acting.js";
 import { addressOf, correct, place, visit } from "./address.js";
 import { UNREACHABLE, enter, get } from "./api.js";
-import { conversationsView } from "./conversations.js";
 import { fill, h } from "./dom.js";
-import { healthView } from "./health.js";
 import { here } from "./here.js";
-import { inboxView } from "./inbox.js";
-import { learnedView } from "./learned.js";
 import { expireAll } from "./loader.js";
 import { memoriesView } from "./memories.js";
 import { toast } from "./overlays.js";
 import { empty } from "./parts.js";
-import { previewView } from "./preview.js";
 import { keyIn, listenForShortcuts, showShortcuts } from "./shortcuts.js";
 import { addressOfView, buildSidebar, drawCounts, drawSidebar } from "./sidebar.js";
 
@@ -21,13 +16,14 @@ const POLL_MILLISECONDS = 2000;
 const $ = (selector) => document.querySelector(selector);
 const VIEWS = {
   memories: { title: "Memories", symbol: "layers", ...memoriesView() },
-  inbox: { title: "Inbox", symbol: "inbox", ...inboxView() },
-  agent: { title: "Agent’s view", symbol: "eye", ...previewView() },
-  health: { title: "Health", symbol: "pulse", ...healthView() },
-  conversations: { title: "Conversations", symbol: "talk", ...conversationsView() },
-  learned: { title: "Learned", symbol: "spark", ...learnedView() },
+  inbox: { title: "Inbox", symbol: "inbox" },
+  agent: { title: "Agent’s view", symbol: "eye" },
+  health: { title: "Health", symbol: "pulse" },
+  conversations: { title: "Conversations", symbol: "talk" },
+  learned: { title: "Learned", symbol: "spark" },
 };
 let current = null;
+let isSignedIn = false;
 let isPolling = false;
 
 /** Draw what the address names. */
@@ -37,13 +33,19 @@ async function show() {
   sessionStorage.setItem("address", location.hash);
   const { view, project = "" } = place();
   if (!Object.hasOwn(VIEWS, view)) return correct(addressOf({ view: "memories", project }));
-  if (!current || project !== (here.project ?? "")) return locate();
-  const { title, show } = VIEWS[view];
+  if (!isSignedIn || project !== (here.project ?? "")) return locate();
+  if (!VIEWS[view].root) return loadOtherViews().then(show);
   if (current !== VIEWS[view]) mount(VIEWS[view]);
-  drawSidebar(title);
-  await show();
+  drawSidebar(current.title);
+  await current.show();
+  loadOtherViews();
   // Counting reads the whole stack, so nothing waits for it.
   drawCounts();
+}
+
+async function loadOtherViews() {
+  const { views } = await import("./other_views.js");
+  for (const [name, view] of Object.entries(views)) Object.assign(VIEWS[name], view);
 }
 
 /** A new link in the same tab leads back to where the user was. */
@@ -60,12 +62,12 @@ async function locate(evenIfSame = false) {
   $("#outage").hidden = true;
   if (place().project !== project || location.hash.startsWith("#token=")) return;
   const isSame = Object.keys(found).every((name) => JSON.stringify(found[name]) === JSON.stringify(here[name]));
-  if (!evenIfSame && current && isSame && (project || null) === found.project) return;
+  if (!evenIfSame && isSignedIn && isSame && (project || null) === found.project) return;
   Object.assign(here, found);
   if (project && project !== found.project)
     toast("This stack has no such project. It may have been merged into another.", true);
   history.replaceState(history.state, "", addressOf({ ...place(), project: found.project }));
-  if (!current) mount(VIEWS[place().view] ?? VIEWS.memories);
+  isSignedIn = true;
   expireAll();
   return show();
 }
@@ -97,6 +99,7 @@ async function poll() {
 function lockOut() {
   if ($("#sidebar").hidden && $("main").firstChild) return;
   current = null;
+  isSignedIn = false;
   $("#sidebar").hidden = $("#outage").hidden = true;
   const advice = [
     "A link works once. Press Enter where ",
@@ -118,7 +121,9 @@ function onFailure(event) {
 function shortcut(key) {
   if (!current) return;
   const name = Object.keys(VIEWS)[Number(key) - 1];
-  if (name) return () => VIEWS[name] === current || visit(addressOfView(name));
+  if (name) return () => name === place().view || visit(addressOfView(name));
+  // The address may name a view that is still being fetched.
+  if (VIEWS[place().view] !== current) return;
   if (key === "?") return showShortcuts;
   if (key !== "/") return current.shortcut?.(key) ?? keyIn($("#toasts"), key);
   return () => {
