@@ -16,7 +16,7 @@ unexport PYTHONDONTWRITEBYTECODE
 	touch $@
 
 demo: .venv/.installed
-	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo/run.sh
+	@PATH="$(CURDIR)/$(BIN):$$PATH" python examples/demo.py
 
 test: .venv/.installed-dev
 	$(BIN)/python -m pytest -n auto $(ARGS)

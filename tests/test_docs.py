@@ -50,11 +50,14 @@ def test_the_examples_of_a_page_run_from_top_to_bottom(page, language):
 
 @pytest.mark.embedder
 @pytest.mark.sqlite_only
-def test_the_demo_finds_its_answers(home):
-    printed = run_with_memstrata(["sh", ROOT / "examples" / "demo" / "run.sh"])
-    assert "billed twice" in printed
-    assert "office VPN" in printed
-    assert "9090" in printed.partition("<memstrata-memory>")[2]
+def test_the_demo_prints_what_the_readme_shows(home):
+    def without_ids_and_dates(text):
+        return re.sub(r"\b[0-9a-f]{8}\b|\d{4}-\d\d-\d\d", "", text)
+
+    printed = run_with_memstrata([sys.executable, ROOT / "examples" / "demo.py"])
+    shown = without_ids_and_dates(examples(PAGES[0], "text")).splitlines()
+    assert len(shown) > 8
+    assert [line for line in shown if line not in without_ids_and_dates(printed)] == []
     assert not home.exists()
 
 

@@ -94,7 +94,7 @@ def test_the_async_calls_are_the_sync_ones(sync, awaited):
 def test_an_everyday_call_returns_what_its_function_does():
     methods = methods_of(Client) | {"export_user": User.export, "erase_user": User.erase}
     for name in CALLS.keys() & methods.keys():
-        assert get_type_hints(methods[name])["return"] == get_type_hints(CALLS[name])["return"]
+        assert get_type_hints(methods[name])["return"] == get_type_hints(CALLS[name]())["return"]
 
 
 def test_the_choices_are_those_that_are_accepted():

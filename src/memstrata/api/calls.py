@@ -3,16 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from memstrata.api import end_users, services
-from memstrata.core import checkpoints, reading
+from memstrata.api import services
 from memstrata.core.context import Context
 from memstrata.core.lookup import resolve
 from memstrata.core.remote.calls import served
 from memstrata.domain import validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Memory
-from memstrata.recall import context, load, search, vectors
-from memstrata.records import entries
 
 _LEARNING_SECONDS = 1.0
 """What is left then waits for the next call, or for `maintain`."""
@@ -27,7 +24,7 @@ def add(
 ) -> list[str]:
     ids = services.appending.append(ctx, messages, conversation, metadata)
     if ids:
-        vectors.embed_newest(ctx, len(ids), lambda done, total: None)
+        services.vectors.embed_newest(ctx, len(ids), lambda done, total: None)
         services.learner.learn(ctx, _LEARNING_SECONDS)
     return ids
 
@@ -47,7 +44,9 @@ def edit(
     written = services.curating.edit(
         ctx, memory_id, revision, content=text, tags=tags, confidence=confidence, details=details
     )
-    return written.memory if written.outcome == "revised" else entries.reported(ctx, written)
+    return (
+        written.memory if written.outcome == "revised" else services.entries.reported(ctx, written)
+    )
 
 
 @served("delete", "write")
@@ -60,22 +59,23 @@ def status(ctx: Context) -> dict[str, Any]:
     return services.status.status(ctx)
 
 
-CALLS: dict[str, Callable[..., Any]] = {
-    "add": add,
-    "remember": entries.remember,
-    "search": search.search,
-    "context": context.context,
-    "load_text": load.load_text,
-    "show": reading.show,
-    "around": reading.around,
-    "list": reading.list_memories,
-    "history": reading.history,
-    "edit": edit,
-    "delete": delete,
-    "checkpoint": checkpoints.save,
-    "checkpoint_load": checkpoints.current,
-    "export_user": end_users.export_user,
-    "erase_user": end_users.erase_user,
-    "users": end_users.users,
-    "status": status,
+# A function is looked up when it is called, so that `remember` imports no search.
+CALLS: dict[str, Callable[[], Callable[..., Any]]] = {
+    "add": lambda: add,
+    "remember": lambda: services.entries.remember,
+    "search": lambda: services.search.search,
+    "context": lambda: services.context.context,
+    "load_text": lambda: services.load.load_text,
+    "show": lambda: services.reading.show,
+    "around": lambda: services.reading.around,
+    "list": lambda: services.reading.list_memories,
+    "history": lambda: services.reading.history,
+    "edit": lambda: edit,
+    "delete": lambda: delete,
+    "checkpoint": lambda: services.checkpoints.save,
+    "checkpoint_load": lambda: services.checkpoints.current,
+    "export_user": lambda: services.end_users.export_user,
+    "erase_user": lambda: services.end_users.erase_user,
+    "users": lambda: services.end_users.users,
+    "status": lambda: status,
 }

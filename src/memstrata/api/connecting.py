@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from memstrata.api.backend import Local
+from memstrata.api.backend import Backend
 from memstrata.api.client import Client
 from memstrata.core.context import Context
 from memstrata.core.remote.address import Address, checked_key, checked_url
@@ -49,4 +49,4 @@ def connect(
         owner=LOCAL_OWNER,
         clock=system_clock,
     )
-    return Client(Local(ctx.acting_as(author)))
+    return Client(Backend(ctx.acting_as(author)))

@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 _MODULES = {
-    "api": "erasing status",
+    "api": "end_users erasing status",
     "capture": "appending switch",
     "core": "binding checkpoints keys provenance reading",
     "learning": "consolidation epochs extraction ingesting learner maintenance pipeline"
     " promote review suggestions",
-    "recall": "given injection load preview reindex",
+    "recall": "context given injection load preview reindex search vectors",
     "records": "anxiety beliefs contradictions conversations curating entries erasure forgetting"
     " long_term outlook profile projects record_files records related sharing",
     "transfer": "audit_trail exporting importing stacks",
@@ -17,7 +17,7 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
-    from memstrata.api import erasing, status
+    from memstrata.api import end_users, erasing, status
     from memstrata.capture import appending, switch
     from memstrata.core import binding, checkpoints, keys, provenance, reading
     from memstrata.learning import (
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
         review,
         suggestions,
     )
-    from memstrata.recall import given, injection, load, preview, reindex
+    from memstrata.recall import context, given, injection, load, preview, reindex, search, vectors
     from memstrata.records import (
         anxiety,
         beliefs,

@@ -1,7 +1,7 @@
 """`Memstrata`: every call, on a stack that this process opens."""
 
 from memstrata.api.admin import Admin, Keys
-from memstrata.api.backend import Local
+from memstrata.api.backend import Backend
 from memstrata.api.client import Client
 from memstrata.api.conversations import Conversations
 from memstrata.api.identity import Identity
@@ -44,7 +44,7 @@ class Memstrata(Client, Writing, Reading, Identity, Strength, Learning, Moving, 
         self._attach(opened.acting_as(author))
 
     def _attach(self, ctx: Context) -> None:
-        self._ctx, self._backend = ctx, Local(ctx)
+        self._ctx, self._backend = ctx, Backend(ctx)
         self.records = Records(ctx)
         self.projects = Projects(ctx)
         self.long_term = LongTerm(ctx)

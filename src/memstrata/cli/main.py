@@ -15,21 +15,21 @@ from memstrata.domain.redaction import telling
 # Section, then command: the module that defines it, and its line in `--help`.
 COMMANDS = {
     "Every day": {
+        "setup": ("setup", "Connect a coding agent or chat app."),
         "remember": ("write", "Keep a fact, decision, preference or lesson."),
         "search": ("search", "Find what bears on a question."),
-        "context": ("search", "Print what bears on a question, ready for a prompt."),
         "load": ("load", "Print what an agent should start from, within a token budget."),
-        "ingest": ("ingest", "Read conversations, exports and notes."),
-        "setup": ("setup", "Connect a coding agent or chat app."),
-        "status": ("inspect", "Count what is stored."),
+        "learned": ("learned", "List what was learned from conversations, or dismiss it."),
+        "ui": ("serve", "Open the web page."),
     },
     "Look and correct": {
+        "status": ("inspect", "Count what is stored."),
+        "context": ("search", "Print what bears on a question, ready for a prompt."),
         "list": ("inspect", "List memories of any kind."),
         "show": ("inspect", "Print one memory in full."),
         "why": ("inspect", "Print where a memory came from."),
         "history": ("inspect", "Print every revision of a memory."),
         "memory": ("memory", "List, edit, archive and erase records; manage projects."),
-        "ui": ("serve", "Open the web page."),
     },
     "Write other kinds": {
         "raw": ("write", "Capture text as it is, or list captures."),
@@ -43,7 +43,6 @@ COMMANDS = {
         "checkpoint": ("load", "Save where the work stands."),
     },
     "Learn": {
-        "learned": ("learned", "List what was learned from conversations, or dismiss it."),
         "suggestions": ("suggestions", "Review what is proposed."),
         "promote": ("promote", "Print a prompt for reflecting on recent episodes."),
         "process": ("process", "Learn from captures and episodes with a language model."),
@@ -63,6 +62,7 @@ COMMANDS = {
         "reindex": ("search", "Rebuild the search indexes."),
     },
     "Move and share": {
+        "ingest": ("ingest", "Read conversations, exports and notes."),
         "sync": ("sync", "Keep your machines in step through a folder."),
         "share": ("sync", "Put a record into the repository, for your team."),
         "import": ("transfer", "Seed an empty stack from a file, or merge an export."),

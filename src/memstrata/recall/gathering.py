@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import cache, partial
 from itertools import groupby
-from statistics import median
 from typing import TYPE_CHECKING
 
 from memstrata.core import identity
@@ -256,4 +255,4 @@ class Pool:
         step = max(1, self.query.size // _BACKGROUND)
         spread = [seq for one in self.shelves for seq in range(one.first, one.last + 1, step)]
         likeness = self._likeness([*self._index.vectors(spread, self._model).values()])
-        return median([*likeness, 0.0, 0.0])
+        return sorted([*likeness, 0.0, 0.0])[len(likeness) // 2 + 1]
