@@ -10,7 +10,6 @@ Processor time is read from Linux's /proc.
 """
 
 import argparse
-import json
 import os
 import random
 import shutil
@@ -179,19 +178,20 @@ def beside_import(options, url, file):
                 watch.time(f"{name}, {phase}", call, time.time_ns())
             time.sleep(0.1)
 
-        for _ in range(50):
+        for _ in range(20):
             call_each("alone")
         env = os.environ | {"MEMSTRATA_DATABASE_URL": url, "MEMSTRATA_OWNER": "first"}
         started = time.monotonic()
         with subprocess.Popen(
-            [*COMMAND, "import", "--merge", "export.json", "--json"],
+            [*COMMAND, "import", "--merge", "export.json"],
             env=env,
-            stdout=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
         ) as job:
             while job.poll() is None:
                 call_each("beside the import")
-            outcomes = json.load(job.stdout)["outcomes"]
-    print(f"The import took {time.monotonic() - started:.0f} s: {outcomes}")
+        if job.returncode:
+            sys.exit("the import failed")
+    print(f"The import took {time.monotonic() - started:.0f} s")
     watch.report()
 
 

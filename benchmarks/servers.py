@@ -162,7 +162,8 @@ def connect(number: int, command: list[str], env: dict[str, str], ports: list[in
     secrets = {}
     for owner, stack in product(OWNERS, STACKS):
         create = [*command, "-s", stack, "key", "create", owner]
-        secrets[stack, owner] = subprocess.check_output(create, env=env, text=True).strip()
+        made = subprocess.run(create, env=env, text=True, check=True, capture_output=True)
+        secrets[stack, owner] = made.stdout.strip()
     callers = list(secrets.items())
     clients = []
     for at in range(number):

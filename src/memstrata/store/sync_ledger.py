@@ -139,7 +139,7 @@ class Ledger:
         return {row[0]: KnownFile(*row) for row in rows}
 
     def was_deleted(self, file_id: str) -> bool:
-        return self._db.value("SELECT state FROM sync_files WHERE id = ?", (file_id,)) == "deleted"
+        return self._db.row("SELECT state FROM sync_files WHERE id = ?", (file_id,)) == ("deleted",)
 
     def last_file(self) -> str | None:
         last: str | None = self._db.value("SELECT max(id) FROM sync_files")
