@@ -16,14 +16,12 @@ from memstrata.domain.note import Group, Note, Quote
 from memstrata.formats.sources.noise import spoken
 from memstrata.recall import given as log
 from memstrata.text.small_talk import has_subject
-from memstrata.text.traits import is_question
 
 if TYPE_CHECKING:
     from memstrata.domain.passage import Entry
 
 _TOPIC = "injection"
 _MOSTLY = 0.6
-_LEAST_FOR_AN_ORDER = 400
 
 _WITHDRAWN = "Withdrawn since it was given, and no longer to be relied on:"
 _EDITED = "Edited since it was given; it now reads:"
@@ -181,9 +179,6 @@ class Injector:
         if not settings.additions:
             return ""
         budget, seen = self._capped(settings.addition_budget), self._seen()
-        if not is_question(prompt):
-            # A question may be answered from memory. An order needs only its nearest precedent.
-            budget = min(budget, max(budget // 2, _LEAST_FOR_AN_ORDER))
         groups = self._groups_for(prompt, seen)
         note, _, pointers = self._compose(seen, groups, budget)
         # A rule that was given at the start is used when a prompt calls for it.

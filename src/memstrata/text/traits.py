@@ -16,9 +16,6 @@ CODE = 32
 
 _QUESTION_MARKS = ("?", "？", "؟")
 _QUESTION = r"\?(?![\w.])|[？؟]"
-_ASKING = r"(?:\w+,? )?(?:wh(?:at|y|ich|en|ere|o)|how|did|do we|is|are|remind)(?:'?s)?\b"
-_POLITE_ORDER = r"(?:can|could|would) (?:you|u) (?:please )?(?:add|fix|make|write|run|change)\b"
-_OPENING_CHARS = 40
 # A capital in mid-sentence, unless it follows a comma or a greeting, as a form of address does.
 _SPECIFIC = r"(?<=.{12}[a-z] )[\"']?[A-Z][a-z]|[\d`]"
 
@@ -37,12 +34,6 @@ def traits_of(text: str, terms: Set[str], *, is_code: bool) -> int:
 
 def asks(text: str) -> bool:
     return re.search(_QUESTION, text) is not None
-
-
-def is_question(prompt: str) -> bool:
-    """Whether it wants to know something. `Can you add a test?` is an order."""
-    start = prompt.lstrip()[:_OPENING_CHARS].lower()
-    return not re.match(_POLITE_ORDER, start) and (asks(prompt) or bool(re.match(_ASKING, start)))
 
 
 def revises(text: str) -> bool:
