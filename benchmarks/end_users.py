@@ -11,7 +11,6 @@ of conversations. PYTHON is an interpreter that has mem0ai. FOLDER keeps SQLite'
 import argparse
 import json
 import random
-import resource
 import subprocess
 import sys
 import time
@@ -137,24 +136,20 @@ def compare(folder, url, users):
         "add": lambda ana, text: ana.delete(ana.add(text, conversation="t1")),
     }
     for name, call in calls.items():
-        texts = hers * 3 if name == "context" else hers[:9]
+        texts = hers if name == "context" else hers[:9]
         pairs = [
             [seconds(partial(call, m.user("ana"), text)) for m in (alone, crowd)] for text in texts
         ]
         few, many = (1000 * median(times) for times in zip(*pairs, strict=True))
         print(f"{name:10} alone {few:6.1f} ms, among many {many:6.1f} ms, ratio {many / few:.2f}")
-    others = random.Random(0).sample(range(1, users - 1), min(users - 2, 600))
+    others = random.Random(0).sample(range(1, users - 1), users // 30)
     for other in others:
         context(crowd, other, "Where do I live?")
-    resident = int(Path("/proc/self/status").read_text().split("RssAnon:")[1].split()[0])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    print(
-        f"After {len(others):,} more users: {resident / 1024:.0f} MB own, peak {peak / 1024:.0f} MB"
-    )
-    print(
-        f"users {seconds(crowd.users):.2f} s, export {seconds(crowd.user(others[0]).export):.2f} s"
-    )
-    print(f"erase {seconds(crowd.user(others[0]).erase):.2f} s")
+    resident = int(Path("/proc/self/status").read_text().split("VmRSS:")[1].split()[0])
+    print(f"Resident after {len(others):,} more users: {resident / 1024:.0f} MB")
+    one = crowd.user(others[0])
+    for call in (crowd.users, one.export, one.erase):
+        print(f"{call.__name__} {seconds(call):.2f} s")
 
 
 def beside_mem0(folder, python, users):
