@@ -169,3 +169,13 @@ def test_a_commit_after_the_fix_is_not_the_outcome(m, talk):
     talk(*THREAD, ["commit that", ran("git commit -am thumbs"), "Committed."])
     assert m.learned.list()[0].memory.details["outcome"] == "Thumbnails now follow EXIF tags."
     assert sum("EXIF" in hit.memory.text for hit in m.search("thumbnails EXIF tags")) == 1
+
+
+@pytest.mark.embedder
+def test_a_figure_changed_in_mid_thread_comes_with_the_first_answer(m, talk):
+    talk(
+        ["add a remote reboot endpoint", edited("boot.py"), "Reboots are limited to 1 in 5 min."],
+        ["make that 30", edited("boot.py"), "Done."],
+        ["it still needs an audit row", edited("boot.py"), "Each call writes to the audit log."],
+    )
+    assert "make that 30" in str(m.context("how often is a remote reboot allowed?"))
