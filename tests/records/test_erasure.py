@@ -179,7 +179,8 @@ def test_an_erased_note_stays_out_of_a_renamed_file_but_may_be_written_anew(m, c
 
 def test_what_was_learned_and_erased_is_learned_again_only_from_later_words(m, ctx, clock):
     def say(conversation):
-        m.ingest([{"conversation": conversation, "role": "user", "text": "I prefer tabs in Go."}])
+        said = {"conversation": conversation, "role": "user", "text": "I prefer tabs in Go."}
+        m.ingest([said], embed=False)
         return m.raw_list()[0].id
 
     draft = Draft(content="I prefer tabs in Go.", derived_from=(say("spring"),))
