@@ -113,7 +113,7 @@ def _turns(found: Input) -> Iterator[Entry]:
                 author="file",
                 speaker=mark["name"],
                 time=date_if_any(mark["about"]),
-                file=found.path and found.path.name,
+                file=found.path.name if found.path else None,
             )
         elif "sidechain" not in (mark["about"] or ""):
             text = re.sub(_GEMINI_TOOL, "", text) if mark.re is _GEMINI else text
