@@ -86,3 +86,14 @@ def test_it_can_be_narrowed(m):
 def test_significance_is_on_the_client(m):
     assert m.detect_significance("Use uv")
     assert m.detect_significance("thanks!").reason == "it is small talk"
+
+
+def test_a_rule_that_was_only_learned_is_offered_and_accepting_confirms_it(m):
+    said = "I prefer no trailing commas in JSON files."
+    m.ingest([{"conversation": "a", "role": "user", "text": said}])
+    [learned] = m.list("preference")
+    [offered] = m.suggestions.extract()
+    m.suggestions.accept(offered.id)
+    assert [(one.id, one.verification) for one in m.list("preference")] == [
+        (learned.id, "confirmed")
+    ]

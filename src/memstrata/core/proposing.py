@@ -7,7 +7,7 @@ from memstrata.core.context import Context
 from memstrata.domain import validation
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.learning.lint import Fault, essence, fault_of
-from memstrata.domain.memory import Draft, Memory, digest, new_id
+from memstrata.domain.memory import LEARNED, Draft, Memory, digest, new_id
 from memstrata.domain.snapshot import dump_draft, load_draft
 from memstrata.domain.suggestion import Action, Review, Suggestion
 from memstrata.domain.view import Filter, View
@@ -80,10 +80,13 @@ def earlier_suggestions(ctx: Context, draft: Draft, project: str | None) -> list
 
 
 class Lint:
-    """Checks drafts against what one scope holds, inside the caller's writes."""
+    """Checks drafts against what one scope holds, inside the caller's writes.
 
-    def __init__(self, ctx: Context, project: str | None) -> None:
-        self._ctx = ctx
+    With `to_confirm`, a record that was only learned is no duplicate: accepting makes it last.
+    """
+
+    def __init__(self, ctx: Context, project: str | None, *, to_confirm: bool = False) -> None:
+        self._ctx, self._to_confirm = ctx, to_confirm
         self._view = View(ctx.owner, project)
         self._known: dict[tuple[str, ...], set[str]] = {}
 
@@ -124,7 +127,11 @@ class Lint:
         return Filter(view=self._view, kinds=_kin(kind), states=("active", "archived"))
 
     def _essences(self, wanted: Filter) -> set[str]:
-        return set(map(essence, self._ctx.store.memories.each(wanted)))
+        return {essence(one) for one in self._ctx.store.memories.each(wanted) if self._counts(one)}
+
+    def _counts(self, memory: Memory) -> bool:
+        guessed = memory.source == LEARNED and memory.verification == "unconfirmed"
+        return not (self._to_confirm and guessed and memory.state == "active")
 
 
 def _kin(kind: str) -> tuple[str, ...]:

@@ -42,7 +42,7 @@ def extract_suggestions(
     if most:
         found.reverse()
     ctx = replace(ctx, correlation_id=new_id(), author="model")
-    lints = {project: Lint(ctx, project) for project, _ in found}
+    lints = {project: Lint(ctx, project, to_confirm=True) for project, _ in found}
     made: list[Suggestion] = []
     for start in range(0, len(found), _PER_WRITE):
         with ctx.store.write():

@@ -19,7 +19,7 @@ from memstrata.domain import strength, validation
 from memstrata.domain.errors import ConflictError, NotFoundError, UsageError
 from memstrata.domain.kinds import KINDS, LOADED_KINDS, kind_name
 from memstrata.domain.learning.lint import fault_of
-from memstrata.domain.memory import Draft, Memory, digest
+from memstrata.domain.memory import LEARNED, Draft, Memory, digest
 from memstrata.domain.quoting import one_line
 from memstrata.domain.suggestion import (
     CONFLICT,
@@ -308,11 +308,14 @@ def said_over(held: Memory, draft: Draft) -> Draft:
 
 
 def _holder(ctx: Context, draft: Draft, project: str | None) -> Memory | None:
-    """A memory with the same key, or else the same words, written while the suggestion waited."""
+    """A memory with the same key, or else the same words, learned or written meanwhile."""
     if draft.key or not KINDS[draft.kind].folds:
         return writing.key_holder(ctx, project, draft.key)
-    view = writing.scope_view(ctx.owner, project)
-    found = ctx.store.memories.find(Filter(view=view, digest=digest(draft.content)))
+    same = Filter(view=writing.scope_view(ctx.owner, project), digest=digest(draft.content))
+    found = ctx.store.memories.find(same)
+    # What the user says of themselves in one project is learned for all.
+    everywhere = ctx.store.memories.find(replace(same, view=writing.scope_view(ctx.owner, None)))
+    found += [one for one in everywhere if one.source == LEARNED]
     return next((one for one in found if (one.kind, one.text) == (draft.kind, draft.text)), None)
 
 
