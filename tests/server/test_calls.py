@@ -1,6 +1,8 @@
 """The route of our own clients, which any holder of a key can call with anything."""
 
 import inspect
+import subprocess
+import sys
 
 import pytest
 
@@ -79,3 +81,19 @@ def test_a_sent_entry_names_no_folder_of_the_server_and_no_author_above_the_key(
     assert send(model, "ingest.messages", parcel=parcel, is_transcript=False).status_code == 200
     [memory] = ctx.store.memories.find(Filter())
     assert (memory.author, ctx.store.projects.get(memory.project).name) == ("model", "shop")
+
+
+_LOADS_THE_REST = """
+import importlib, pkgutil, memstrata, memstrata.server.app
+from memstrata.core.remote.calls import SERVED
+offered = set(SERVED)
+for module in pkgutil.walk_packages(memstrata.__path__, "memstrata."):
+    if "served(" in module.module_finder.find_spec(module.name).loader.get_source(module.name):
+        importlib.import_module(module.name)
+print(sorted(SERVED.keys() - offered))
+"""
+
+
+def test_a_server_in_a_process_of_its_own_offers_every_call():
+    """In the other tests it shares the modules that its client has imported."""
+    assert subprocess.check_output([sys.executable, "-c", _LOADS_THE_REST], text=True) == "[]\n"

@@ -25,13 +25,18 @@ from memstrata.server import callers
 router = APIRouter(include_in_schema=False)
 
 # Importing a module adds its functions to `SERVED`.
-for _module in (
-    *("agents.hooks.handling", "agents.mcp_server", "agents.setup.server"),
-    *("api.calls", "api.erasing", "api.status", "capture.following", "capture.ingest_files"),
-    *("core.provenance", "learning.ingesting", "learning.review", "learning.suggestions"),
-    *("records.records", "records.related", "records.sharing"),
-):
-    import_module(f"memstrata.{_module}")
+_SERVING = {
+    "agents": "hooks.handling mcp_server setup.server",
+    "api": "calls end_users erasing status",
+    "capture": "capture following ingest_files ingest_notes",
+    "core": "checkpoints provenance reading remote.access",
+    "learning": "ingesting review suggestions",
+    "recall": "context load search",
+    "records": "entries records related sharing",
+}
+for _package, _modules in _SERVING.items():
+    for _module in _modules.split():
+        import_module(f"memstrata.{_package}.{_module}")
 
 
 @dataclass(frozen=True)
