@@ -61,7 +61,7 @@ class NewRecord(NewText):
 
 
 class NewMemory(NewRecord):
-    kind: Kind = "fact"
+    kind: Kind = "fact"  # type: ignore[assignment]
     details: dict[str, Any] = {}
     """The kind's own fields, such as an episode's `outcome` and `lessons`."""
     occurred_at: When | None = None

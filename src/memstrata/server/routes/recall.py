@@ -46,7 +46,7 @@ def load_text(ctx: Reader, body: bodies.Load) -> object:
     shown = [
         replies.BlockLine(
             id=item.memory.id,
-            kind=item.memory.kind,
+            kind=item.memory.kind,  # type: ignore[arg-type]
             line=layout.line(*item),
             tokens=layout.memory_cost(*item) / QUARTERS,
         )
