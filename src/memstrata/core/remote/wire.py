@@ -110,7 +110,6 @@ def types_in(function: Callable[..., Any], *, result: bool) -> Types:
     return found
 
 
-@cache
 def _fields_of(kind: type) -> tuple[str, ...]:
     """Of a dataclass or a named tuple."""
     if is_dataclass(kind):
