@@ -10,6 +10,7 @@ which plot.py reads.
 
 import argparse
 import json
+import shutil
 import statistics
 import sys
 import time
@@ -19,7 +20,7 @@ from pathlib import Path
 
 from speed_parts import corpus
 from speed_parts.bench import RELEASE, Bench
-from speed_parts.worker import HUGE, LARGE, SMALL
+from speed_parts.worker import LARGE, SMALL
 
 from memstrata import Memstrata
 from memstrata.embedding.embedder_files import DEFAULT_MODEL, local_files
@@ -65,9 +66,12 @@ def warm_search(bench):
 
 
 def million(bench):
-    huge = bench.filled("memstrata", HUGE)
-    ms, peak = bench.job("memstrata", "search", HUGE, huge)
-    (share, passages), _ = bench.job("memstrata", "exactness", HUGE, huge)
+    huge = bench.work / "stores" / "million"
+    shutil.rmtree(huge, ignore_errors=True)
+    shutil.copytree(bench.filled("memstrata", LARGE), huge)
+    bench.job("memstrata", "widen", LARGE, huge)
+    ms, peak = bench.job("memstrata", "search", LARGE, huge)
+    (share, passages), _ = bench.job("memstrata", "exactness", LARGE, huge)
     figures = {"passages": passages, "ms": ms, "peak MB": peak, "share of exact top 10": share}
     bench.report("Warm search of a million passages", figures)
 

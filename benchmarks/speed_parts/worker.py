@@ -19,12 +19,17 @@ CHUNK = 1000
 RECORDS_IN_CHUNK = 100
 """The rest of a chunk is messages, a user's and an agent's in turn."""
 PASSAGES = {"record": (1, 1), "user": (1, 2), "assistant": (1, 10)}
-SMALL, LARGE, HUGE = 10_000, 100_000, 330_000
-"""Memories. The last have over a million passages."""
-SMALLER = {LARGE: SMALL, HUGE: LARGE}
+SMALL, LARGE = 10_000, 100_000
+MILLION = 1_000_000
+"""Passages."""
+SMALLER = {LARGE: SMALL}
 """A store is filled from a copy of the next smaller."""
 OF_ANOTHER = 0.6
 WRITES = 1000
+COPIED = {
+    "search_passages": "memory, start, stop, wording",
+    "search_entries": "traits, substance, terms",
+}
 
 
 class Corpus:
@@ -64,6 +69,11 @@ class Corpus:
         return [rng.randrange(*span) for _ in range(rng.randint(*PASSAGES[kind]))]
 
 
+def _signed_bytes(vectors):
+    scaled = 127 * vectors / abs(vectors).max(axis=1, keepdims=True)
+    return list(map(bytes, scaled.round().astype("int8")))
+
+
 def _whole_vectors(corpus, memories):
     """For a product that keeps one vector for each memory."""
     return corpus.vectors([own[0] for own in memories]).tolist()
@@ -82,7 +92,6 @@ class Memstrata:
         self.m.ingest(_messages(start, texts[RECORDS_IN_CHUNK:]), embed=False)
 
     def fill(self, corpus, start, memories):
-        import numpy as np
 
         from memstrata.recall.vectors import embedder
         from memstrata.store.index import Embedded
@@ -91,10 +100,9 @@ class Memstrata:
         ctx, seqs = self.m._ctx, range(start + 1, start + CHUNK + 1)
         stored, passages = ctx.store.memories.by_seq(seqs), ctx.store.index.passages(seqs)
         sources = [corpus.passage_at(memories[one.memory - seqs[0]], one.start) for one in passages]
-        vectors = corpus.vectors(sources)
-        rows = np.rint(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8)
+        rows = _signed_bytes(corpus.vectors(sources))
         made = [
-            Embedded(one, stored[one.memory].version, bytes(row))
+            Embedded(one, stored[one.memory].version, row)
             for one, row in zip(passages, rows, strict=True)
         ]
         ctx.store.index.save_vectors(embedder(ctx).tag, made, incidental=False)
@@ -241,6 +249,35 @@ def ingest(product, corpus):
     return [(CHUNK - RECORDS_IN_CHUNK) / seconds for seconds in (ours, bare)]
 
 
+def widen(product, corpus):
+    """Index the passages again, under new numbers and with other vectors, up to a million."""
+    import numpy as np
+
+    from memstrata.domain.view import Filter
+    from memstrata.recall.vectors import embedder
+
+    store, tag = product.m._ctx.store, embedder(product.m._ctx).tag
+    shelves, rng = store.index.shelves(Filter()), np.random.default_rng(1)
+    more = MILLION / sum(shelf.size for shelf in shelves) - 1
+    for shelf in shelves:
+        count = int(more * shelf.size) + 1
+        for done in range(0, count, 5 * CHUNK):
+            places = range(done, min(count, done + 5 * CHUNK))
+            pairs = [(shelf.last + 1 + at, shelf.first + at % shelf.size) for at in places]
+            sources = rng.integers(len(corpus.passages), size=len(pairs)).tolist()
+            rows = _signed_bytes(corpus.vectors(sources))
+            with store.write():
+                for table, columns in COPIED.items():
+                    copy = f"INSERT INTO {table} (seq, {columns}) SELECT ?, {columns} FROM {table}"
+                    store.db.execute_many(f"{copy} WHERE seq = ?", pairs)
+                store.db.execute(
+                    "INSERT INTO search_terms (rowid, terms)"
+                    " SELECT seq, terms FROM search_entries WHERE seq BETWEEN ? AND ?",
+                    (pairs[0][0], pairs[-1][0]),
+                )
+                store.index._set_vectors(tag, dict(zip(dict(pairs), rows, strict=True)))
+
+
 def exactness(product, corpus):
     """The share of the ten nearest by an exact scan that ours finds, and the passages scanned."""
     import numpy as np
@@ -275,5 +312,5 @@ if __name__ == "__main__":
     name, job, work, size = sys.argv[1:]
     products = {one.__name__.lower(): one for one in (Memstrata, Mempalace, Mem0ai)}
     products["memstrata-0.1.0"] = Release
-    jobs = {one.__name__: one for one in (fill, search, write, ingest, exactness, recall)}
+    jobs = {one.__name__: one for one in (fill, search, write, ingest, widen, exactness, recall)}
     print(json.dumps(jobs[job](products[name](), Corpus(Path(work), int(size)))))

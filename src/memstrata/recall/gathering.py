@@ -99,7 +99,7 @@ class Pool:
             since, until = max(start, wanted.since or start), min(end, wanted.until or end)
             then = replace(wanted, since=since, until=until)
             self._seed([self._index.latest] if query.only_period else sources, then)
-        leaders = ranking.leaders(self.query, self.candidates(), max(LEADERS, self._limit))
+        leaders = ranking.leaders(self.query, self.candidates(), LEADERS)
         messages = [found.entry.memory for found in leaders if found.talk]
         answers = self._index.answers(messages)
         # People spread one thought over several messages, and an agent's turn is one exchange.
@@ -184,9 +184,10 @@ class Pool:
             if not (messages_too or shelf.voice == Voice.RECORD or shelf.first < ROOM):
                 continue
             hits = _LEAST_HITS[Voice(shelf.voice)]
+            enough = max(_PASSAGES_A_HIT * hits, self._limit + self._limit // 4)
             hits = self._limit if self._limit > _USUAL_LIMIT else hits
             for source in sources:
-                asked = enough = _PASSAGES_A_HIT * hits
+                asked = enough
                 while True:
                     seqs = source(shelf, wanted, asked)
                     entries = self._without_repeats(self._entries(seqs, wanted))

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from memstrata.embedding.embedder import Embedder
 
 _JUST = 1e-4
-_JUDGED = 4
-"""How many times the wanted number of hits are put to the gate."""
+_JUDGED = 30
+"""How many more than the wanted number of hits are put to the gate."""
 
 
 class Ask(NamedTuple):
@@ -66,7 +66,7 @@ def _best(ctx: Context, pool: Pool, ask: Ask, parts: int) -> list[Ranked]:
     candidates = pool.gather()
     query, weights = pool.query, ranking.weights_for(candidates)
     ranked = ranking.rank(query, candidates, weights)
-    judged = ranked[: _JUDGED * max(ask.limit, ask.followed, 5)]
+    judged = ranked[: ask.limit + _JUDGED]
     gate.judge(query, judged, parts)
     best = without_repeats(ctx, gate.relevant(query, judged, ask.bar), ask.limit)
     # A query that names a past time asks what held then, not what holds now.
