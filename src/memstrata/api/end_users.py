@@ -10,8 +10,8 @@ from memstrata.core.context import Context
 from memstrata.core.remote.calls import served
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Memory
+from memstrata.domain.names import conversation_name
 from memstrata.domain.view import END_USER, Filter, View
-from memstrata.formats.sources.entry import conversation_name
 from memstrata.store import owners
 
 

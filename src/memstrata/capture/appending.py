@@ -10,8 +10,8 @@ from memstrata.core import end_users, markers
 from memstrata.core.context import Context
 from memstrata.domain import metadata as metadatas
 from memstrata.domain.memory import Draft, digest, new_id
+from memstrata.domain.names import conversation_name
 from memstrata.domain.view import Filter, View
-from memstrata.formats.sources.entry import conversation_name
 from memstrata.formats.sources.messages import Messages, spoken
 
 _NO_ID = "said-"

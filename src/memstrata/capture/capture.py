@@ -13,8 +13,9 @@ from memstrata.capture.switch import Admission
 from memstrata.core.context import Context
 from memstrata.core.remote.calls import served
 from memstrata.domain.memory import digest
+from memstrata.domain.names import clean
 from memstrata.formats.sources import json_lines
-from memstrata.formats.sources.entry import Entry, clean
+from memstrata.formats.sources.entry import Entry
 from memstrata.formats.sources.tool_calls import ToolCalls
 from memstrata.formats.sources.transcripts import Transcript
 from memstrata.formats.text import reading

@@ -17,7 +17,7 @@ from memstrata.capture import backlog
 from memstrata.capture.capture import capture_transcript
 from memstrata.capture.intake import Intake
 from memstrata.capture.switch import is_capturing, observe
-from memstrata.core import checkpoints, identity
+from memstrata.core import checkpoints, identity, places
 from memstrata.core.context import Context
 from memstrata.core.remote.calls import served
 from memstrata.domain import limits, validation
@@ -58,7 +58,7 @@ def follow(
 ) -> None:
     """Capture what is new in the `transcript` or, with none, what was `said`; then catch up."""
     start = time.monotonic()
-    identity.note_worktree(ctx)
+    places.note_worktree(ctx.folders, ctx.place)
     job, own = backlog.Job(conversation, str(ctx.workspace)), None
     said = [one._replace(text=redact(spoken(one.text))) for one in said]
     capturing = observe(ctx)

@@ -8,13 +8,15 @@ from itertools import groupby
 from memstrata.capture.forks import Forks
 from memstrata.core import markers, writing
 from memstrata.core.context import Context
-from memstrata.core.identity import note_worktree, project_for_write, writes_to_project
+from memstrata.core.identity import project_for_write, writes_to_project
+from memstrata.core.places import note_worktree
 from memstrata.domain import limits, validation
 from memstrata.domain.memory import UNNAMED, Draft, Memory
+from memstrata.domain.names import LONGEST_NAME, clean, stored_name
 from memstrata.domain.project import Place
 from memstrata.domain.redaction import redact
 from memstrata.domain.view import Filter, View
-from memstrata.formats.sources.entry import LONGEST_NAME, Entry, clean, stored_name
+from memstrata.formats.sources.entry import Entry
 from memstrata.formats.sources.messages import ref_of_variant
 from memstrata.formats.sources.noise import without_our_block
 from memstrata.formats.workspace import local_path
@@ -131,7 +133,7 @@ class Intake:
             usable = here.is_absolute()
             there = replace(self.ctx, workspace=here, gives_hints=False)
             self._contexts[folder] = there if usable else self.ctx
-            note_worktree(self._contexts[folder])
+            note_worktree(self.ctx.folders, self._contexts[folder].place)
         return self._contexts[folder]
 
     def view(self, project: str | None, folder: str | None) -> View:

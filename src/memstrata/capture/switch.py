@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memstrata.capture import backlog, off_periods
 from memstrata.core.context import Context
-from memstrata.core.identity import machine_id
+from memstrata.core.places import machine_id
 from memstrata.domain.errors import StoreError, UsageError
 from memstrata.domain.project import normalise_remote
 from memstrata.formats.sources.entry import Entry

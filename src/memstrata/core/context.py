@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from memstrata.core import identity
+from memstrata.core.places import place_of
 from memstrata.domain import validation
 from memstrata.domain.audit import AuditEntry
 from memstrata.domain.errors import ForbiddenError
@@ -57,6 +57,7 @@ class Context:
     """A folder, or the place that a remote caller named."""
     owner: str
     clock: Clock
+    find_project: Callable[["Context"], str | None]
     author: Actor = "user"
     correlation_id: str | None = None
     counts_access: bool = True
@@ -85,11 +86,11 @@ class Context:
     def place(self) -> Place:
         if isinstance(self.workspace, Place):
             return self.workspace
-        return identity.place_of(self.folders, self.workspace)
+        return place_of(self.folders, self.workspace)
 
     def project(self) -> str | None:
         """The id of the caller's project, or None if the place is not registered."""
-        return identity.current_project(self)
+        return self.find_project(self)
 
     def view(self, scope: str | None = None) -> View:
         reach = reach_of(scope)

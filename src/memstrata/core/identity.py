@@ -1,23 +1,19 @@
 """Which project a place belongs to, and registering it on its first write."""
 
-import json
-import os
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from memstrata.core.context import Context
+from memstrata.core.places import machine_id
 from memstrata.domain import validation
-from memstrata.domain.errors import ForbiddenError, MemstrataError, StoreError
-from memstrata.domain.memory import digest, new_id
+from memstrata.domain.errors import ForbiddenError, StoreError
+from memstrata.domain.memory import new_id
 from memstrata.domain.project import Place, Project, ProjectKey
-from memstrata.formats.workspace import folder_of, inode, locate, package_of
+from memstrata.formats.workspace import folder_of, inode, package_of
 from memstrata.settings import DEFAULT_STACK, Folders
-
-if TYPE_CHECKING:
-    from memstrata.core.context import Context
 
 PROJECT_ID_LENGTH = 12
 _FOLDERS = "folders"
@@ -28,56 +24,7 @@ _RENAMED = "renamed remotes"
 """What each remote was changed to, the first time that a project followed such a change."""
 
 
-def machine_id(folders: Folders) -> str:
-    """Tells this machine's paths from another's.
-
-    It comes from the host name and is then kept in a file, since a laptop's or a container's
-    name changes.
-    """
-    with suppress(OSError):
-        if kept := (folders.data / "machine").read_text().strip():
-            return kept
-    host = os.uname().nodename if hasattr(os, "uname") else os.environ.get("COMPUTERNAME", "")
-    return digest(host)[:8]
-
-
-def place_of(folders: Folders, folder: Path) -> Place:
-    """Where `folder` is or, if it was in a worktree that has been removed, where it was."""
-    place = locate(folder, machine_id(folders))
-    if place.in_git or inode(folder) is not None:
-        return place
-    return next(filter(None, (_noted_worktree(folders, key) for key in place.keys)), place)
-
-
-def note_worktree(ctx: "Context") -> None:
-    """Only a linked worktree's own files tell its repository, and a conversation may outlive them.
-
-    The note is a file, since a hook needs it also when the store is out of reach.
-    """
-    place = ctx.place
-    linked = place.in_git and place.worktree != place.keys[0]
-    if linked and _noted_worktree(ctx.folders, place.worktree) != place:
-        with suppress(OSError, MemstrataError):
-            ctx.folders.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Imported here, since the hook on every prompt writes no file.
-            from memstrata.formats.files import write_text
-
-            write_text(_worktree_file(ctx.folders, place.worktree), json.dumps(place))
-
-
-def _worktree_file(folders: Folders, key: str) -> Path:
-    return folders.data / "worktrees" / f"{digest(key)}.json"
-
-
-def _noted_worktree(folders: Folders, key: str) -> Place | None:
-    try:
-        name, top, keys, remotes, *rest = json.loads(_worktree_file(folders, key).read_bytes())
-        return Place(name, top, tuple(keys), tuple(remotes), *rest)
-    except (OSError, ValueError, TypeError):
-        return None
-
-
-def current_project(ctx: "Context") -> str | None:
+def current_project(ctx: Context) -> str | None:
     """The place's project. Keys that it has gained, such as a new remote, are recorded."""
     found, missing = _look_up(ctx)
     if found and missing:
@@ -89,24 +36,24 @@ def current_project(ctx: "Context") -> str | None:
     return found
 
 
-def package(ctx: "Context") -> str:
+def package(ctx: Context) -> str:
     """The package of a repository that the workspace is in, as `apps/shop/`. Empty at the top."""
     if isinstance(ctx.workspace, Place) or not ctx.place.in_git:
         return ""
     return package_of(ctx.workspace, Path(ctx.place.worktree.split(":", 2)[-1]))
 
 
-def known_project(ctx: "Context") -> str | None:
+def known_project(ctx: Context) -> str | None:
     """The place's project, with nothing recorded and no hint given."""
     return _look_up(ctx)[0]
 
 
-def give_hints(ctx: "Context", current: str | None) -> None:
+def give_hints(ctx: Context, current: str | None) -> None:
     for hint in hints(ctx, current) if ctx.gives_hints else ():
         ctx.warn(hint)
 
 
-def hints(ctx: "Context", current: str | None) -> Iterator[str]:
+def hints(ctx: Context, current: str | None) -> Iterator[str]:
     """Memories that this folder seems to have had, or to be close to, and how to reach them."""
     if isinstance(ctx.workspace, Place) or not ctx.place.keys:
         return
@@ -126,7 +73,7 @@ def hints(ctx: "Context", current: str | None) -> Iterator[str]:
             )
 
 
-def missing_folders(ctx: "Context", project_id: str | None = None) -> dict[ProjectKey, Path]:
+def missing_folders(ctx: Context, project_id: str | None = None) -> dict[ProjectKey, Path]:
     """The registered folders of this machine that are no longer there."""
     machine = machine_id(ctx.folders)
     keys = ctx.store.projects.keys_of(project_id) if project_id else ctx.store.projects.keys()
@@ -134,7 +81,7 @@ def missing_folders(ctx: "Context", project_id: str | None = None) -> dict[Proje
     return {key: folder for key, folder in folders.items() if folder and inode(folder) is None}
 
 
-def project_for_write(ctx: "Context", scope: str | None) -> str | None:
+def project_for_write(ctx: Context, scope: str | None) -> str | None:
     """Where a new memory goes, inside the caller's write: a project's id, or None for global."""
     if not writes_to_project(ctx, scope):
         return None
@@ -145,7 +92,7 @@ def project_for_write(ctx: "Context", scope: str | None) -> str | None:
     return known_project(ctx) or register(ctx).id
 
 
-def writes_to_project(ctx: "Context", scope: str | None) -> bool:
+def writes_to_project(ctx: Context, scope: str | None) -> bool:
     """Whether a new memory goes to the place's project, and is not global."""
     if ctx.end_user:
         if validation.choice(scope or "global", "scope", ("project", "global")) == "project":
@@ -161,7 +108,7 @@ def writes_to_project(ctx: "Context", scope: str | None) -> bool:
     return bool(ctx.place.keys)
 
 
-def register(ctx: "Context") -> Project:
+def register(ctx: Context) -> Project:
     """Make the place a new project, inside the caller's write."""
     project = Project(new_id()[:PROJECT_ID_LENGTH], ctx.place.name, ctx.now())
     ctx.store.projects.insert(project)
@@ -170,7 +117,7 @@ def register(ctx: "Context") -> Project:
     return project
 
 
-def link(ctx: "Context", project_id: str) -> None:
+def link(ctx: Context, project_id: str) -> None:
     """Point the place's own keys at a project, inside the caller's write."""
     _attach(ctx, project_id, _own_keys(ctx.place))
     keep_machine_id(ctx.folders)
@@ -186,7 +133,7 @@ def keep_machine_id(folders: Folders) -> None:
             kept.write_text(machine_id(folders))
 
 
-def worktree(ctx: "Context") -> str:
+def worktree(ctx: Context) -> str:
     """What checkpoints belong to: the git worktree, or else the project's own folder."""
     place = ctx.place
     if place.in_git or not place.keys:
@@ -195,7 +142,7 @@ def worktree(ctx: "Context") -> str:
     return next((key for key in place.keys if key in known), place.worktree)
 
 
-def folders_elsewhere(ctx: "Context") -> list[str]:
+def folders_elsewhere(ctx: Context) -> list[str]:
     """The keys of the folders that are this one on the user's other machines.
 
     A linked worktree has none: it is made for a task of its own.
@@ -219,7 +166,7 @@ def _own_keys(place: Place) -> list[tuple[str, str | None]]:
     return [(place.keys[0], remote), *([(remote, None)] if remote else [])]
 
 
-def _attach(ctx: "Context", project_id: str, keys: list[tuple[str, str | None]]) -> None:
+def _attach(ctx: Context, project_id: str, keys: list[tuple[str, str | None]]) -> None:
     machine = machine_id(ctx.folders)
     for key, remote in keys:
         if key == ctx.place.keys[0] and ctx.place.in_git:
@@ -233,7 +180,7 @@ def _attach(ctx: "Context", project_id: str, keys: list[tuple[str, str | None]])
     ctx.audit("project.linked", project=project_id)
 
 
-def _note_clone(ctx: "Context", project_id: str, remote: str | None) -> None:
+def _note_clone(ctx: Context, project_id: str, remote: str | None) -> None:
     key = ctx.place.keys[0]
     was = ctx.store.projects.keys([key]).get(key)
     if was and was.project == project_id and was.remote and was.remote not in ctx.place.remotes:
@@ -241,7 +188,7 @@ def _note_clone(ctx: "Context", project_id: str, remote: str | None) -> None:
     ctx.store.state.set(_CLONES, key, ctx.place.born, ctx.now())
 
 
-def _is_same_repository(ctx: "Context", key: ProjectKey, born: int | None) -> bool:
+def _is_same_repository(ctx: Context, key: ProjectKey, born: int | None) -> bool:
     """Whether the repository here is the one that was registered at this path."""
     place = ctx.place
     if key.remote in place.remotes:
@@ -257,7 +204,7 @@ def _is_same_repository(ctx: "Context", key: ProjectKey, born: int | None) -> bo
 
 
 def _former_keys(
-    ctx: "Context", *, registered: bool
+    ctx: Context, *, registered: bool
 ) -> Iterator[tuple[ProjectKey, str, Path | None]]:
     """Keys that may have been this folder's, each with what became of it.
 
@@ -282,7 +229,7 @@ def _former_keys(
             yield key, f"was in {folder}, which is gone", None if moved == here[0] else moved
 
 
-def _look_up(ctx: "Context") -> tuple[str | None, list[tuple[str, str | None]]]:
+def _look_up(ctx: Context) -> tuple[str | None, list[tuple[str, str | None]]]:
     """The place's project, and those of the place's keys that are not recorded yet."""
     place = ctx.place
     if not place.keys:
@@ -312,7 +259,7 @@ def _look_up(ctx: "Context") -> tuple[str | None, list[tuple[str, str | None]]]:
     return match.project, missing
 
 
-def _by_id(ctx: "Context", key: str) -> str | None:
+def _by_id(ctx: Context, key: str) -> str | None:
     """A remote caller may name a project by its id."""
     project = ctx.store.projects.get(key.removeprefix("name:")) if key.startswith("name:") else None
     return project.id if project else None

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from memstrata.core.context import Context, Listener, log
+from memstrata.core.identity import current_project
 from memstrata.domain import validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.times import Clock, system_clock
@@ -39,6 +40,7 @@ def open_context(
     store = open_repository(stack, folders.stacks, database_url, wait)
     store.db.on_wait = lambda: listener(_WAITING, True)
     return Context(
+        find_project=current_project,
         stack=stack,
         store=store,
         database_url=database_url,

@@ -11,9 +11,9 @@ from memstrata.core.remote.calls import served
 from memstrata.domain import limits, metadata, validation
 from memstrata.domain.kinds import kind_name
 from memstrata.domain.memory import Memory
+from memstrata.domain.names import conversation_name
 from memstrata.domain.times import When, parse_time
 from memstrata.domain.view import Bookmark, Filter
-from memstrata.formats.sources.entry import conversation_name
 from memstrata.store import conversations
 
 

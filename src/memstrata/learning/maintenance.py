@@ -10,8 +10,8 @@ from memstrata.core.context import Context
 from memstrata.domain.errors import ConflictError, MemstrataError
 from memstrata.domain.memory import new_id
 from memstrata.learning import consolidation, schedule, suggestions
-from memstrata.learning.epochs import Timeline
 from memstrata.learning.schedule import InterruptedRunError, Lease
+from memstrata.learning.timeline import Timeline
 from memstrata.recall import cutting, vectors
 from memstrata.records import forgetting
 from memstrata.store.conversations import count_learned

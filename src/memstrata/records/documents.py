@@ -14,9 +14,9 @@ from memstrata.core.context import Context
 from memstrata.domain import limits, metadata, validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Draft, Memory, State, digest
+from memstrata.domain.names import clean
 from memstrata.domain.redaction import redact
 from memstrata.domain.view import Filter, View
-from memstrata.formats.sources.entry import clean
 from memstrata.recall import vectors
 from memstrata.recall.search import checked_query
 from memstrata.records import erasure

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from memstrata.core import identity, writing
+from memstrata.core import identity, places, writing
 from memstrata.core.context import Context
 from memstrata.core.lookup import resolve
 from memstrata.domain import limits, validation
@@ -97,7 +97,7 @@ def visit(ctx: Context, project_id: str) -> Context:
         return ctx
     if ctx.store.projects.get(project_id) is None:
         raise NotFoundError(f"this stack has no project {one_line(project_id)}")
-    machine = identity.machine_id(ctx.folders)
+    machine = places.machine_id(ctx.folders)
     for key in ctx.store.projects.keys_of(project_id):
         if (folder := folder_of(key, machine)) and folder.is_dir():
             there = replace(ctx, workspace=folder, gives_hints=False)

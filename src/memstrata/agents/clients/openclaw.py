@@ -12,8 +12,8 @@ from memstrata.agents.setup.documents import Table, part
 from memstrata.agents.setup.launch import NAME, SECRET_VARIABLES, Launch, variables_in_force
 from memstrata.agents.setup.parts import OwnFile, Part, Plugin, Section, Server, Settings
 from memstrata.domain.errors import UsageError
-from memstrata.formats.sources.entry import mapping, sequence, string
 from memstrata.formats.text import read_text
+from memstrata.text.json_values import mapping, sequence, string
 
 _MANIFESTS = {
     "package.json": {"name": NAME, "type": "module", "openclaw": {"extensions": ["./index.js"]}},

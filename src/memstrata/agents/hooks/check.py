@@ -22,11 +22,11 @@ from memstrata.core import reading
 from memstrata.core.context import Context
 from memstrata.core.opening import open_context
 from memstrata.domain.errors import MemstrataError
-from memstrata.formats.sources.entry import mapping, sequence
 from memstrata.learning.doctor import Check, Finding, attempt
 from memstrata.recall.injection import Injector
 from memstrata.records import entries
 from memstrata.settings import DEFAULT_STACK, find_folders
+from memstrata.text.json_values import mapping, sequence
 
 _FACT = "The lighthouse beacon flashes amber."
 _PROMPT = "Why is the lighthouse beacon amber?"

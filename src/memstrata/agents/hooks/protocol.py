@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 from memstrata.domain.errors import UsageError
 from memstrata.formats.sources import json_lines
-from memstrata.formats.sources.entry import mapping, sequence, string
 from memstrata.formats.sources.noise import answered, spoken
 from memstrata.formats.workspace import local_path
+from memstrata.text.json_values import mapping, sequence, string
 
 Moment = Literal["start", "prompt", "reply", "stop", "compact", "end", "subagent"]
 """A `reply` is the user's answer to the agent's question, or their reason to refuse a tool."""

@@ -17,7 +17,8 @@ from memstrata.core import checkpoints
 from memstrata.core.context import Context
 from memstrata.core.remote import choosing
 from memstrata.domain.errors import UsageError
-from memstrata.formats.sources.entry import Entry, stored_name
+from memstrata.domain.names import stored_name
+from memstrata.formats.sources.entry import Entry
 from memstrata.formats.sources.inputs import file_input
 from memstrata.formats.sources.recognise import TRANSCRIPTS, entries, recognise
 from memstrata.formats.workspace import local_path

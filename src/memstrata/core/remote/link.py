@@ -191,7 +191,7 @@ def _safe(text: str, field: object) -> str:
         raise _too_large()
     if (redacted := redact(text)) == text or field not in _NAMES:
         return redacted
-    from memstrata.formats.sources.entry import stored_name
+    from memstrata.domain.names import stored_name
 
     # Two names that differ only in what looks like a secret must stay two.
     return stored_name(text)

@@ -5,18 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from memstrata.domain.memory import Author, digest
 from memstrata.formats.sources import json_lines
-from memstrata.formats.sources.entry import (
-    Entry,
-    Record,
-    branch,
-    date_if_any,
-    mapping,
-    sequence,
-    string,
-    texts_of,
-    turn,
-)
+from memstrata.formats.sources.entry import Entry, Record, branch, date_if_any, turn
 from memstrata.formats.sources.inputs import Input
+from memstrata.text.json_values import mapping, sequence, string, texts_of
 
 # Between private-use characters stand a widget's name and its fields.
 _MARK = re.compile(r"( ?)(?:\ue200([^\ue200\ue201\n]*)\ue201?|【[^【】†]{0,40}†[^【】]{0,200}】)")

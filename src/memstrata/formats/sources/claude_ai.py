@@ -5,18 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from memstrata.domain.memory import Author, digest
 from memstrata.formats.markdown import read_markdown
-from memstrata.formats.sources.entry import (
-    Entry,
-    Record,
-    branch,
-    date_if_any,
-    mapping,
-    sequence,
-    string,
-    texts_of,
-    turn,
-)
+from memstrata.formats.sources.entry import Entry, Record, branch, date_if_any, turn
 from memstrata.formats.sources.inputs import Input
+from memstrata.text.json_values import mapping, sequence, string, texts_of
 
 _SIGNS = {"chat_messages", "conversations_memory", "project_memories", "memory_files"}
 _UPLOAD = "an uploaded file"

@@ -7,17 +7,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from memstrata.formats.sources.entry import (
-    Entry,
-    Record,
-    date_if_any,
-    mapping,
-    numbered,
-    texts_of,
-    turn,
-)
+from memstrata.formats.sources.entry import Entry, Record, date_if_any, numbered, turn
 from memstrata.formats.sources.inputs import Input
 from memstrata.formats.sources.noise import words_in
+from memstrata.text.json_values import mapping, texts_of
 
 _TRANSCRIPTS = "agent-transcripts"
 _HIDDEN_THINKING = "[REDACTED]"

@@ -8,8 +8,9 @@ from pathlib import Path
 from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
 from memstrata.formats.sources import json_lines
-from memstrata.formats.sources.entry import Record, string
+from memstrata.formats.sources.entry import Record
 from memstrata.formats.sources.inputs import Input
+from memstrata.text.json_values import string
 
 START = "SQLite format 3\0"
 

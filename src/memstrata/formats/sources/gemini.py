@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from memstrata.formats.sources import json_lines
-from memstrata.formats.sources.entry import Entry, Record, mapping, sequence, string, texts_of, turn
+from memstrata.formats.sources.entry import Entry, Record, turn
 from memstrata.formats.sources.inputs import Input
 from memstrata.formats.sources.noise import answered, spoken
 from memstrata.formats.sources.tool_calls import ToolCalls
+from memstrata.text.json_values import mapping, sequence, string, texts_of
 
 # The client says these itself, to keep the model going.
 _FILLERS = (

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from memstrata.domain.memory import digest
-from memstrata.formats.sources.entry import Entry, Record, date_if_any, sequence, string
+from memstrata.formats.sources.entry import Entry, Record, date_if_any
 from memstrata.formats.sources.inputs import Input
 from memstrata.formats.sources.messages import is_message
+from memstrata.text.json_values import sequence, string
 
 
 def is_mem0(item: Record) -> bool:

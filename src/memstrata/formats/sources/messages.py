@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 from memstrata.domain import limits, metadata
 from memstrata.domain.errors import LimitError, UsageError
 from memstrata.domain.memory import UNNAMED, digest
+from memstrata.domain.names import clean
 from memstrata.domain.times import local_day
 from memstrata.formats.dates import names_a_time, read_date
-from memstrata.formats.sources.entry import AGENT_ROLES, Entry, clean, mapping, string, texts_of
+from memstrata.formats.sources.entry import AGENT_ROLES, Entry
 from memstrata.formats.sources.noise import words_in
 from memstrata.formats.sources.sdk_messages import is_one_message, plain_messages
+from memstrata.text.json_values import mapping, string, texts_of
 
 _MACHINE_ROLES = frozenset({"system", "developer", "tool", "function"})
 # LangChain gives the role as a `type`.

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from memstrata.domain.layouts import HEADINGS, SCOPE_HEADINGS
 from memstrata.domain.quoting import BLOCK_TAG
 from memstrata.formats.sources import json_lines
-from memstrata.formats.sources.entry import mapping, sequence, string, texts_of
+from memstrata.text.json_values import mapping, sequence, string, texts_of
 
 # Whatever is written right under one of these is the harness's too.
 _NOTICE_TAGS = "task-notification|teammate-message|cross-session-message|agent-message"

@@ -11,14 +11,16 @@ from typing import NamedTuple
 
 from memstrata.domain import limits
 from memstrata.domain.memory import Author, digest
+from memstrata.domain.names import clean
 from memstrata.domain.redaction import UNCLOSED_NOTICE
 from memstrata.formats import markdown, placeholders
 from memstrata.formats.front_matter import COMMENTS, split_front_matter
 from memstrata.formats.markdown import Note, Unwanted
 from memstrata.formats.sources import json_lines, memory_index
-from memstrata.formats.sources.entry import Entry, clean, date_if_any, string
+from memstrata.formats.sources.entry import Entry, date_if_any
 from memstrata.formats.sources.inputs import Input
 from memstrata.formats.text import named
+from memstrata.text.json_values import string
 
 _AUTO_MEMORY_TYPES = ("user", "feedback", "project", "reference")
 _DATE_FIELDS = ("modified", "updated", "date", "created")

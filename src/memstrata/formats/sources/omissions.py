@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from memstrata.domain import limits
+from memstrata.domain.names import clean
 from memstrata.domain.quoting import one_line, shorten
 from memstrata.domain.redaction import redact
-from memstrata.formats.sources.entry import clean
 
 Leave = Callable[[str, str, int | None], None]
 """Hears the reason, the text if there is one, and its line."""

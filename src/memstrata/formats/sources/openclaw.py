@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from memstrata.formats.sources.entry import Entry, Record, mapping, sequence, string, texts_of, turn
+from memstrata.formats.sources.entry import Entry, Record, turn
 from memstrata.formats.sources.inputs import Input
 from memstrata.formats.sources.noise import words_in
 from memstrata.formats.sources.tool_calls import ToolCalls
+from memstrata.text.json_values import mapping, sequence, string, texts_of
 
 _SILENCE = ("NO_REPLY", "HEARTBEAT_OK")
 _IN_A_GROUP = r'Conversation info.{0,40}\n```json\n[^`]{0,4000}"is_group_chat": ?true'

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from memstrata.formats.sources.entry import Entry, Record, mapping, sequence, string, texts_of, turn
+from memstrata.formats.sources.entry import Entry, Record, turn
 from memstrata.formats.sources.inputs import Input
 from memstrata.formats.sources.noise import answered, words_in
 from memstrata.formats.sources.tool_calls import ToolCalls
+from memstrata.text.json_values import mapping, sequence, string, texts_of
 
 _REFUSED = (
     "The user rejected permission to use this specific tool call with the following feedback:"

@@ -6,8 +6,8 @@ Any tool can print such words, so an answer counts only as the result of a call 
 from typing import Any
 
 from memstrata.formats.sources import json_lines
-from memstrata.formats.sources.entry import mapping, sequence, string, texts_of
 from memstrata.formats.sources.noise import answered
+from memstrata.text.json_values import mapping, sequence, string, texts_of
 
 _REFUSED = "The user doesn't want to proceed with this tool use."
 _REASON = "the user said:\n"

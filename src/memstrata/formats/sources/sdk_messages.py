@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from memstrata.formats.sources.entry import string
+from memstrata.text.json_values import string
 
 _PLACEHOLDER_ID = "__fake_id__"
 """What OpenAI Agents gives every message of a Chat Completions model."""

@@ -6,8 +6,9 @@ from functools import lru_cache
 from pathlib import PurePath
 
 from memstrata.formats.sources import json_stream
-from memstrata.formats.sources.entry import Entry, Record, date_if_any, mapping, string
+from memstrata.formats.sources.entry import Entry, Record, date_if_any
 from memstrata.formats.sources.inputs import Input
+from memstrata.text.json_values import mapping, string
 
 _SAID = (None, "bot_message", "thread_broadcast", "reply_broadcast", "file_share", "me_message")
 _ESCAPES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}

@@ -9,10 +9,12 @@ from collections import deque
 from dataclasses import replace
 from typing import Any
 
+from memstrata.domain.names import clean
 from memstrata.domain.redaction import redact
 from memstrata.domain.work import Step
-from memstrata.formats.sources.entry import Entry, clean, mapping, sequence, string, texts_of
+from memstrata.formats.sources.entry import Entry
 from memstrata.formats.sources.json_lines import record_in
+from memstrata.text.json_values import mapping, sequence, string, texts_of
 
 MOST_STEPS = 40
 _COMMAND_CHARS = 300

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from memstrata.domain.names import clean
 from memstrata.formats.sources import replies
-from memstrata.formats.sources.entry import Entry, clean, mapping, sequence, string, texts_of, turn
+from memstrata.formats.sources.entry import Entry, turn
 from memstrata.formats.sources.noise import words_in
 from memstrata.formats.sources.tool_calls import ToolCalls
+from memstrata.text.json_values import mapping, sequence, string, texts_of
 
 if TYPE_CHECKING:
     from memstrata.formats.sources.inputs import Input
