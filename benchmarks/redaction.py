@@ -18,7 +18,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from memstrata.domain.redaction import redact
+from memstrata.text.redaction import redact
 
 _NO_SECRET = re.compile(r"(?i)\b(id|identifier|username|domain|host|hostname|public|publishable)\b")
 _STRETCH = 8

@@ -28,20 +28,18 @@ if TYPE_CHECKING:
     from memstrata.core.binding import Binding
     from memstrata.core.keys import Key, NewKey
     from memstrata.core.provenance import Link
-    from memstrata.domain.anxiety import Anxiety
     from memstrata.domain.audit import AuditEntry
     from memstrata.domain.checkpoint import Checkpoint
     from memstrata.domain.epoch import Epoch
-    from memstrata.domain.learning.consolidated import Consolidation
-    from memstrata.domain.learning.process_report import ProcessReport
-    from memstrata.domain.learning.significance import Significance
     from memstrata.domain.memory import Memory
-    from memstrata.domain.moving.import_report import ImportReport, Item
     from memstrata.domain.suggestion import Suggestion
+    from memstrata.learning.consolidation_report import Consolidation
     from memstrata.learning.doctor import Check
     from memstrata.learning.maintenance import Maintenance
     from memstrata.learning.pipeline import ProcessStatus
+    from memstrata.learning.pipeline_report import ProcessReport
     from memstrata.learning.review import Learned
+    from memstrata.learning.significance import Significance
     from memstrata.learning.suggestions import Effect
     from memstrata.recall.context import Recalled
     from memstrata.recall.given import Delivery
@@ -49,15 +47,17 @@ if TYPE_CHECKING:
     from memstrata.recall.preview import Preview
     from memstrata.recall.ranking import Hit
     from memstrata.recall.reindex import Reindexed
+    from memstrata.records.anxiety_rules import Anxiety
     from memstrata.records.contradictions import Bearing, Contradiction
     from memstrata.records.conversations import Conversation, ConversationDetail
     from memstrata.records.curating import Outcome
     from memstrata.records.erasure import Containing
-    from memstrata.records.outlook import Outlook
+    from memstrata.records.explain_strength import Outlook
     from memstrata.records.projects import Merged, ProjectInfo, Workspace
     from memstrata.records.record_files import Imported
     from memstrata.records.related import Related
     from memstrata.records.sharing import Shared
+    from memstrata.transfer.import_report import ImportReport, Item
     from memstrata.transfer.stacks import Stack
     from memstrata.transfer.sync.syncing import SyncReport
 
@@ -138,15 +138,15 @@ _LAZY = {
     "core.binding": "Binding",
     "core.keys": "Key NewKey",
     "core.provenance": "Link",
-    "domain.anxiety": "Anxiety",
+    "records.anxiety_rules": "Anxiety",
     "domain.audit": "AuditEntry",
     "domain.checkpoint": "Checkpoint",
     "domain.epoch": "Epoch",
-    "domain.learning.consolidated": "Consolidation",
-    "domain.learning.process_report": "ProcessReport",
-    "domain.learning.significance": "Significance",
+    "learning.consolidation_report": "Consolidation",
+    "learning.pipeline_report": "ProcessReport",
+    "learning.significance": "Significance",
     "domain.memory": "Memory",
-    "domain.moving.import_report": "ImportReport Item",
+    "transfer.import_report": "ImportReport Item",
     "domain.suggestion": "Suggestion",
     "learning.doctor": "Check",
     "learning.maintenance": "Maintenance",
@@ -163,7 +163,7 @@ _LAZY = {
     "records.conversations": "Conversation ConversationDetail",
     "records.curating": "Outcome",
     "records.erasure": "Containing",
-    "records.outlook": "Outlook",
+    "records.explain_strength": "Outlook",
     "records.projects": "Merged ProjectInfo Workspace",
     "records.record_files": "Imported",
     "records.related": "Related",

@@ -13,8 +13,8 @@ from memstrata.domain.errors import UsageError
 from memstrata.domain.times import iso
 from memstrata.domain.view import Filter
 from memstrata.domain.work import Step
-from tests.formats import sessions
-from tests.formats.sessions import SAID
+from tests.capture.readers import sessions
+from tests.capture.readers.sessions import SAID
 from tests.transcripts import jsonl
 
 

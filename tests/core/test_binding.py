@@ -4,7 +4,7 @@ import pytest
 
 from memstrata import InferenceRequiredError, ModelError, UsageError
 from memstrata.core.binding import bound_model
-from memstrata.models.dialogue import Message
+from memstrata.llm.dialogue import Message
 from tests.support.model_server import ModelServer, Say
 
 HELLO = [Message("user", "Hello")]

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
+from memstrata.core.workspace import local_path
 from memstrata.domain.errors import ConflictError, NotFoundError, UsageError
 from memstrata.domain.project import named_place, normalise_remote
-from memstrata.formats.workspace import local_path
 from memstrata.records import erasure, projects, records
 from tests.transcripts import claude_line, jsonl
 

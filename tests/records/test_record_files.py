@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memstrata.core import writing
+from memstrata.core.formats import record_markdown
 from memstrata.core.opening import open_context
 from memstrata.domain.errors import ConflictError, UsageError
 from memstrata.domain.memory import Draft
-from memstrata.formats import record_markdown
 from memstrata.records import erasure, records
 from memstrata.records.record_files import export_markdown, import_markdown
 

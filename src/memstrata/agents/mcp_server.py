@@ -16,8 +16,8 @@ from memstrata.agents import tools
 from memstrata.core.context import Context
 from memstrata.core.remote.calls import Need, served
 from memstrata.domain.errors import MemstrataError
-from memstrata.domain.redaction import telling
 from memstrata.learning.maintenance import in_background
+from memstrata.text.redaction import telling
 from memstrata.transfer.sync.automatic import syncing
 
 ContextForRequest = Callable[[Request[Any, Any], bool], Context]

@@ -17,9 +17,9 @@ from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Draft, Memory
 from memstrata.domain.quoting import LOW_TRUST, block, prompt_line, quoted, shorten
 from memstrata.domain.suggestion import Suggestion
-from memstrata.formats.record_lines import for_model, head
 from memstrata.learning.saved_by_agent import link_to_message
 from memstrata.records import beliefs, contradictions, forgetting, records
+from memstrata.records.record_lines import for_model, head
 
 Reach = Literal["project", "global", "all"]
 

@@ -10,9 +10,9 @@ from memstrata.domain import matching, validation
 from memstrata.domain.errors import MemstrataError, NotFoundError, UsageError
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import one_line
-from memstrata.domain.redaction import removals
 from memstrata.records import conversations, erasure
 from memstrata.records.erasure import Containing
+from memstrata.text.redaction import removals
 
 
 def forget(

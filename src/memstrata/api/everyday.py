@@ -8,12 +8,12 @@ import memstrata
 from memstrata.api.backend import Backend
 from memstrata.api.choices import Kind, ListedState, Messages
 from memstrata.api.group import arguments
+from memstrata.capture.readers.messages import spoken
 from memstrata.domain.budget import CONTEXT_BUDGET, DEFAULT_BUDGET, MAX_ITEM_CHARS
 from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.memory import Actor, Memory, Scope
 from memstrata.domain.times import When
 from memstrata.domain.view import Reach
-from memstrata.formats.sources.messages import spoken
 
 
 class Everyday:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from memstrata.core.context import Context
-from memstrata.domain.redaction import telling_unless_heard
+from memstrata.text.redaction import telling_unless_heard
 
 P = ParamSpec("P")
 R = TypeVar("R")

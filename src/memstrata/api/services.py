@@ -11,7 +11,7 @@ _MODULES = {
     " promote review suggestions",
     "recall": "context given injection load preview reindex search vectors",
     "records": "anxiety beliefs contradictions conversations curating entries erasure forgetting"
-    " long_term outlook profile projects record_files records related sharing",
+    " long_term explain_strength profile projects record_files records related sharing",
     "transfer": "audit_trail exporting importing stacks",
     "transfer.sync": "syncing",
 }
@@ -41,9 +41,9 @@ if TYPE_CHECKING:
         curating,
         entries,
         erasure,
+        explain_strength,
         forgetting,
         long_term,
-        outlook,
         profile,
         projects,
         record_files,

@@ -45,7 +45,7 @@ class Strength(Group):
 
     def forget_strength(self, memory_id: str) -> "memstrata.Outlook":
         """A memory's strength, the reasons for it, and when it will reach the next tier."""
-        return self._do(services.outlook.explain_strength, memory_id)
+        return self._do(services.explain_strength.explain_strength, memory_id)
 
     def forget_protect(self, memory_id: str, protected: bool = True) -> Memory:
         """Return a memory to full strength and keep it there, or with False let it fade again."""

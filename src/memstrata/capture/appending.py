@@ -6,13 +6,13 @@ from itertools import groupby
 from typing import Any
 
 from memstrata.capture.intake import Intake
+from memstrata.capture.readers.messages import Messages, spoken
 from memstrata.core import end_users, markers
 from memstrata.core.context import Context
 from memstrata.domain import metadata as metadatas
 from memstrata.domain.memory import Draft, digest, new_id
 from memstrata.domain.names import conversation_name
 from memstrata.domain.view import Filter, View
-from memstrata.formats.sources.messages import Messages, spoken
 
 _NO_ID = "said-"
 """Starts the ref of a message that has neither id nor time. Its words' digest and chance follow."""

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memstrata.core.context import Context
+from memstrata.core.formats.files import write_text
 from memstrata.domain.memory import digest
-from memstrata.formats.files import write_text
 
 
 class Job(NamedTuple):

@@ -9,16 +9,16 @@ from typing import IO, Any
 
 from memstrata.capture.intake import BATCH_CHARACTERS, Intake, turn_for
 from memstrata.capture.parcels import Parcel, parcels
+from memstrata.capture.readers.entry import Entry
+from memstrata.capture.readers.tool_calls import ToolCalls
+from memstrata.capture.readers.transcripts import Transcript
 from memstrata.capture.switch import Admission
 from memstrata.core.context import Context
+from memstrata.core.formats import json_lines
+from memstrata.core.formats.decoding import reading
 from memstrata.core.remote.calls import served
 from memstrata.domain.memory import digest
 from memstrata.domain.names import clean
-from memstrata.formats.sources import json_lines
-from memstrata.formats.sources.entry import Entry
-from memstrata.formats.sources.tool_calls import ToolCalls
-from memstrata.formats.sources.transcripts import Transcript
-from memstrata.formats.text import reading
 
 _TOPIC = "transcripts"
 _BATCH_ENTRIES = 50

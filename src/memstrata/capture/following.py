@@ -16,20 +16,20 @@ from typing import NamedTuple
 from memstrata.capture import backlog
 from memstrata.capture.capture import capture_transcript
 from memstrata.capture.intake import Intake
+from memstrata.capture.readers.entry import turn
 from memstrata.capture.switch import is_capturing, observe
 from memstrata.core import checkpoints, identity, places
 from memstrata.core.context import Context
+from memstrata.core.formats.noise import spoken
 from memstrata.core.remote.calls import served
 from memstrata.domain import limits, validation
 from memstrata.domain.errors import ForbiddenError, UsageError
 from memstrata.domain.memory import Memory, digest
 from memstrata.domain.quoting import shorten
-from memstrata.domain.redaction import redact
 from memstrata.domain.times import iso
 from memstrata.domain.view import Filter
 from memstrata.domain.work import work_before
-from memstrata.formats.sources.entry import turn
-from memstrata.formats.sources.noise import spoken
+from memstrata.text.redaction import redact
 from memstrata.text.small_talk import has_subject
 
 _IDLE_SECONDS = 24 * 3600

@@ -11,12 +11,12 @@ from typing import IO, Any
 
 from memstrata.capture import repeats
 from memstrata.capture.intake import Intake
+from memstrata.capture.readers.entry import Entry
+from memstrata.capture.readers.messages import Messages, metadata_of
+from memstrata.capture.readers.sdk_messages import is_one_message, plain_messages
 from memstrata.core.context import Context
+from memstrata.core.formats.omissions import Omission, Omissions
 from memstrata.domain.errors import UsageError
-from memstrata.formats.sources.entry import Entry
-from memstrata.formats.sources.messages import Messages, metadata_of
-from memstrata.formats.sources.omissions import Omission, Omissions
-from memstrata.formats.sources.sdk_messages import is_one_message, plain_messages
 
 File = str | os.PathLike[str] | IO[bytes]
 IngestSource = Iterable[object] | File

@@ -10,17 +10,17 @@ from memstrata.capture import repeats, repositories
 from memstrata.capture.ingest_notes import take_notes
 from memstrata.capture.intake import Intake
 from memstrata.capture.parcels import Parcel, parcels
+from memstrata.capture.readers.entry import Entry
+from memstrata.capture.readers.inputs import Input, inputs_at, inputs_in
+from memstrata.capture.readers.memory_index import linked_files
+from memstrata.capture.readers.notes import NotesFile, read_notes
+from memstrata.capture.readers.recognise import NOTES, TRANSCRIPTS, Source, entries, recognise
 from memstrata.capture.switch import Admission
 from memstrata.core.context import Context
+from memstrata.core.formats.omissions import Omissions
 from memstrata.core.remote.calls import served
 from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
-from memstrata.formats.sources.entry import Entry
-from memstrata.formats.sources.inputs import Input, inputs_at, inputs_in
-from memstrata.formats.sources.memory_index import linked_files
-from memstrata.formats.sources.notes import NotesFile, read_notes
-from memstrata.formats.sources.omissions import Omissions
-from memstrata.formats.sources.recognise import NOTES, TRANSCRIPTS, Source, entries, recognise
 
 
 def take_files(

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from memstrata.capture import moved_notes, repositories
 from memstrata.capture.intake import BATCH_ENTRIES, Intake, batched
 from memstrata.capture.parcels import Parcel, label_of, parcel
+from memstrata.capture.readers.notes import TOPIC_REF, NotesFile
 from memstrata.core import markers
 from memstrata.core.context import Context
 from memstrata.core.remote.calls import served
 from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.view import View
-from memstrata.formats.sources.notes import TOPIC_REF, NotesFile
 from memstrata.records import forgetting
 from memstrata.store import notes_state
 from memstrata.store.database import batches

@@ -6,21 +6,21 @@ from dataclasses import replace
 from itertools import groupby
 
 from memstrata.capture.forks import Forks
+from memstrata.capture.readers.entry import Entry
+from memstrata.capture.readers.messages import ref_of_variant
 from memstrata.core import markers, writing
 from memstrata.core.context import Context
+from memstrata.core.formats.noise import without_our_block
 from memstrata.core.identity import project_for_write, writes_to_project
 from memstrata.core.places import note_worktree
+from memstrata.core.workspace import local_path
 from memstrata.domain import limits, validation
 from memstrata.domain.memory import UNNAMED, Draft, Memory
 from memstrata.domain.names import LONGEST_NAME, clean, stored_name
 from memstrata.domain.project import Place
-from memstrata.domain.redaction import redact
 from memstrata.domain.view import Filter, View
-from memstrata.formats.sources.entry import Entry
-from memstrata.formats.sources.messages import ref_of_variant
-from memstrata.formats.sources.noise import without_our_block
-from memstrata.formats.workspace import local_path
 from memstrata.store.database import Turn, batches
+from memstrata.text.redaction import redact
 
 BATCH_ENTRIES = 200
 BATCH_CHARACTERS = limits.MIB

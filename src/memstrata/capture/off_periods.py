@@ -65,7 +65,7 @@ def _read(ctx: Context) -> list[Period]:
 
 
 def _write(ctx: Context, periods: list[Period]) -> None:
-    from memstrata.formats.files import write_text
+    from memstrata.core.formats.files import write_text
 
     with suppress(OSError):
         ctx.folders.data.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from memstrata.capture.intake import BATCH_CHARACTERS, Intake
+from memstrata.capture.readers.entry import Entry
 from memstrata.core.context import Context
 from memstrata.domain import limits, validation
 from memstrata.domain.memory import digest
 from memstrata.domain.project import Place, checked_place
-from memstrata.formats.sources.entry import Entry
 
 _USUAL_ENTRIES = 500
 _MOST_ENTRIES = 5000

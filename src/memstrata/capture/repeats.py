@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import groupby
 
 from memstrata.capture.intake import BATCH_CHARACTERS, BATCH_ENTRIES, Intake
+from memstrata.capture.readers.entry import Entry
 from memstrata.core import markers
 from memstrata.domain.memory import Draft, Memory, digest
 from memstrata.domain.names import stored_name
-from memstrata.domain.redaction import redact
 from memstrata.domain.view import Filter
-from memstrata.formats.sources.entry import Entry
+from memstrata.text.redaction import redact
 from memstrata.text.small_talk import has_subject
 
 _TOPIC = "replays"

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from memstrata.capture.readers.entry import Entry
 from memstrata.domain import validation
 from memstrata.domain.memory import Draft
-from memstrata.formats.sources.entry import Entry
 
 _CONTROL_FOLDERS = (".git", ".hg", ".jj", ".svn")
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memstrata.capture import backlog, off_periods
+from memstrata.capture.readers.entry import Entry
 from memstrata.core.context import Context
 from memstrata.core.places import machine_id
+from memstrata.core.workspace import folder_of
 from memstrata.domain.errors import StoreError, UsageError
 from memstrata.domain.project import normalise_remote
-from memstrata.formats.sources.entry import Entry
-from memstrata.formats.workspace import folder_of
 
 if TYPE_CHECKING:
     from memstrata.capture.intake import Intake

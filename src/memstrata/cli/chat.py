@@ -12,7 +12,7 @@ from memstrata.cli.memory import memory
 from memstrata.cli.memory_line import run_line
 from memstrata.cli.memory_terminal import Chat
 from memstrata.cli.support import context
-from memstrata.formats.text import decode
+from memstrata.core.formats.decoding import decode
 from memstrata.learning.maintenance import in_background
 
 

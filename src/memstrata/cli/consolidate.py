@@ -4,9 +4,9 @@ import click
 
 from memstrata.cli.support import json_option, out, out_json, progress_bar, say, stack
 from memstrata.domain.errors import ModelError
-from memstrata.domain.learning.consolidated import Change
 from memstrata.domain.memory import SHORT_ID
 from memstrata.domain.quoting import one_line
+from memstrata.learning.consolidation_report import Change
 
 
 @click.command()

@@ -10,7 +10,7 @@ import click
 
 from memstrata.cli.support import add_shared_options, say, shared_options
 from memstrata.domain.errors import MemstrataError
-from memstrata.domain.redaction import telling
+from memstrata.text.redaction import telling
 
 # Section, then command: the module that defines it, and its line in `--help`.
 COMMANDS = {

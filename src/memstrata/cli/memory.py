@@ -9,11 +9,11 @@ from memstrata.api.stack import stack_of
 from memstrata.cli import memory_erasure, memory_projects
 from memstrata.cli.memory_terminal import one_scope, out_json, terminal
 from memstrata.cli.support import F, combined, json_option
+from memstrata.core.formats.files import write_text
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import Memory, Scope
 from memstrata.domain.view import Reach
-from memstrata.formats import record_lines
-from memstrata.formats.files import write_text
+from memstrata.records import record_lines
 
 _ARCHIVED = click.option("--all", "archived", is_flag=True, help="Include archived records.")
 _TEXT = click.argument("words", metavar="TEXT", nargs=-1, required=True)

@@ -8,7 +8,7 @@ import click
 from memstrata.cli.memory import memory
 from memstrata.cli.memory_terminal import TERMINAL, Chat
 from memstrata.domain.errors import MemstrataError, UsageError
-from memstrata.domain.redaction import telling
+from memstrata.text.redaction import telling
 
 _BEFORE_THE_TEXT = {"add": 0, "edit": 1}
 """The commands that end in literal text, and how many arguments come before it."""

@@ -5,8 +5,8 @@ import click
 from memstrata.api.stack import stack_of
 from memstrata.cli.memory_terminal import counted, go_ahead, out_json, terminal, yes_option
 from memstrata.cli.support import json_option, summary
-from memstrata.formats.record_lines import two_lines
 from memstrata.records import projects
+from memstrata.records.record_lines import two_lines
 
 
 @click.command()

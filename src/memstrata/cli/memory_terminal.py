@@ -12,9 +12,9 @@ import click
 
 from memstrata.cli import support
 from memstrata.core.context import Context
+from memstrata.core.formats.decoding import read_stream, read_text
 from memstrata.domain.errors import UsageError
 from memstrata.domain.quoting import printable
-from memstrata.formats.text import read_stream, read_text
 
 TERMINAL = "memstrata.terminal"
 _STDIN_NOTICE = "`-` reads stdin only in `memstrata memory`"

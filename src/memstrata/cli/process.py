@@ -16,8 +16,8 @@ from memstrata.cli.support import (
     summary,
 )
 from memstrata.domain.errors import ModelError
-from memstrata.domain.learning.process_report import Backlog, ProcessReport, Step
 from memstrata.domain.view import Reach
+from memstrata.learning.pipeline_report import Backlog, ProcessReport, Step
 
 
 @click.group()

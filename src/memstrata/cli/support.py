@@ -192,7 +192,7 @@ def text_from(words: Iterable[str]) -> str:
     text = " ".join(words)
     if text != "-":
         return text
-    from memstrata.formats.text import decode
+    from memstrata.core.formats.decoding import decode
 
     # Four times over, since UTF-16 and UTF-32 take more bytes for the same text.
     data = sys.stdin.buffer.read(4 * limits.MEMORY_BYTES + 1)

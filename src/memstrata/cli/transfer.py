@@ -7,8 +7,8 @@ import click
 
 from memstrata.cli import support
 from memstrata.domain.errors import ConflictError, UsageError
-from memstrata.domain.moving.import_report import OUTCOMES, Conflict, ImportReport, Item
 from memstrata.domain.quoting import one_line, shorten
+from memstrata.transfer.import_report import OUTCOMES, Conflict, ImportReport, Item
 
 _CHOICES = "[y]es / [n]o / [e]dit / [s]kip all / [a]ccept all"
 _ANSWERS = ("yes", "no", "edit", "skip", "accept")

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from memstrata.core.context import Context
 from memstrata.domain import validation
 from memstrata.domain.errors import InferenceRequiredError, UsageError
-from memstrata.models.dialogue import Backend
-from memstrata.models.endpoint import LEAST_CONTEXT, SMALL_CONTEXT, Endpoint
-from memstrata.models.language import LanguageModel, callable_backend
+from memstrata.llm.dialogue import Backend
+from memstrata.llm.endpoint import LEAST_CONTEXT, SMALL_CONTEXT, Endpoint
+from memstrata.llm.language import LanguageModel, callable_backend
 from memstrata.settings import DEFAULT_STACK, Settings
 
 _INSTALL = "install memstrata with its `llm` extra"
@@ -161,9 +161,9 @@ def _connect(ctx: Context, endpoint: Endpoint) -> Backend:
     if problem := _described(endpoint).problem:
         raise InferenceRequiredError(f"{endpoint.name} cannot be used: {problem}")
     if endpoint.protocol == "anthropic":
-        from memstrata.models.anthropic_chat import AnthropicChat
+        from memstrata.llm.anthropic_chat import AnthropicChat
 
         return AnthropicChat(endpoint)
-    from memstrata.models.openai_chat import OpenAIChat
+    from memstrata.llm.openai_chat import OpenAIChat
 
     return OpenAIChat(endpoint, ctx.warn)

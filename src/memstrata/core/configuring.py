@@ -6,7 +6,7 @@ from typing import Any
 import tomlkit
 
 from memstrata.core.context import Context
-from memstrata.formats.files import write_text
+from memstrata.core.formats.files import write_text
 
 
 def configure(ctx: Context, table: Sequence[str], values: Mapping[str, object]) -> None:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from memstrata.core.context import Context
 from memstrata.core.places import machine_id
+from memstrata.core.workspace import folder_of, inode, package_of
 from memstrata.domain import validation
 from memstrata.domain.errors import ForbiddenError, StoreError
 from memstrata.domain.memory import new_id
 from memstrata.domain.project import Place, Project, ProjectKey
-from memstrata.formats.workspace import folder_of, inode, package_of
 from memstrata.settings import DEFAULT_STACK, Folders
 
 PROJECT_ID_LENGTH = 12

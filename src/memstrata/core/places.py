@@ -5,10 +5,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from memstrata.core.workspace import inode, locate
 from memstrata.domain.errors import MemstrataError
 from memstrata.domain.memory import digest
 from memstrata.domain.project import Place
-from memstrata.formats.workspace import inode, locate
 from memstrata.settings import Folders
 
 
@@ -43,7 +43,7 @@ def note_worktree(folders: Folders, place: Place) -> None:
         with suppress(OSError, MemstrataError):
             folders.data.mkdir(mode=0o700, parents=True, exist_ok=True)
             # Imported here, since the hook on every prompt writes no file.
-            from memstrata.formats.files import write_text
+            from memstrata.core.formats.files import write_text
 
             write_text(_worktree_file(folders, place.worktree), json.dumps(place))
 

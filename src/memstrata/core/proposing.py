@@ -6,7 +6,7 @@ from memstrata.core import markers
 from memstrata.core.context import Context
 from memstrata.domain import validation
 from memstrata.domain.kinds import RECORD_KINDS
-from memstrata.domain.learning.lint import Fault, essence, fault_of
+from memstrata.domain.lint import Fault, essence, fault_of
 from memstrata.domain.memory import LEARNED, Draft, Memory, digest, new_id
 from memstrata.domain.snapshot import dump_draft, load_draft
 from memstrata.domain.suggestion import Action, Review, Suggestion

@@ -12,13 +12,13 @@ from pathlib import Path
 
 from memstrata.core import identity
 from memstrata.core.context import Context
+from memstrata.core.formats import rule_files
+from memstrata.core.workspace import folder_of, inode
 from memstrata.domain import markers, validation
 from memstrata.domain.errors import StoreError, UsageError
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import REPOSITORY, Draft, Memory, digest
 from memstrata.domain.view import Filter, View
-from memstrata.formats import rule_files
-from memstrata.formats.workspace import folder_of, inode
 
 _TOPIC = "team rules"
 """For each checkout: a checksum of its files, the digests and keys of its rules, and problems."""

@@ -11,7 +11,7 @@ from typing import Any
 from memstrata.domain import limits
 from memstrata.domain.errors import LimitError, UsageError
 from memstrata.domain.memory import digest
-from memstrata.domain.redaction import redact
+from memstrata.text.redaction import redact
 
 _PREFIX = "META:"
 """No tag is stored with capitals."""

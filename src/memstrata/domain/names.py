@@ -5,7 +5,7 @@ import re
 from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import digest
-from memstrata.domain.redaction import redact
+from memstrata.text.redaction import redact
 
 LONGEST_NAME = 200
 """Characters that fit a label in any script."""

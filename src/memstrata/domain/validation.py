@@ -9,7 +9,7 @@ from memstrata.domain import limits, metadata
 from memstrata.domain.errors import LimitError, UsageError
 from memstrata.domain.kinds import COMMON_DETAILS, KINDS, Detail, kind_name
 from memstrata.domain.memory import Author, Draft
-from memstrata.domain.redaction import redact
+from memstrata.text.redaction import redact
 
 D = TypeVar("D", bound=Draft)
 T = TypeVar("T", bound=str)

@@ -9,9 +9,9 @@ from agents.run import CallModelData, ModelInputData
 from memstrata.api.async_everyday import AsyncEveryday
 from memstrata.api.everyday import Everyday
 from memstrata.capture.intake import kept_text
+from memstrata.capture.readers.messages import spoken
 from memstrata.domain.budget import CONTEXT_BUDGET, checked_budget
 from memstrata.domain.memory import new_id
-from memstrata.formats.sources.messages import spoken
 from memstrata.integrations.turns import awaited, memory_for
 
 Wrapper = RunContextWrapper[Any] | None

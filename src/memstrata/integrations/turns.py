@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from memstrata.api.async_everyday import AsyncEveryday
 from memstrata.api.everyday import Everyday
+from memstrata.capture.readers.messages import spoken
 from memstrata.domain import limits
 from memstrata.domain.errors import UsageError
-from memstrata.formats.sources.messages import spoken
 
 _QUERY_CHARACTERS = limits.QUERY_BYTES // 8
 """From each end of a long prompt, which fits a query in any script."""

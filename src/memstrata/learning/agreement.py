@@ -2,7 +2,7 @@
 
 import re
 
-from memstrata.domain.contradiction import contradiction
+from memstrata.records.contradiction_rules import contradiction
 from memstrata.text.terms import query_terms, stop_terms, term_set
 
 _MOST_OTHER_TERMS = 3

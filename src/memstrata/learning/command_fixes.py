@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memstrata.domain.redaction import MARKER
 from memstrata.domain.work import Step
+from memstrata.text.redaction import MARKER
 
 _REACH = 8
 """Steps after a failure in which its fix is looked for."""

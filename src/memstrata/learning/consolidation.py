@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from memstrata.core.context import Context
-from memstrata.domain.learning.consolidated import Consolidation
 from memstrata.domain.memory import new_id
 from memstrata.domain.times import When, parse_time
+from memstrata.learning.consolidation_report import Consolidation
 
 
 def consolidate(ctx: Context, *, since: When | None = None, dry_run: bool = False) -> Consolidation:

@@ -15,14 +15,14 @@ from memstrata.core.context import Context
 from memstrata.core.proposing import propose
 from memstrata.domain import limits, strength, validation
 from memstrata.domain.kinds import RECORD_KINDS
-from memstrata.domain.learning import themes
-from memstrata.domain.learning.consolidated import SOURCE, Change, Consolidation
-from memstrata.domain.learning.themes import ConsolidationSettings, Theme
 from memstrata.domain.memory import LEARNED, Draft, Memory, digest
 from memstrata.domain.view import Filter
-from memstrata.learning.distilling import Distiller
+from memstrata.learning import theme_rules
+from memstrata.learning.consolidation_report import SOURCE, Change, Consolidation
 from memstrata.learning.meaning import Meaning
 from memstrata.learning.statement_finding import is_typed
+from memstrata.learning.theme_rules import ConsolidationSettings, Theme
+from memstrata.learning.theme_wording import Distiller
 from memstrata.learning.themes import among_captures, among_episodes, bears_on, restates
 from memstrata.recall import vectors
 from memstrata.records.forgetting import only_faded
@@ -111,7 +111,7 @@ class Run:
         cited = self._ctx.store.memories.by_id(memory.derived_from).values()
         episodes = [one for one in cited if one.kind == "episode" and one.state != "erased"]
         distilled = episodes and memory.source == SOURCE
-        return [memory.content, *(themes.candidates(episodes) if distilled else ())]
+        return [memory.content, *(theme_rules.candidates(episodes) if distilled else ())]
 
     def _from_captures(self) -> Iterator[Change]:
         suggestions = self._ctx.store.suggestions.find(self._view)
@@ -122,7 +122,8 @@ class Run:
             memory
             for memory in self._recent(replace(self._sources, kinds=("raw",)))
             # What the user says again in conversations is found as each message is learned from.
-            if themes.worth_repeating(memory) and not (memory.conversation and is_typed(memory))
+            if theme_rules.worth_repeating(memory)
+            and not (memory.conversation and is_typed(memory))
         ]
         fingerprint = self._fingerprint(*(memory.id for memory in captures))
         captures = [memory for memory in captures if memory.id not in cited]
@@ -185,7 +186,7 @@ class Run:
         changes: dict[str, Any] = {}
         if not memory.trusted:
             every = [*ctx.store.memories.by_id(memory.derived_from).values(), *sources]
-            importance = max(memory.importance, themes.importance(every))
+            importance = max(memory.importance, theme_rules.importance(every))
             cited = (memory.derived_from + ids)[-limits.LIST_ITEMS :]
             changes = {"importance": importance, "derived_from": cited}
         if memory.state == "archived":
@@ -270,8 +271,8 @@ def _draft(theme: Theme) -> Draft:
             kind="long_term",
             author="model",
             source=SOURCE,
-            tags=themes.shared_tags(theme.sources),
-            importance=themes.importance(theme.sources),
+            tags=theme_rules.shared_tags(theme.sources),
+            importance=theme_rules.importance(theme.sources),
             derived_from=tuple(memory.id for memory in theme.sources[: limits.LIST_ITEMS]),
             conversation=next(
                 (one.conversation for one in theme.sources if one.source == LEARNED), None

@@ -7,9 +7,9 @@ from typing import Literal
 
 from memstrata.capture import backlog, switch
 from memstrata.core import team_rules
+from memstrata.core.chains import check_chains
 from memstrata.core.context import Context
 from memstrata.domain.errors import MemstrataError, ModelError, StoreBusyError
-from memstrata.domain.moving.chains import check_chains
 from memstrata.domain.quoting import one_line
 from memstrata.domain.view import Filter
 from memstrata.recall import reindex, vectors

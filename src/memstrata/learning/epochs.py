@@ -6,7 +6,7 @@ from memstrata.domain import validation
 from memstrata.domain.epoch import Epoch
 from memstrata.domain.errors import ConflictError, NotFoundError, UsageError
 from memstrata.domain.memory import Draft, Memory
-from memstrata.learning import recounting
+from memstrata.learning import epoch_summaries
 from memstrata.learning.timeline import Timeline
 from memstrata.records.entries import reported
 from memstrata.settings import DEFAULT_STACK
@@ -59,7 +59,7 @@ def write_summary(
     closed = line.numbered(epoch)
     if text is not None:
         return reported(ctx, line.summarise(closed, Draft(content=text)))
-    return reported(ctx, recounting.summarise(line, closed))
+    return reported(ctx, epoch_summaries.summarise(line, closed))
 
 
 def summaries(ctx: Context, scope: str | None = None) -> list[Memory]:
@@ -86,7 +86,7 @@ def write_narrative(ctx: Context, text: str | None = None, scope: str | None = N
     line = timeline(ctx, scope)
     if not line.summaries():
         raise UsageError("there are no summaries to tell it from; give the text yourself")
-    return reported(ctx, recounting.narrate(line))
+    return reported(ctx, epoch_summaries.narrate(line))
 
 
 def narrative(ctx: Context, scope: str | None = None) -> Memory | None:

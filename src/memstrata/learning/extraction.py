@@ -7,14 +7,14 @@ from memstrata.core.context import Context
 from memstrata.core.lookup import resolve_active
 from memstrata.core.proposing import Lint, earlier_suggestions, propose
 from memstrata.domain import validation
-from memstrata.domain.learning import significance
-from memstrata.domain.learning.lint import gist
-from memstrata.domain.learning.significance import Significance
-from memstrata.domain.learning.statements import stated
+from memstrata.domain.lint import gist
 from memstrata.domain.memory import Draft, Memory, new_id
 from memstrata.domain.suggestion import Suggestion
 from memstrata.domain.times import When, parse_time
 from memstrata.domain.view import Filter
+from memstrata.learning import significance
+from memstrata.learning.outright_statements import stated
+from memstrata.learning.significance import Significance
 
 SOURCE = "extraction"
 

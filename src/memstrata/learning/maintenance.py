@@ -242,17 +242,17 @@ class _Run:
 
     def _recount(self, line: Timeline) -> None:
         from memstrata.core import binding
-        from memstrata.learning import recounting
+        from memstrata.learning import epoch_summaries
 
         if binding.show_model(line.ctx) is None:
             return
         for epoch in line.closed():
             if epoch.summary_id is None and line.memories(epoch):
                 self._pulse()
-                recounting.summarise(line, epoch)
+                epoch_summaries.summarise(line, epoch)
                 self._report.summaries += 1
-        if recounting.narrative_is_behind(line):
+        if epoch_summaries.narrative_is_behind(line):
             self._pulse()
-            outcome = recounting.narrate(line).outcome
+            outcome = epoch_summaries.narrate(line).outcome
             self._report.narratives += outcome in ("created", "revised")
             self._report.suggested += outcome == "suggested"

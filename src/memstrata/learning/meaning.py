@@ -8,12 +8,12 @@ from typing import TypeVar
 import numpy as np
 
 from memstrata.core.context import Context
-from memstrata.domain.learning.clustering import Vectors, unit
-from memstrata.domain.learning.lint import gist
-from memstrata.domain.learning.themes import lessons
+from memstrata.domain.lint import gist
 from memstrata.domain.memory import Memory
 from memstrata.embedding.embedder import unit_rows
 from memstrata.embedding.embedder_files import EmbedderSettings
+from memstrata.learning.clustering import Vectors, unit
+from memstrata.learning.theme_rules import lessons
 from memstrata.recall import vectors
 from memstrata.store.database import batches
 from memstrata.text.terms import query_terms

@@ -17,8 +17,8 @@ from memstrata.learning import own_words
 from memstrata.learning.learner import UNREAD
 from memstrata.learning.statement_finding import Found, is_typed, pointed_at
 from memstrata.learning.statement_keeping import Keeper
-from memstrata.models.dialogue import ContextError, ReplyError
-from memstrata.models.language import LanguageModel
+from memstrata.llm.dialogue import ContextError, ReplyError
+from memstrata.llm.language import LanguageModel
 from memstrata.recall import vectors
 from memstrata.recall.threads import turns_of
 from memstrata.store import conversations

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from memstrata.domain.redaction import MARKER
+from memstrata.text.redaction import MARKER
 from memstrata.text.sentences import Sentence, sentences_in
 from memstrata.text.terms import text_terms
 

@@ -8,16 +8,16 @@ from memstrata.core.binding import Binding, required_model, show_model
 from memstrata.core.context import Context
 from memstrata.domain import validation
 from memstrata.domain.errors import ModelError
-from memstrata.domain.learning.process_report import Backlog, ProcessReport, Step
-from memstrata.domain.learning.transitions import (
+from memstrata.domain.memory import new_id
+from memstrata.learning.pipeline_report import Backlog, ProcessReport, Step
+from memstrata.learning.pipeline_run import Progress, TransitionRun, unread_by
+from memstrata.learning.pipeline_steps import (
     TRANSITIONS,
     Processing,
     Transition,
     transitions_named,
 )
-from memstrata.domain.memory import new_id
 from memstrata.learning.suggestions import list_suggestions
-from memstrata.learning.transition_run import Progress, TransitionRun, unread_by
 
 
 class ProcessStatus(NamedTuple):

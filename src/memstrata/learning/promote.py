@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from memstrata.core.context import Context
 from memstrata.core.reading import list_memories
 from memstrata.domain import validation
-from memstrata.domain.learning.lint import gist
+from memstrata.domain.lint import gist
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import BLOCK_NOTE, LOW_TRUST, quoted, shorten
 from memstrata.domain.times import local_day

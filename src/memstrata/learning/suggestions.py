@@ -18,7 +18,7 @@ from memstrata.core.remote.calls import served
 from memstrata.domain import strength, validation
 from memstrata.domain.errors import ConflictError, NotFoundError, UsageError
 from memstrata.domain.kinds import KINDS, LOADED_KINDS, kind_name
-from memstrata.domain.learning.lint import fault_of
+from memstrata.domain.lint import fault_of
 from memstrata.domain.memory import LEARNED, Draft, Memory, digest
 from memstrata.domain.quoting import one_line
 from memstrata.domain.suggestion import (

@@ -7,9 +7,9 @@ from statistics import fmean
 import numpy as np
 
 from memstrata.core.context import Context
-from memstrata.domain.contradiction import contradiction
-from memstrata.domain.learning import themes
-from memstrata.domain.learning.clustering import (
+from memstrata.domain.memory import Memory
+from memstrata.learning import theme_rules
+from memstrata.learning.clustering import (
     Group,
     Vectors,
     brevity,
@@ -18,9 +18,9 @@ from memstrata.domain.learning.clustering import (
     nearest,
     unit,
 )
-from memstrata.domain.learning.themes import ConsolidationSettings, Theme
-from memstrata.domain.memory import Memory
 from memstrata.learning.meaning import Meaning
+from memstrata.learning.theme_rules import ConsolidationSettings, Theme
+from memstrata.records.contradiction_rules import contradiction
 
 _UNRELATED = 0.2
 """Episodes from varied work have a median similarity below this."""
@@ -56,15 +56,15 @@ class _Sources:
     def theme(self, group: Group, known_as: Memory | None = None) -> Theme:
         central_first = np.argsort(-self.vectors[group] @ self.centre(group), kind="stable")
         sources = self.members([group[at] for at in central_first])
-        options = themes.candidates(sources)
+        options = theme_rules.candidates(sources)
         best = 0
-        if len(options) > 1 and any(map(themes.lessons, sources)):
+        if len(options) > 1 and any(map(theme_rules.lessons, sources)):
             best = int((self.meaning.of_texts(options) @ self.centre(group)).argmax())
         return Theme(tuple(sources), options[best], known_as)
 
     def agreeing(self, group: Group) -> list[Group]:
         """The group split where it contradicts itself. The rest join the side nearest to them."""
-        sides = themes.sides(self.members(group)) if len(group) > 1 else []
+        sides = theme_rules.sides(self.members(group)) if len(group) > 1 else []
         if len(sides) < 2:
             return [group]
         parts = [[group[at] for at in side] for side in sides]
@@ -84,7 +84,7 @@ def among_episodes(
 ) -> list[Theme]:
     """The themes that an `unread` episode is part of: new ones, and those that `known` hold."""
     sources = _Sources(meaning, episodes)
-    sources.lift += brevity([themes.length(episode) for episode in episodes])
+    sources.lift += brevity([theme_rules.length(episode) for episode in episodes])
     threshold = meaning.level(settings.similarity)
     joined = _joined_by_lesson(sources, cluster(sources.vectors, threshold, sources.lift))
     groups = [
@@ -155,7 +155,7 @@ def _joined_by_lesson(sources: _Sources, groups: list[Group]) -> list[Group]:
     taught: list[Group] = []
     others: list[Group] = []
     for group in groups:
-        (taught if any(map(themes.lessons, sources.members(group))) else others).append(group)
+        (taught if any(map(theme_rules.lessons, sources.members(group))) else others).append(group)
     if not taught:
         return others
     said = sources.meaning.of_texts([sources.theme(group).statement for group in taught])
@@ -167,7 +167,7 @@ def _convincing(sources: _Sources, group: Group, threshold: float) -> bool:
     """Two episodes are alike by chance far more often than three, so a pair needs more."""
     members = sources.members(group)
     important = fmean(memory.importance for memory in members) >= _IMPORTANT
-    if len(group) > 2 or important or any(map(themes.lessons, members)):
+    if len(group) > 2 or important or any(map(theme_rules.lessons, members)):
         return True
     closeness = sources.vectors[group[0]] @ sources.vectors[group[1]] - sources.lift[group].sum()
     return bool(closeness >= threshold + _THIN_EVIDENCE)
@@ -197,9 +197,9 @@ def _holders(
             sources.similarity(group, profile) - threshold - _NEWCOMER / len(group),
         )
         together = [*cited, *sources.members(group)]
-        if margin < 0 or themes.deny(together, known[row].content):
+        if margin < 0 or theme_rules.deny(together, known[row].content):
             return -1.0
-        return margin if len(themes.sides(together)) < 2 else -1.0
+        return margin if len(theme_rules.sides(together)) < 2 else -1.0
 
     holders = []
     near = nearest(centres, contents, _CANDIDATES, meaning.level(_RELATED))

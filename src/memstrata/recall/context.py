@@ -8,9 +8,9 @@ from memstrata.core.access import record_access
 from memstrata.core.context import Context
 from memstrata.core.remote.calls import served
 from memstrata.domain.budget import CONTEXT_BUDGET, checked_budget, tokens
-from memstrata.domain.note import Group, Note
 from memstrata.domain.passage import Entry
 from memstrata.recall import gate
+from memstrata.recall.note import Group, Note
 from memstrata.recall.quotes import quotes_for
 from memstrata.recall.search import checked_query
 from memstrata.text.small_talk import has_subject

@@ -91,7 +91,7 @@ def record(ctx: Context, key: str, occasion: Occasion, pointers: Sequence[Pointe
 
 def record_aside(ctx: Context, key: str, occasion: Occasion, pointers: Sequence[Pointer]) -> None:
     """In a file, for a hook that found the stack locked and may not wait."""
-    from memstrata.formats.files import write_text
+    from memstrata.core.formats.files import write_text
 
     name = f"{key}_{to_micros(ctx.now())}_{time.time_ns()}_{os.getpid()}.json"
     # The caller warns that the stack took no write, which covers a folder that takes none.

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from memstrata.core import team_rules
 from memstrata.core.access import record_access
 from memstrata.core.context import Context
+from memstrata.core.formats.noise import spoken
 from memstrata.domain import validation
 from memstrata.domain.budget import MIN_BUDGET
 from memstrata.domain.errors import StoreError
 from memstrata.domain.layouts import Selection, TextLayout
 from memstrata.domain.memory import LEARNED, Memory, digest, new_id
-from memstrata.domain.note import Group, Note, Quote
-from memstrata.formats.sources.noise import spoken
 from memstrata.recall import given as log
+from memstrata.recall.note import Group, Note, Quote
 from memstrata.text.small_talk import has_subject
 
 if TYPE_CHECKING:

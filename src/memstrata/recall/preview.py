@@ -5,13 +5,13 @@ from typing import Any, Literal, NamedTuple
 
 from memstrata.core import team_rules
 from memstrata.core.context import Context
+from memstrata.core.formats.noise import spoken
 from memstrata.domain.budget import tokens
 from memstrata.domain.memory import Memory
-from memstrata.domain.note import Quote
 from memstrata.domain.strength import WEAK
-from memstrata.formats.sources.noise import spoken
 from memstrata.recall import gate
 from memstrata.recall.injection import Rehearsal, injection_settings, rehearse
+from memstrata.recall.note import Quote
 from memstrata.recall.ranking import Hit
 from memstrata.recall.search import checked_query, search
 from memstrata.text.small_talk import has_subject

@@ -8,9 +8,9 @@ from datetime import datetime
 from types import MappingProxyType
 from typing import NamedTuple
 
+from memstrata.recall.periods import Period, period_in
 from memstrata.text import english
 from memstrata.text.passages import PROSE_SIZE, passages_in
-from memstrata.text.periods import Period, period_in
 from memstrata.text.sentences import sentences_in
 from memstrata.text.small_talk import says_thanks
 from memstrata.text.terms import (

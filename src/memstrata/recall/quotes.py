@@ -8,7 +8,6 @@ from typing import NamedTuple
 from memstrata.core import superseded, team_rules
 from memstrata.core.context import Context
 from memstrata.domain.memory import Memory
-from memstrata.domain.note import Group, Quote
 from memstrata.domain.passage import Entry
 from memstrata.domain.strength import WEAK
 from memstrata.domain.view import Filter
@@ -16,6 +15,7 @@ from memstrata.domain.work import made_edits
 from memstrata.recall import later, vectors
 from memstrata.recall.candidates import Candidate
 from memstrata.recall.gate import PROMPT, Bar
+from memstrata.recall.note import Group, Quote
 from memstrata.recall.pipeline import Ask, Found, recall
 from memstrata.recall.ranking import SCALE
 from memstrata.recall.threads import thread_end

@@ -5,7 +5,7 @@ from memstrata.core.context import Context
 from memstrata.core.writing import new_memory
 from memstrata.domain.budget import tokens
 from memstrata.domain.layouts import HEADINGS
-from memstrata.domain.note import Note, Quote
+from memstrata.recall.note import Note, Quote
 
 
 def with_team_rules(ctx: Context, block: str, budget: int) -> str:

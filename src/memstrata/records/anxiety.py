@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from memstrata.core import checkpoints
 from memstrata.core.context import Context
-from memstrata.domain.anxiety import MEASURES, Anxiety, Finding
 from memstrata.domain.budget import MAX_ITEM_CHARS, QUARTERS
 from memstrata.domain.kinds import KINDS, LOADED_KINDS
 from memstrata.domain.memory import Memory
@@ -12,6 +11,7 @@ from memstrata.domain.strength import FADING, Standing, curve_of
 from memstrata.domain.times import MICROSECOND
 from memstrata.domain.view import Filter, View
 from memstrata.records import contradictions
+from memstrata.records.anxiety_rules import MEASURES, Anxiety, Finding
 from memstrata.settings import DEFAULT_STACK
 
 _WORK = tuple(name for name, kind in KINDS.items() if kind.family in ("evidence", "experience"))

@@ -44,7 +44,7 @@ class Bearing(NamedTuple):
 
 def suspected(ctx: Context, scope: str | None = None) -> list[Contradiction]:
     """Pairs of active beliefs that differ by a negation, a number or an opposite."""
-    from memstrata.domain.contradiction import contradicting_pairs
+    from memstrata.records.contradiction_rules import contradicting_pairs
 
     beliefs = _beliefs(ctx, scope)
     pairs = contradicting_pairs([belief.content for belief in beliefs])
@@ -65,7 +65,7 @@ def suspicions_about(ctx: Context, memory: Memory) -> list[str]:
     """A warning for each belief that a belief just written seems to contradict."""
     if memory.kind != "belief":
         return []
-    from memstrata.domain.contradiction import contradiction
+    from memstrata.records.contradiction_rules import contradiction
 
     # A model with a shell would run the command as the user, so it is not given one.
     advice = "; to retire that one: memstrata forget execute {}" if ctx.author == "user" else "."
@@ -113,7 +113,7 @@ def _beliefs_near(ctx: Context, text: str, *, semantic: bool) -> list[Memory]:
 
 def _bearing(episode: Memory, belief: Memory) -> Bearing | None:
     """A lesson or the outcome that speaks of the belief decides; else how the episode went."""
-    from memstrata.domain.contradiction import bearing
+    from memstrata.records.contradiction_rules import bearing
 
     findings = [*episode.details.get("lessons", ()), episode.details.get("outcome", "")]
     clauses = [

@@ -15,11 +15,11 @@ from memstrata.domain import limits, metadata, validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Draft, Memory, State, digest
 from memstrata.domain.names import clean
-from memstrata.domain.redaction import redact
 from memstrata.domain.view import Filter, View
 from memstrata.recall import vectors
 from memstrata.recall.search import checked_query
 from memstrata.records import erasure
+from memstrata.text.redaction import redact
 from memstrata.text.terms import query_terms, text_terms
 
 _SOURCE = "store"

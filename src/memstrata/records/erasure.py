@@ -12,7 +12,7 @@ from memstrata.domain.errors import StoreError, UsageError
 from memstrata.domain.memory import Memory
 from memstrata.domain.view import Filter
 from memstrata.recall import injection
-from memstrata.records import traces
+from memstrata.records import erase_copies
 from memstrata.records.related import related, resolved, versions_of, with_details_of
 from memstrata.store import notes_state
 from memstrata.store.database import IMPORT, Turn
@@ -63,7 +63,7 @@ def forget_listed(
     with ctx.store.write(turn=turn_for(memories)):
         if quoted:
             cut = matching.Phrases(versions_of(ctx, quoted)).cut
-            traces.remove(ctx, traces.holding(ctx, cut), cut)
+            erase_copies.remove(ctx, erase_copies.holding(ctx, cut), cut)
         return erase_all(ctx, _current(ctx, memories))
 
 
@@ -86,7 +86,9 @@ def containing(ctx: Context, literal: str) -> Containing:
             one.id: ctx.with_strength(one) for one in ctx.store.memories.each(stored) if holds(one)
         }
         found |= {one.id: one for one in leaving_with(ctx, list(found.values()))}
-        counts = traces.holding(ctx, partial(matching.without_literal, literal=literal)).counts()
+        counts = erase_copies.holding(
+            ctx, partial(matching.without_literal, literal=literal)
+        ).counts()
         alike = [one for one in with_details_of(ctx, literal) if one.id not in found]
     return Containing(list(found.values()), **counts, same_detail=alike)
 
@@ -99,8 +101,8 @@ def forget_containing(ctx: Context, literal: str) -> Containing:
             ctx.warn(f"The repository's file {rule.file} holds the text too; take it out there.")
     cut = partial(matching.without_literal, literal=literal)
     with ctx.store.write(turn=turn_for(found.memories)):
-        holders = traces.holding(ctx, cut)
-        traces.remove(ctx, holders, cut)
+        holders = erase_copies.holding(ctx, cut)
+        erase_copies.remove(ctx, holders, cut)
         erased = erase_all(ctx, _current(ctx, found.memories), secret=literal)
         ctx.audit("text.erased", count=len(erased))
     return Containing(erased, **holders.counts(), same_detail=found.same_detail)
@@ -127,7 +129,7 @@ def erase_all(
     memories = [*memories, *leaving_with(ctx, memories)]
     if turn_for(memories) == "stack":
         ctx.store.db.hold(IMPORT)
-    traces.remove(ctx, traces.made_from(ctx, memories))
+    erase_copies.remove(ctx, erase_copies.made_from(ctx, memories))
     notes = {one.ref for one in versions_of(ctx, memories) if one.ref and not one.conversation}
     erased = [
         one if one.state == "erased" else _blank(ctx, one, secret, operation) for one in memories

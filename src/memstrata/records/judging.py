@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Literal
 from memstrata.core.context import Context
 from memstrata.domain.budget import QUARTERS, cost, cut_to_fit, tokens
 from memstrata.domain.errors import ModelError
-from memstrata.domain.learning.batching import described, packed
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import BLOCK_NOTE, one_line, quoted
+from memstrata.llm.batching import described, packed
 
 if TYPE_CHECKING:
-    from memstrata.models.language import LanguageModel
+    from memstrata.llm.language import LanguageModel
 
 Stance = Literal["supports", "challenges"]
 
@@ -69,7 +69,7 @@ def contradicting(ctx: Context, beliefs: Sequence[Memory]) -> list[tuple[int, in
     """
     if (model := _model(ctx)) is None:
         return None
-    from memstrata.domain.contradiction import contradicting_pairs
+    from memstrata.records.contradiction_rules import contradicting_pairs
 
     suspects = contradicting_pairs([belief.content for belief in beliefs])
     reasons: dict[tuple[int, int], str] = {(one, other): why for one, other, why in suspects}

@@ -7,6 +7,7 @@ from typing import Any
 from memstrata.core import identity, places, writing
 from memstrata.core.context import Context
 from memstrata.core.lookup import resolve
+from memstrata.core.workspace import folder_of
 from memstrata.domain import limits, validation
 from memstrata.domain.errors import NotFoundError, UsageError
 from memstrata.domain.memory import Memory
@@ -14,7 +15,6 @@ from memstrata.domain.project import Project, named_place
 from memstrata.domain.quoting import one_line
 from memstrata.domain.times import iso
 from memstrata.domain.view import Filter
-from memstrata.formats.workspace import folder_of
 
 _KEPT_OF_KEY = 200
 """Characters that leave room for a suffix within the limit on a key, in any script."""

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 from memstrata.core import markers, writing
 from memstrata.core.context import Context
+from memstrata.core.formats import record_markdown
+from memstrata.core.formats.record_markdown import Entry, spelled, unspelled
 from memstrata.core.lookup import id_prefix
 from memstrata.domain import limits, validation
 from memstrata.domain.errors import ConflictError, MemstrataError, NotFoundError, UsageError
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import Draft, Memory, Scope, digest
 from memstrata.domain.view import Filter
-from memstrata.formats import record_markdown
-from memstrata.formats.record_markdown import Entry, spelled, unspelled
 from memstrata.records import records
 from memstrata.records.related import versions_of
 

@@ -13,9 +13,9 @@ from memstrata.core.remote.calls import served
 from memstrata.domain.errors import UsageError
 from memstrata.domain.matching import Phrases
 from memstrata.domain.memory import Memory
-from memstrata.domain.private_details import mentions, private_details
 from memstrata.domain.view import Filter
-from memstrata.records import traces
+from memstrata.records import erase_copies
+from memstrata.records.private_details import mentions, private_details
 from memstrata.store import texts
 
 
@@ -68,8 +68,8 @@ def related(ctx: Context, ids: str | Iterable[str], *, scope: str | None = None)
         # A link says more about a memory than a shared text does.
         sources = unseen(_reached(memories, lambda one: _visible(ctx, one.derived_from)))
         derived = unseen(_reached(memories + copies, lambda one: provenance.derived(ctx, one)))
-        linked = traces.made_from(ctx, memories)
-        quoting = traces.holding(ctx, phrases.cut).without(linked)
+        linked = erase_copies.made_from(ctx, memories)
+        quoting = erase_copies.holding(ctx, phrases.cut).without(linked)
     copies = unseen(copies)
     counts = linked.counts(), quoting.counts()
     return Related(memories, copies, derived, sources, unseen(alike), *counts, learned)

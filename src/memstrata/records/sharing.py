@@ -10,15 +10,15 @@ from typing import Any
 
 from memstrata.core import team_rules, writing
 from memstrata.core.context import Context
+from memstrata.core.formats import rule_files
+from memstrata.core.formats.files import write_text
+from memstrata.core.formats.rule_files import Rule
 from memstrata.core.lookup import expect_revision, resolve_active
 from memstrata.core.remote.calls import served
 from memstrata.domain import limits, validation
 from memstrata.domain.errors import LimitError, MemstrataError, UsageError
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import Memory
-from memstrata.formats import rule_files
-from memstrata.formats.files import write_text
-from memstrata.formats.rule_files import Rule
 
 
 @dataclass(frozen=True, slots=True)

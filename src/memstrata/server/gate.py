@@ -16,9 +16,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memstrata.domain import limits
 from memstrata.domain.errors import LimitError, MemstrataError
-from memstrata.domain.redaction import telling
 from memstrata.server.callers import Caller
 from memstrata.server.errors import response_for
+from memstrata.text.redaction import telling
 
 Authenticate = Callable[[str], Caller]
 """Takes a bearer token, and raises a 401 unless it is good. It may block."""

@@ -9,7 +9,7 @@ from itertools import accumulate
 from memstrata.domain import limits
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import REPOSITORY, Memory
-from memstrata.domain.moving.portable import TOPICS, Dossier, KeyedProject, StateValue
+from memstrata.domain.portable import TOPICS, Dossier, KeyedProject, StateValue
 from memstrata.domain.suggestion import Suggestion
 from memstrata.domain.times import from_micros
 from memstrata.store.database import Row, batches, marks

@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from datetime import datetime
 
-from memstrata.domain.learning.lint import gist
+from memstrata.domain.lint import gist
 from memstrata.domain.memory import digest
-from memstrata.domain.moving.portable import ERASED_SUGGESTIONS
+from memstrata.domain.portable import ERASED_SUGGESTIONS
 from memstrata.domain.snapshot import dump_draft, load_draft
 from memstrata.domain.suggestion import Status, Suggestion
 from memstrata.domain.times import from_micros, to_micros

@@ -6,7 +6,7 @@ The tables and their triggers exist only while sync is set up, so other stacks p
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from memstrata.domain.moving.portable import TOPICS
+from memstrata.domain.portable import TOPICS
 from memstrata.store.database import Database
 
 FileState = Literal["whole", "waiting", "retired", "deleted"]

@@ -8,10 +8,10 @@ from memstrata.core import writing
 from memstrata.core.context import Context
 from memstrata.domain import markers
 from memstrata.domain.kinds import KINDS
-from memstrata.domain.learning import consolidated
 from memstrata.domain.memory import LEARNED, Draft, Memory, digest
-from memstrata.domain.moving.portable import Dossier
+from memstrata.domain.portable import Dossier
 from memstrata.domain.view import Filter, View
+from memstrata.learning import consolidation_report
 from memstrata.store import aliases
 
 
@@ -167,4 +167,4 @@ def _is_repeat(ours: Memory, theirs: Memory) -> bool:
 
 
 def _is_consolidated(memory: Memory) -> bool:
-    return (memory.kind, memory.source) == ("long_term", consolidated.SOURCE)
+    return (memory.kind, memory.source) == ("long_term", consolidation_report.SOURCE)

@@ -9,7 +9,7 @@ from typing import IO
 from memstrata.core.context import Context
 from memstrata.domain import validation
 from memstrata.domain.errors import MemstrataError, NotFoundError, UsageError
-from memstrata.domain.moving.portable import LOCAL_OPERATIONS, Dossier, Part, StateValue
+from memstrata.domain.portable import LOCAL_OPERATIONS, Dossier, Part, StateValue
 from memstrata.domain.view import Filter, Reach, View
 from memstrata.settings import StrPath
 from memstrata.store import notes_state
@@ -25,7 +25,7 @@ def export(
 
     In a shared stack, what is private to other people is left out unless `all_owners` is set.
     """
-    from memstrata.formats.files import replacing
+    from memstrata.core.formats.files import replacing
 
     validation.choice(format, "format", ("json",))
     if all_owners:
@@ -59,7 +59,7 @@ def _write_file(ctx: Context, file: Path, owner: str | None, name: Path) -> dict
 
 
 def _write(ctx: Context, stream: IO[str], owner: str | None) -> dict[str, int]:
-    from memstrata.formats.export_json import write_export
+    from memstrata.transfer.formats.export_json import write_export
 
     store, contents = ctx.store, Contents(ctx.store)
     with store.snapshot():
@@ -78,7 +78,7 @@ def _write(ctx: Context, stream: IO[str], owner: str | None) -> dict[str, int]:
 
 def write_private(ctx: Context, stream: IO[str]) -> None:
     """An export of the caller's global memories and all else that is theirs, and nothing shared."""
-    from memstrata.formats.export_json import write_export
+    from memstrata.transfer.formats.export_json import write_export
 
     store, contents, owner = ctx.store, Contents(ctx.store), ctx.owner
     with store.snapshot():

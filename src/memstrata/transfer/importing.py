@@ -11,11 +11,11 @@ from memstrata.core.context import Context
 from memstrata.domain import validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import new_id
-from memstrata.domain.moving.import_report import ImportReport, Review
 from memstrata.domain.view import Filter
 from memstrata.recall import cutting
 from memstrata.settings import StrPath
 from memstrata.store.sqlite_stacks import SqliteStacks
+from memstrata.transfer.import_report import ImportReport, Review
 
 
 class _Undo(Exception):
@@ -42,8 +42,8 @@ def import_file(
     `drop_missing_sources` takes a Kernle export whose links lead to records that it lacks.
     """
     from memstrata.capture import repositories
-    from memstrata.formats import importable, kernle
     from memstrata.transfer import seeding
+    from memstrata.transfer.formats import importable, kernle
 
     format = format and validation.choice(format, "format", importable.FORMATS)
     scope = scope and validation.choice(scope, "scope", ("project", "global"))

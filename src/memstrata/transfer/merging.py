@@ -6,15 +6,13 @@ from dataclasses import replace
 from datetime import datetime
 
 from memstrata.core import writing
+from memstrata.core.chains import check_chains
 from memstrata.core.context import Context
 from memstrata.core.keeping import leaving_with
-from memstrata.domain import strength
+from memstrata.domain import portable, strength
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Memory
-from memstrata.domain.moving import portable
-from memstrata.domain.moving.chains import check_chains
-from memstrata.domain.moving.import_report import Conflict, ImportReport, Item, Outcome
-from memstrata.domain.moving.portable import Dossier
+from memstrata.domain.portable import Dossier
 from memstrata.domain.quoting import one_line
 from memstrata.domain.view import Filter
 from memstrata.records.erasure import erase_all
@@ -22,6 +20,7 @@ from memstrata.records.forgetting import only_faded
 from memstrata.store.contents import Contents
 from memstrata.store.database import batches
 from memstrata.transfer.counterparts import Counterparts
+from memstrata.transfer.import_report import Conflict, ImportReport, Item, Outcome
 
 Answers = Mapping[str, str | None]
 """By id, the user's text for a memory, or None where they declined it."""

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from memstrata.core import identity
 from memstrata.core.context import Context
-from memstrata.domain.moving.portable import KeyedProject
+from memstrata.domain.portable import KeyedProject
 from memstrata.domain.project import ProjectKey
 from memstrata.domain.quoting import one_line
 from memstrata.records import projects

@@ -9,14 +9,14 @@ from itertools import groupby
 from typing import TypeVar
 
 from memstrata.core.context import Context
+from memstrata.domain import portable
 from memstrata.domain.audit import AuditEntry
 from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.epoch import Epoch
 from memstrata.domain.errors import UsageError
 from memstrata.domain.matching import FORGOTTEN
 from memstrata.domain.memory import Memory, digest
-from memstrata.domain.moving import portable
-from memstrata.domain.moving.portable import (
+from memstrata.domain.portable import (
     ERASED_SUGGESTIONS,
     LOCAL_OPERATIONS,
     Dossier,

@@ -11,19 +11,19 @@ from typing import NamedTuple
 from memstrata.capture import repositories
 from memstrata.capture.ingest_notes import drafted_notes, store_notes
 from memstrata.capture.intake import Intake, batched
+from memstrata.capture.readers.entry import Entry
 from memstrata.core.context import Context
 from memstrata.core.identity import project_for_write
 from memstrata.domain import validation
 from memstrata.domain.completion import natural_key
 from memstrata.domain.memory import Draft, Memory
-from memstrata.domain.moving.import_report import ImportReport, Item, Review
-from memstrata.domain.moving.portable import Dossier, KeyedProject, Part
+from memstrata.domain.portable import Dossier, KeyedProject, Part
 from memstrata.domain.quoting import one_line
-from memstrata.domain.redaction import redact
-from memstrata.formats.export_json import Export
-from memstrata.formats.importable import Importable, Kernle, Notes, Statements
-from memstrata.formats.sources.entry import Entry
-from memstrata.formats.table import Table
+from memstrata.text.redaction import redact
+from memstrata.transfer.formats.export_json import Export
+from memstrata.transfer.formats.importable import Importable, Kernle, Notes, Statements
+from memstrata.transfer.formats.table import Table
+from memstrata.transfer.import_report import ImportReport, Item, Review
 from memstrata.transfer.merging import Answers, Merge
 from memstrata.transfer.restoring import Restore
 from memstrata.transfer.spool import Spool

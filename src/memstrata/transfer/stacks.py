@@ -76,7 +76,7 @@ def backup(ctx: Context, path: StrPath, *, overwrite: bool = False) -> Path:
     In a folder the copy is named after the stack and the time. From SQLite it is a database file,
     and from PostgreSQL an export of every owner's memories.
     """
-    from memstrata.formats.files import replacing
+    from memstrata.core.formats.files import replacing
 
     ctx.require_user("back up the stack")
     if not ctx.store.db.exists():

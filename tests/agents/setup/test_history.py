@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pexpect
 import pytest
 
-from tests.formats import sessions
+from tests.capture.readers import sessions
 from tests.transcripts import claude_talk, codex_line, codex_message, jsonl
 
 

@@ -7,8 +7,7 @@ from itertools import count
 import pytest
 
 from memstrata import ForbiddenError, MemstrataError, UsageError
-from memstrata.formats import sync_folder
-from memstrata.transfer.sync import sending
+from memstrata.transfer.sync import sending, sync_folder
 from tests.exports import erase, texts
 from tests.folders import files_in, holds, settle, sync
 

@@ -14,7 +14,7 @@ from memstrata.domain.budget import MIN_BUDGET, tokens
 from memstrata.domain.errors import LimitError, ModelError
 from memstrata.domain.memory import new_id
 from memstrata.domain.quoting import one_line
-from memstrata.models.dialogue import Message, Reply
+from memstrata.llm.dialogue import Message, Reply
 from memstrata.recall.injection import injector
 
 _INSTRUCTIONS = (

@@ -7,7 +7,7 @@ from memstrata.core import reading
 from memstrata.core.context import Context
 from memstrata.domain.budget import tokens
 from memstrata.domain.errors import NotFoundError
-from memstrata.models.dialogue import Message
+from memstrata.llm.dialogue import Message
 
 # A quoted memory: one line in a note, or two in a tool's result. Stored text cannot begin a line.
 _QUOTED = re.compile(r"^(?:- \[(\w+)\] .*|(\w+)  revision \d+ .*\n  .*)$", re.MULTILINE)

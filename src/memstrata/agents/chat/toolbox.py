@@ -11,7 +11,7 @@ from memstrata.core.context import Context
 from memstrata.domain.budget import QUARTERS, cost, cut_to_fit, tokens
 from memstrata.domain.errors import MemstrataError
 from memstrata.domain.quoting import BLOCK_TAG, one_line
-from memstrata.models.dialogue import Tool, ToolCall
+from memstrata.llm.dialogue import Tool, ToolCall
 
 _OFFERED: tuple[Callable[..., str], ...] = (tools.memory_search, tools.memory_recall)
 _CUT = f"\nThe rest does not fit; ask for less.\n</{BLOCK_TAG}>"

@@ -11,8 +11,8 @@ from memstrata.agents.setup import documents, snippets
 from memstrata.agents.setup.documents import Table, part
 from memstrata.agents.setup.launch import NAME, SECRET_VARIABLES, Launch, variables_in_force
 from memstrata.agents.setup.parts import OwnFile, Part, Plugin, Section, Server, Settings
+from memstrata.core.formats.decoding import read_text
 from memstrata.domain.errors import UsageError
-from memstrata.formats.text import read_text
 from memstrata.text.json_values import mapping, sequence, string
 
 _MANIFESTS = {

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from memstrata.agents.hooks.protocol import Event
 from memstrata.core.context import Context
+from memstrata.core.formats.files import write_text
 from memstrata.core.remote.access import access
 from memstrata.core.remote.link import Link
 from memstrata.domain.errors import MemstrataError, TimedOutError
 from memstrata.domain.memory import digest
-from memstrata.formats.files import write_text
 
 _SECONDS = {"prompt": 1.5, "reply": 1.5, "end": 1.0}
 _USUAL_SECONDS = 2.0

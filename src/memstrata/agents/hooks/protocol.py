@@ -5,10 +5,10 @@ import os
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
+from memstrata.core.formats import json_lines
+from memstrata.core.formats.noise import answered, spoken
+from memstrata.core.workspace import local_path
 from memstrata.domain.errors import UsageError
-from memstrata.formats.sources import json_lines
-from memstrata.formats.sources.noise import answered, spoken
-from memstrata.formats.workspace import local_path
 from memstrata.text.json_values import mapping, sequence, string
 
 Moment = Literal["start", "prompt", "reply", "stop", "compact", "end", "subagent"]

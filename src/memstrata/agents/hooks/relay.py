@@ -11,9 +11,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from memstrata.core.workspace import enclosing_tops
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import digest
-from memstrata.formats.workspace import enclosing_tops
 from memstrata.settings import Folders
 
 _CLAIM_SECONDS = 20

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from memstrata.agents.clients import Client
 from memstrata.agents.setup.launch import NAME
 from memstrata.agents.setup.parts import Hooks, Part, Start
+from memstrata.core.formats.decoding import read_text
+from memstrata.core.workspace import main_worktree
 from memstrata.domain.errors import UsageError
-from memstrata.formats.text import read_text
-from memstrata.formats.workspace import main_worktree
 
 
 class Installed(NamedTuple):

@@ -13,15 +13,15 @@ from memstrata.capture import following
 from memstrata.capture.ingest import Progress
 from memstrata.capture.ingest_files import take_transcript
 from memstrata.capture.intake import Intake
+from memstrata.capture.readers.entry import Entry
+from memstrata.capture.readers.inputs import file_input
+from memstrata.capture.readers.recognise import TRANSCRIPTS, entries, recognise
 from memstrata.core import checkpoints
 from memstrata.core.context import Context
 from memstrata.core.remote import choosing
+from memstrata.core.workspace import local_path
 from memstrata.domain.errors import UsageError
 from memstrata.domain.names import stored_name
-from memstrata.formats.sources.entry import Entry
-from memstrata.formats.sources.inputs import file_input
-from memstrata.formats.sources.recognise import TRANSCRIPTS, entries, recognise
-from memstrata.formats.workspace import local_path
 from memstrata.learning import learner
 from memstrata.learning.ingesting import absorb_on_server
 from memstrata.recall import vectors

@@ -13,11 +13,11 @@ from memstrata.agents.setup.finding import look_at, project_root
 from memstrata.agents.setup.launch import NAME, Launch, this_program
 from memstrata.agents.setup.parts import Listing, Part
 from memstrata.core.context import Context
+from memstrata.core.formats.decoding import read_text
+from memstrata.core.formats.files import refuse_foreign_link, write_text
+from memstrata.core.workspace import main_worktree
 from memstrata.domain import validation
 from memstrata.domain.errors import MemstrataError, UsageError
-from memstrata.formats.files import refuse_foreign_link, write_text
-from memstrata.formats.text import read_text
-from memstrata.formats.workspace import main_worktree
 
 
 @dataclass(frozen=True, slots=True)

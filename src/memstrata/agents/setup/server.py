@@ -11,8 +11,8 @@ from memstrata.core.remote.access import Access, access
 from memstrata.core.remote.address import Address
 from memstrata.core.remote.calls import served
 from memstrata.core.remote.opening import on_server
+from memstrata.core.workspace import main_worktree
 from memstrata.domain.errors import ServerError, TimedOutError
-from memstrata.formats.workspace import main_worktree
 from memstrata.learning.doctor import Check, Finding, attempt
 
 _SECONDS = 10.0

@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from memstrata.core.remote.address import Address, checked_key, checked_url
+from memstrata.core.workspace import enclosing_tops
 from memstrata.domain import limits
 from memstrata.domain.errors import ForbiddenError, UsageError
-from memstrata.formats.workspace import enclosing_tops
 from memstrata.settings import DEFAULT_STACK, Folders
 
 URL, KEY = "MEMSTRATA_URL", "MEMSTRATA_KEY"
@@ -94,7 +94,7 @@ def save(
     folders: Folders, stack: str, project: Path | None, url: str, key: str | None = None
 ) -> None:
     """Keep the server of one project or, with None, of all the user's others."""
-    from memstrata.formats.files import write_text
+    from memstrata.core.formats.files import write_text
 
     path = saved_file(folders)
     if _is_a_repositorys(path, project or Path.home()):

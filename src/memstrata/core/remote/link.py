@@ -24,7 +24,7 @@ from memstrata.core.remote.calls import Call
 from memstrata.domain import errors, limits
 from memstrata.domain.errors import LimitError, MemstrataError, ServerError, TimedOutError
 from memstrata.domain.quoting import one_line
-from memstrata.domain.redaction import redact
+from memstrata.text.redaction import redact
 
 if TYPE_CHECKING:
     from ssl import SSLContext

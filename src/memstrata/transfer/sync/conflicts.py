@@ -5,12 +5,12 @@ from dataclasses import replace
 from datetime import datetime
 
 from memstrata.core.context import Context
+from memstrata.domain import portable
 from memstrata.domain.memory import Memory, digest
-from memstrata.domain.moving import portable
-from memstrata.domain.moving.import_report import Conflict, ImportReport
-from memstrata.domain.moving.portable import ERASED_SUGGESTIONS, Dossier
+from memstrata.domain.portable import ERASED_SUGGESTIONS, Dossier
 from memstrata.domain.snapshot import dump_draft, load_draft
 from memstrata.domain.suggestion import CONFLICT, Suggestion
+from memstrata.transfer.import_report import Conflict, ImportReport
 from memstrata.transfer.merging import Merge
 from memstrata.transfer.sync import reconciling
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from memstrata.core.context import Context
 from memstrata.domain.checkpoint import Checkpoint
-from memstrata.domain.moving.portable import Dossier, KeyedProject, Part, StateValue
+from memstrata.domain.portable import Dossier, KeyedProject, Part, StateValue
 from memstrata.domain.suggestion import Suggestion
 from memstrata.store.contents import Contents
 from memstrata.store.sync_ledger import REPLACED_WHOLE, Item

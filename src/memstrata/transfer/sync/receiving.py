@@ -9,17 +9,16 @@ from pathlib import Path
 from memstrata.core.context import Context
 from memstrata.domain.audit import AuditEntry
 from memstrata.domain.errors import ConflictError, UsageError
-from memstrata.domain.moving.import_report import ImportReport, Outcome
-from memstrata.domain.moving.portable import Dossier, KeyedProject, Part
+from memstrata.domain.portable import Dossier, KeyedProject, Part
 from memstrata.domain.suggestion import Suggestion
-from memstrata.formats import sync_folder
-from memstrata.formats.sync_folder import Header
 from memstrata.records.forgetting import only_faded
 from memstrata.store.sync_ledger import Item, KnownFile
+from memstrata.transfer.import_report import ImportReport, Outcome
 from memstrata.transfer.restoring import Restore
-from memstrata.transfer.sync import items
+from memstrata.transfer.sync import items, sync_folder
 from memstrata.transfer.sync.conflicts import UnattendedMerge
 from memstrata.transfer.sync.link import Link, ledger_of
+from memstrata.transfer.sync.sync_folder import Header
 
 _MANY_FILES = 100
 _ORDER = list(items.SECTIONS)

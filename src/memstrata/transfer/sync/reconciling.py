@@ -6,9 +6,9 @@ Time only breaks ties, and both machines compare the same two times, so clocks n
 from dataclasses import replace
 from typing import NamedTuple
 
+from memstrata.domain import portable
 from memstrata.domain.memory import LEARNED, Memory, digest
-from memstrata.domain.moving import portable
-from memstrata.domain.moving.portable import Dossier
+from memstrata.domain.portable import Dossier
 
 _YIELDED = "yielded-"
 _APART_FROM_TEXT = ("tags", "protected", "importance", "confidence", "key", "project")

@@ -5,12 +5,11 @@ from datetime import datetime
 
 from memstrata.core.context import Context
 from memstrata.domain import limits
-from memstrata.domain.moving.portable import Dossier, KeyedProject, Part
-from memstrata.formats import sync_folder
+from memstrata.domain.portable import Dossier, KeyedProject, Part
 from memstrata.records.forgetting import only_faded
 from memstrata.store.contents import Contents
 from memstrata.store.sync_ledger import REPLACED_WHOLE, Item, KnownFile
-from memstrata.transfer.sync import items
+from memstrata.transfer.sync import items, sync_folder
 from memstrata.transfer.sync.link import Link, ledger_of
 
 FILE_ITEMS = 400

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from memstrata.core.context import Context
+from memstrata.core.workspace import inode
 from memstrata.domain.errors import MemstrataError, StoreBusyError, UsageError
 from memstrata.domain.memory import new_id
 from memstrata.domain.quoting import one_line
 from memstrata.domain.times import iso, local_minute, parse_time
-from memstrata.formats.workspace import inode
 from memstrata.recall import vectors
 from memstrata.settings import StrPath
 from memstrata.transfer.sync.link import Link, ledger_of, own_link, save_link, stored_link
@@ -127,8 +127,8 @@ def _recorded(ctx: Context, link: Link | None) -> SyncReport:
 
 
 def _round(ctx: Context, link: Link) -> SyncReport:
-    from memstrata.formats import sync_folder
     from memstrata.learning import learner
+    from memstrata.transfer.sync import sync_folder
     from memstrata.transfer.sync.receiving import Receiver
     from memstrata.transfer.sync.sending import Sender
 

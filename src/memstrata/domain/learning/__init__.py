@@ -1,1 +1,0 @@
-"""The rules of the pipeline, extraction and consolidation."""

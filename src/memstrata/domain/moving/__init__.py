@@ -1,1 +1,0 @@
-"""The rules of export, import and merge."""

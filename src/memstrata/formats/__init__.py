@@ -1,1 +1,0 @@
-"""Readers and writers of files: no store, no clock."""
