@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memstrata.core import writing
+from memstrata.core.drafts import new_memory
 from memstrata.core.formats import record_markdown
 from memstrata.core.opening import open_context
 from memstrata.domain.errors import ConflictError, UsageError
@@ -51,7 +51,7 @@ PIECES = [*AWKWARD[:-2], "\n", "\n\n", " ", "    ", "~~~", "-->", "<div>", "1. "
 @given(st.lists(st.lists(st.sampled_from(PIECES)).map("".join).filter(str.strip), max_size=4))
 def test_any_text_comes_back_from_the_markdown(texts):
     ctx = open_context()
-    made = [writing.new_memory(ctx, Draft(content=text.strip()), None) for text in texts]
+    made = [new_memory(ctx, Draft(content=text.strip()), None) for text in texts]
     entries = record_markdown.read(record_markdown.write("global", made)).entries
     assert {one.id: one.text for one in entries} == {one.id: one.content for one in made}
 

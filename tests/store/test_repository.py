@@ -8,6 +8,7 @@ import pytest
 
 from memstrata import NotFoundError, StoreError, UsageError
 from memstrata.core import writing
+from memstrata.core.drafts import new_memory
 from memstrata.core.opening import open_context
 from memstrata.domain.memory import Draft
 from memstrata.domain.snapshot import dump_memory, load_memory
@@ -84,7 +85,7 @@ def test_the_short_id_stays_unique_when_ids_share_their_start(m, ctx):
     ids = ["aaaaaaaa11", "aaaaaaaa23", "aaaaaaaa24"]
     with ctx.store.write():
         for memory_id in ids:
-            memory = writing.new_memory(ctx, Draft(content=memory_id), None)
+            memory = new_memory(ctx, Draft(content=memory_id), None)
             writing.insert(ctx, replace(memory, id=memory_id))
     assert sorted(memory.short_id for memory in m.list()) == ["aaaaaaaa1", *ids[1:]]
     assert m.show("[AAAAAAAA1...]").id == ids[0]

@@ -6,6 +6,7 @@ from pathlib import Path
 from memstrata.api.backend import Backend
 from memstrata.api.client import Client
 from memstrata.core.context import Context
+from memstrata.core.identity import current_project
 from memstrata.core.remote.address import Address, checked_key, checked_url
 from memstrata.core.remote.link import Link
 from memstrata.core.remote.opening import TIMEOUT, no_store
@@ -39,6 +40,7 @@ def connect(
     # No file of this machine plays a part.
     nowhere = Path(os.devnull)
     ctx = Context(
+        find_project=current_project,
         stack=address.stack,
         server=Link(address, seconds),
         store=no_store(address),

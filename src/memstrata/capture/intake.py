@@ -10,6 +10,7 @@ from memstrata.capture.readers.entry import Entry
 from memstrata.capture.readers.messages import ref_of_variant
 from memstrata.core import markers, writing
 from memstrata.core.context import Context
+from memstrata.core.drafts import new_memory
 from memstrata.core.formats.noise import without_our_block
 from memstrata.core.identity import project_for_write, writes_to_project
 from memstrata.core.places import note_worktree
@@ -184,7 +185,7 @@ class Intake:
                 self.revise(memory, draft)
                 stored |= self.stored([draft], view)
             else:
-                new = writing.new_memory(self.ctx, self._in_turn(draft, positions), project)
+                new = new_memory(self.ctx, self._in_turn(draft, positions), project)
                 stored[draft.origin] = writing.insert(self.ctx, new)
                 self.counts["added"] += 1
         return [stored[draft.origin].id for draft in drafts if draft.origin in stored]

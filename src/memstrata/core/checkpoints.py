@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
-from memstrata.core import identity
+from memstrata.core import identity, places
 from memstrata.core.context import Context
 from memstrata.core.remote.calls import served
 from memstrata.domain import limits, validation
@@ -99,7 +99,7 @@ def _of_this_folder(ctx: Context) -> list[Checkpoint]:
 def _elsewhere(ctx: Context) -> list[Checkpoint]:
     if not ctx.place.keys:
         # Outside any project, as a chat app is.
-        here = f"path:{identity.machine_id(ctx.folders)}:"
+        here = f"path:{places.machine_id(ctx.folders)}:"
         found = ctx.store.checkpoints.outside_projects(ctx.owner)
         return [
             one

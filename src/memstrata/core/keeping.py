@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from memstrata.core import writing
 from memstrata.core.context import Context
+from memstrata.core.drafts import new_memory
 from memstrata.core.proposing import propose
 from memstrata.domain import validation
 from memstrata.domain.errors import UsageError
@@ -50,7 +51,7 @@ def write_learned(
     ctx: Context, draft: Draft, project: str | None, said_in: Memory, place: int
 ) -> Memory:
     """Its id follows from where it was said, so that two machines learn one memory."""
-    new = writing.new_memory(ctx, validation.checked(draft), project)
+    new = new_memory(ctx, validation.checked(draft), project)
     # None of its words go in: the id outlives an erasure, and a guess could be checked against it.
     # Each machine numbers a conversation's messages for itself, so a message's own id is better.
     known_as = min(named_origins([said_in]), default=f"{said_in.conversation} {said_in.position}")

@@ -10,8 +10,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from memstrata.core import identity
+from memstrata.core import places
 from memstrata.core.context import Context
+from memstrata.core.drafts import new_memory
 from memstrata.core.formats import rule_files
 from memstrata.core.workspace import folder_of, inode
 from memstrata.domain import markers, validation
@@ -28,7 +29,7 @@ def top_of(ctx: Context) -> Path | None:
     """The caller's working copy. A remote caller has none here, whatever path it names."""
     if not (isinstance(ctx.workspace, Path) and ctx.place.in_git):
         return None
-    return folder_of(ctx.place.worktree, identity.machine_id(ctx.folders))
+    return folder_of(ctx.place.worktree, places.machine_id(ctx.folders))
 
 
 def view(ctx: Context, scope: str | None = None) -> View:
@@ -134,8 +135,6 @@ def _hidden(ctx: Context, seen: View, rules: dict[str, list[str]]) -> list[str]:
 
 def _replace(ctx: Context, checkout: str, drafts: dict[str, Draft]) -> None:
     """A rule keeps its id, and one that is gone leaves no words behind."""
-    from memstrata.core.writing import new_memory
-
     memories = ctx.store.memories
     for old in _stored(ctx, checkout):
         if old.id not in drafts:
@@ -151,7 +150,7 @@ def _replace(ctx: Context, checkout: str, drafts: dict[str, Draft]) -> None:
 
 def _drop_removed_checkouts(ctx: Context) -> None:
     for checkout, known in ctx.store.state.all(_TOPIC).items():
-        top = folder_of(known["key"], identity.machine_id(ctx.folders))
+        top = folder_of(known["key"], places.machine_id(ctx.folders))
         if top and not _has_rules(top):
             _replace(ctx, checkout, {})
             ctx.store.state.delete(_TOPIC, checkout)

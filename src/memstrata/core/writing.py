@@ -1,9 +1,10 @@
 """The one way into the store: validation, scope, keys, repeats, trust, revisions and audit."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from memstrata.core.context import Context
+from memstrata.core.drafts import new_memory
 from memstrata.core.identity import project_for_write, writes_to_project
 from memstrata.core.lookup import changeable, resolve
 from memstrata.core.proposing import propose
@@ -14,13 +15,11 @@ from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import Draft, Memory, digest, new_id
 from memstrata.domain.quoting import one_line
 from memstrata.domain.suggestion import Suggestion
-from memstrata.domain.times import in_utc
 from memstrata.domain.view import Filter, View
 
 Outcome = Literal["created", "reinforced", "revised", "unchanged", "suggested"]
 TakenKey = Literal["revise", "revise_text", "conflict"]
 
-_DRAFT_FIELDS = tuple(field.name for field in fields(Draft))
 _DEFAULTS = Draft(content="")
 
 
@@ -81,23 +80,6 @@ def add(
         if taken_key == "conflict":
             raise _key_conflict(held)
         return change(ctx, held, "memory.revised", **_restated(held, draft))
-
-
-def new_memory(ctx: Context, draft: Draft, project: str | None) -> Memory:
-    """A checked draft with an identity, ready for `insert`."""
-    now = ctx.now()
-    values = {name: getattr(draft, name) for name in _DRAFT_FIELDS}
-    values["occurred_at"] = in_utc(draft.occurred_at or now)
-    return Memory(
-        **values,
-        id=new_id(),
-        version=new_id(),
-        project=project,
-        owner=ctx.owner,
-        created_at=now,
-        updated_at=now,
-        trace=strength.first_trace(draft.kind, draft.importance, now),
-    )
 
 
 def insert(ctx: Context, memory: Memory, operation: str | None = None, **details: object) -> Memory:

@@ -12,6 +12,7 @@ from typing import Any
 
 from memstrata.core import markers, writing
 from memstrata.core.context import Context
+from memstrata.core.drafts import new_memory
 from memstrata.core.proposing import propose
 from memstrata.domain import limits, strength, validation
 from memstrata.domain.kinds import RECORD_KINDS
@@ -169,7 +170,7 @@ class Run:
             if self._was_erased(theme):
                 return None
             draft = _draft(theme)
-            new = writing.new_memory(self._ctx, draft, self._project)
+            new = new_memory(self._ctx, draft, self._project)
             if not self._dry_run:
                 writing.insert(self._ctx, new, "memory.consolidated", sources=len(ids))
         memory_id = None if self._dry_run else new.id

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from memstrata.core import writing
 from memstrata.core.context import Context
+from memstrata.core.drafts import new_memory
 from memstrata.core.proposing import Lint, propose, reject
 from memstrata.domain import validation
 from memstrata.domain.completion import completed
@@ -125,7 +126,7 @@ class Harvest:
         ctx = self._ctx
         logged: dict[str, object] = {"transition": self._step.transition}
         if held is None:
-            memory = writing.new_memory(ctx, draft, self._step.project)
+            memory = new_memory(ctx, draft, self._step.project)
             return writing.insert(ctx, memory, "memory.promoted", **logged)
         return writing.change(
             ctx,

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from memstrata.core import writing
 from memstrata.core.context import Context
+from memstrata.core.drafts import new_memory
 from memstrata.core.identity import project_for_write
 from memstrata.core.lookup import expect_revision, id_prefix, resolve
 from memstrata.core.proposing import review_settings
@@ -282,7 +283,7 @@ def _trust(ctx: Context) -> dict[str, Any]:
 def _create(ctx: Context, draft: Draft, project: str | None) -> Memory:
     held = _holder(ctx, draft, project)
     if held is None:
-        return writing.insert(ctx, replace(writing.new_memory(ctx, draft, project), **_trust(ctx)))
+        return writing.insert(ctx, replace(new_memory(ctx, draft, project), **_trust(ctx)))
     if held.text == draft.text:
         ctx.notice(f"Already known as {held.short_id}.")
         if ctx.author == "model" and held.trusted:

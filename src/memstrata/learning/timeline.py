@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from memstrata.core import writing
 from memstrata.core.context import Context
+from memstrata.core.drafts import new_memory
 from memstrata.domain import validation
 from memstrata.domain.epoch import Epoch
 from memstrata.domain.errors import NotFoundError
@@ -108,7 +109,7 @@ class Timeline:
         draft = validation.checked(replace(draft, author=ctx.author))
         held = writing.key_holder(ctx, self.project, draft.key)
         if held is None:
-            new = writing.new_memory(ctx, draft, self.project)
+            new = new_memory(ctx, draft, self.project)
             return writing.Written(writing.insert(ctx, new), "created")
         if held.content == draft.content:
             return writing.Written(ctx.with_strength(held), "unchanged")

@@ -2,7 +2,7 @@
 
 from memstrata.core import team_rules
 from memstrata.core.context import Context
-from memstrata.core.writing import new_memory
+from memstrata.core.drafts import new_memory
 from memstrata.domain.budget import tokens
 from memstrata.domain.layouts import HEADINGS
 from memstrata.recall.note import Note, Quote

@@ -5,6 +5,7 @@ from typing import Any
 
 from memstrata.core import provenance, superseded, writing
 from memstrata.core.context import Context
+from memstrata.core.drafts import new_memory
 from memstrata.core.lookup import resolve, resolve_active
 from memstrata.core.reading import list_memories
 from memstrata.domain import strength, validation
@@ -75,7 +76,7 @@ def supersede(
             )
             return reported(ctx, suggested)
         held = _holding(ctx, draft.content, old.project)
-        new = held or writing.new_memory(ctx, draft, old.project)
+        new = held or new_memory(ctx, draft, old.project)
         superseded.supersede(ctx, old, new, "belief.deactivated")
         if held:
             return _succeed(ctx, held, old, confidence)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from memstrata.core import writing
 from memstrata.core.context import Context
+from memstrata.core.drafts import new_memory
 from memstrata.domain import limits, metadata, validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Draft, Memory, State, digest
@@ -70,7 +71,7 @@ def put(ctx: Context, namespace: Sequence[str], key: str, value: dict[str, Any],
         ref=_hashed(namespace, key),
     )
     if (held := get(ctx, namespace, key)) is None:
-        new = writing.new_memory(ctx, validation.checked(draft), None)
+        new = new_memory(ctx, validation.checked(draft), None)
         writing.insert(ctx, replace(new, state=state, processed=True))
     elif (held.memory.content, held.memory.details) != (draft.content, details):
         changes = {"content": draft.content, "details": details, "occurred_at": ctx.now()}

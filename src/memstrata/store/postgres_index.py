@@ -17,7 +17,7 @@ from memstrata.store.filters import where
 from memstrata.store.index import UNEMBEDDED, SearchIndex
 from memstrata.store.index_tables import add_passages
 from memstrata.store.postgres_session import array
-from memstrata.store.shelves import ROOM, Shelf
+from memstrata.store.shelves import BLOCK, ROOM, RUN, Shelf
 
 if TYPE_CHECKING:
     from memstrata.store.postgres_terms import Lists
@@ -41,10 +41,6 @@ SCHEMA: tuple[str, ...] = (
     )""",
 )
 
-RUN = 64
-"""Passages that are packed at once."""
-BLOCK = 8192
-"""Passages to a row of `search_terms`, which has four bytes for the place of each holder."""
 
 _PACK = f"""
 INSERT INTO search_terms (term, block, places)

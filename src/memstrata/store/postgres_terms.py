@@ -6,9 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from memstrata.store.database import Database
-from memstrata.store.postgres_index import BLOCK, RUN
 from memstrata.store.postgres_session import array
-from memstrata.store.shelves import ROOM, Shelf
+from memstrata.store.shelves import BLOCK, ROOM, RUN, Shelf
 
 _PLACE = ">u4"
 _PACKED = f"""

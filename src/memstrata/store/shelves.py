@@ -15,6 +15,10 @@ from memstrata.store.database import Database
 
 ROOM = 2**32
 """A passage's number is its shelf's id times this, plus its place on the shelf."""
+RUN = 64
+"""Passages that PostgreSQL packs at once."""
+BLOCK = 8192
+"""Passages to a row of its `search_terms`, with four bytes for each holder's place."""
 UNSORTED = 0
 """The shelf of entries that are each a whole memory, until they are cut: those of format 1, and
 the shared ones of an import that ran beside other writers."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from memstrata.core import identity
+from memstrata.core import places
 from memstrata.core.context import Context
 from memstrata.domain.portable import KeyedProject
 from memstrata.domain.project import ProjectKey
@@ -62,7 +62,7 @@ class ProjectMatch:
         ctx, project = self._ctx, theirs.project
         self._projects.insert(project)
         ctx.audit("import.project", project=project.id)
-        here = ("remote:", "name:", f"path:{identity.machine_id(ctx.folders)}:")
+        here = ("remote:", "name:", f"path:{places.machine_id(ctx.folders)}:")
         if theirs.keys and not any(key.key.startswith(here) for key in theirs.keys):
             ctx.notice(
                 f"The project {one_line(project.name)} has no remote and is from another machine."
