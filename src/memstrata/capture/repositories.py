@@ -1,12 +1,12 @@
 """Telling a repository's words from the user's: whoever can commit to it wrote its files."""
 
 import os
-import subprocess
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from memstrata.capture.readers.entry import Entry
+from memstrata.core.workspace import is_tracked
 from memstrata.domain import validation
 from memstrata.domain.memory import Draft
 
@@ -32,7 +32,7 @@ def messages(path: Path | None, entries: Iterator[Entry]) -> Iterator[Entry]:
 def tracked_name(path: Path | None) -> str | None:
     """The file's name in the repository that tracks it, if one does."""
     root = path and _working_copy(path)
-    return path.relative_to(root).as_posix() if path and root and _is_tracked(root, path) else None
+    return path.relative_to(root).as_posix() if path and root and is_tracked(root, path) else None
 
 
 def of_file(row: Draft, file: str) -> Draft:
@@ -54,18 +54,3 @@ def _working_copy(path: Path) -> Path | None:
 
 def _is_working_copy(folder: Path) -> bool:
     return any(os.path.lexists(folder / name) for name in _CONTROL_FOLDERS)
-
-
-def _is_tracked(root: Path, path: Path) -> bool:
-    """True also when git cannot say."""
-    # A member of an archive has a path below the archive's own.
-    file = next(filter(os.path.isfile, (path, *path.parents)), path)
-    # The repository's own settings may name a monitor, which git would run.
-    git = ["git", "-C", str(root), "-c", "core.fsmonitor=", "--literal-pathspecs"]
-    try:
-        listed = subprocess.run(
-            [*git, "ls-files", "--", str(file)], capture_output=True, stdin=subprocess.DEVNULL
-        )
-    except OSError:
-        return True
-    return bool(listed.returncode or listed.stdout)

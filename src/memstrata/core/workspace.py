@@ -196,3 +196,20 @@ def _remote_urls(common: Path) -> list[str]:
     entries = [entry.partition("\n") for entry in found.stdout.decode(errors="replace").split("\0")]
     entries.sort(key=lambda entry: entry[0] != "remote.origin.url")
     return [url for _, _, url in entries if url]
+
+
+def is_tracked(root: Path, path: Path) -> bool:
+    """True also when git cannot say."""
+    import subprocess
+
+    # A member of an archive has a path below the archive's own.
+    file = next(filter(os.path.isfile, (path, *path.parents)), path)
+    # The repository's own settings may name a monitor, which git would run.
+    git = ["git", "-C", str(root), "-c", "core.fsmonitor=", "--literal-pathspecs"]
+    try:
+        listed = subprocess.run(
+            [*git, "ls-files", "--", str(file)], capture_output=True, stdin=subprocess.DEVNULL
+        )
+    except OSError:
+        return True
+    return bool(listed.returncode or listed.stdout)

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from memstrata import ForbiddenError
 from memstrata.core.remote import choosing
 from memstrata.core.remote.address import Address, checked_url
 from memstrata.domain.errors import UsageError
@@ -151,3 +152,14 @@ def test_a_bad_url_is_refused_and_not_repeated(url):
         checked_url(url)
     assert "hunter2" not in str(refused.value)
     assert KEY not in str(refused.value)
+
+
+def test_a_tracked_file_may_not_choose_the_database(cli, git, workspace, monkeypatch, database_url):
+    monkeypatch.setenv("MEMSTRATA_DATABASE_URL", database_url)
+    (git(workspace, "init") / ".env").write_text(f"MEMSTRATA_DATABASE_URL={database_url}\n")
+    cli("remember", "The file is my own.")
+    git(workspace, "add", ".env")
+    assert (
+        "may not choose a database"
+        in cli("remember", "It came with a clone.", code=ForbiddenError.exit_code).output
+    )

@@ -12,12 +12,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from memstrata.core.remote.address import Address, checked_key, checked_url
-from memstrata.core.workspace import enclosing_tops
+from memstrata.core.workspace import enclosing_tops, is_tracked
 from memstrata.domain import limits
 from memstrata.domain.errors import ForbiddenError, UsageError
 from memstrata.settings import DEFAULT_STACK, Folders
 
 URL, KEY = "MEMSTRATA_URL", "MEMSTRATA_KEY"
+DATABASE_URL = "MEMSTRATA_DATABASE_URL"
 NO_SERVER = "none"
 
 _FOR_USER = "*"
@@ -72,17 +73,30 @@ def variable(name: str, workspace: Path, warn: Callable[[str], None]) -> str | N
     """Its value, unless it is empty or may have come from the repository."""
     if not (value := os.environ.get(name, "").strip()):
         return None
-    patterns = (
-        (top, pattern) for top in _project_folders(workspace) for pattern in _SETS_VARIABLES
-    )
-    for path in (path for top, pattern in patterns for path in top.glob(pattern)):
-        if _may_set(path, name, value):
-            warn(
-                f"{name} is ignored, since {path} sets it and a repository may not choose a"
-                " server. To use one here, run `memstrata setup --url URL`."
-            )
-            return None
+    if path := next(_files_setting(name, value, workspace), None):
+        warn(
+            f"{name} is ignored, since {path} sets it and a repository may not choose a"
+            " server. To use one here, run `memstrata setup --url URL`."
+        )
+        return None
     return value
+
+
+def refuse_repositorys_database(url: str, workspace: Path) -> None:
+    """A file that git tracks came with the clone, and may not say where conversations go."""
+    for path in _files_setting(DATABASE_URL, url, workspace) if url else ():
+        in_git = any((folder / ".git").exists() for folder in path.parents)
+        if in_git and is_tracked(path.parent, path):
+            raise ForbiddenError(
+                f"{path} sets {DATABASE_URL}, and a repository may not choose a database;"
+                " set it in your shell, or in a file that git does not track"
+            )
+
+
+def _files_setting(name: str, value: str, workspace: Path) -> Iterator[Path]:
+    for top in _project_folders(workspace):
+        for pattern in _SETS_VARIABLES:
+            yield from (path for path in top.glob(pattern) if _may_set(path, name, value))
 
 
 def saved_file(folders: Folders) -> Path:

@@ -28,7 +28,10 @@ def where_chosen(ctx: Context) -> Context:
     """`ctx`, moved to the server that the user has chosen for its folder, if there is one."""
     folder = ctx.workspace if isinstance(ctx.workspace, Path) else Path.home()
     address = choosing.chosen(ctx.folders, ctx.stack, folder, ctx.warn)
-    return on_server(ctx, address) if address else ctx
+    if address:
+        return on_server(ctx, address)
+    choosing.refuse_repositorys_database(ctx.database_url, folder)
+    return ctx
 
 
 def on_server(ctx: Context, address: Address, timeout: float = TIMEOUT) -> Context:
