@@ -19,9 +19,9 @@ demo: .venv/.installed
 	@PATH="$(CURDIR)/$(BIN):$$PATH" python examples/demo.py
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest -n auto $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
 	@if $(BIN)/python tests/support/postgres.py; then \
-		$(BIN)/python -m pytest -n auto --database postgres $(ARGS); \
+		$(BIN)/python -m pytest -n auto --dist worksteal --database postgres $(ARGS); \
 	else \
 		echo "Left out: the run on PostgreSQL. Put it, with pgvector, on PATH or in POSTGRES_BIN."; \
 	fi

@@ -131,7 +131,11 @@ def test_objects_pass_through_every_face(face):
     assert [ana.show(one).content for one in ana.add(iter(langchain()))] == [ASK, REPLY]
 
 
-@pytest.mark.parametrize("one", [ASK, ("user", ASK), {"text": ASK}, lc.HumanMessage(ASK)], ids=str)
+@pytest.mark.parametrize(
+    "one",
+    [ASK, ("user", ASK), {"text": ASK}, lc.HumanMessage(ASK)],
+    ids=lambda message: type(message).__name__,
+)
 def test_one_message_needs_no_list(m, one):
     assert [m.show(added).content for added in m.add(one)] == [ASK]
 
