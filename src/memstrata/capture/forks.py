@@ -1,4 +1,4 @@
-"""A fork of a conversation starts with copies of its messages, which keep their ids."""
+"""Skipping the messages that a forked conversation copies, which keep their ids."""
 
 import re
 from collections import Counter

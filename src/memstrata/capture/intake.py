@@ -1,4 +1,4 @@
-"""Entries on their way into the store, each of them once."""
+"""Storing ingested entries in batches, without duplicates."""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence

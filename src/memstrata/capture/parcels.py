@@ -1,4 +1,4 @@
-"""Entries on their way to a server: read and redacted here, and stored there."""
+"""Sending entries to a server: they are read and redacted here, and stored there."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Telling words that are said again from words that are only given again, where no id tells."""
+"""For messages with no id: telling a real repeat from the same message sent in twice."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator

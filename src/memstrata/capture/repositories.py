@@ -1,4 +1,4 @@
-"""Telling a repository's words from the user's: whoever can commit to it wrote its files."""
+"""Telling a repository's text from the user's, since anyone who can commit may have written it."""
 
 import os
 from collections.abc import Iterable, Iterator

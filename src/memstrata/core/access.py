@@ -16,7 +16,7 @@ def record_access(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:
     if not memories or not ctx.counts_access:
         return [ctx.with_strength(memory) for memory in memories]
     now = ctx.now()
-    # A message stands in for what was learned from it, so its use is theirs too.
+    # Using a message also counts as using what was learned from it.
     citing = (ctx.store.memories.derived_from(one.id) for one in memories if one.processed)
     learned = [one for group in citing for one in group if one.source == LEARNED]
     try:

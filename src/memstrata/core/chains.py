@@ -1,4 +1,4 @@
-"""Whether chains of provenance hold. One is broken only if a link dangles or circles."""
+"""Checking provenance: every link must lead to a memory, and none may form a circle."""
 
 from collections.abc import Container, Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter

@@ -10,7 +10,7 @@ from memstrata.domain import limits, validation
 from memstrata.domain.checkpoint import Checkpoint
 
 _BESIDE_THE_USERS = "model"
-"""Stands as the conversation of a checkpoint that a model saved while the user had one."""
+"""The conversation name for a checkpoint that a model saved beside the user's."""
 
 
 @served("checkpoint", "write")
@@ -33,7 +33,7 @@ def save(
     with ctx.store.write():
         in_project = ctx.place.keys and not ctx.end_user
         project = identity.project_for_write(ctx, "project") if in_project else None
-        # It follows what another machine saved, even if that one's clock is ahead.
+        # Date it after another machine's, even if that clock is ahead.
         after = (one.saved_at + timedelta(microseconds=1) for one in _elsewhere(ctx))
         if conversation is None and ctx.author == "model" and _has_the_users(in_effect(ctx)):
             ctx.notice("The user's checkpoint stays; this one is kept beside it.")

@@ -70,7 +70,7 @@ class Context:
     """The id of the app's user who is asking. All that they write is private to them."""
     listener: Listener = log
     operator: Listener | None = None
-    """Hears what `warn` says in the caller's place: on a server, that may name files and hosts."""
+    """Receives warnings in place of the caller: on a server they may name files and hosts."""
     server: "Link | None" = None
     """Where the stack is, if not here. Only functions that are marked `served` then reach it."""
     _shared: _Shared = field(default_factory=_Shared)

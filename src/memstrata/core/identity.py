@@ -222,7 +222,7 @@ def _former_keys(
     # A project that has been relinked, or that has a remote, is not lost.
     reachable = {key.project for key in ctx.store.projects.keys().values() if key not in missing}
     for key, folder in missing.items():
-        # Once the folder has a project of its own, a mere likeness would nag for ever.
+        # Once the folder has its own project, a hint from mere likeness would never stop.
         alike = not registered and (folder.name == place.name or folder.parent == here[0].parent)
         moved = by_inode.get(inodes.get(key.key, 0))
         if (moved and key.remote is None) or (alike and key.project not in reachable):

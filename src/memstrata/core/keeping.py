@@ -1,4 +1,4 @@
-"""Whether, and in what form, things are learned with nobody typing."""
+"""Storing what is learned automatically, as a memory or a suggestion, as the settings say."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Asking the markers of erased memories whether a text may come in."""
+"""Checking new text against the markers of erased memories."""
 
 from collections.abc import Iterable, Sequence
 

@@ -135,7 +135,7 @@ class Lint:
 
 
 def _kin(kind: str) -> tuple[str, ...]:
-    """A statement is no news for being filed as a note when it is already a decision."""
+    """The kinds to look for a duplicate in: a note may repeat a decision."""
     return _STATEMENT_KINDS if kind in _STATEMENT_KINDS else (kind,)
 
 

@@ -1,4 +1,4 @@
-"""What still holds. Every reader asks here whether a later memory has replaced an earlier one.
+"""Whether a later memory has replaced an earlier one. Every reader asks here.
 
 Only what is sure is decided here. Where a later statement may or may not replace an earlier one,
 recall gives both with their dates.
@@ -42,7 +42,7 @@ def overrides(local: Keyed, other: Keyed) -> bool:
 
 
 def was_dismissed(ctx: Context, record: Memory) -> bool:
-    """Whether somebody put it away, as against its having faded or been replaced."""
+    """Whether somebody archived it on purpose, and it did not just fade or get replaced."""
     if record.state != "archived" or record.superseded_by:
         return False
     curve = strength.curve_of(strength.vitals_of(record), ctx.decay(record.project))

@@ -115,7 +115,7 @@ def _upward(folder: Path) -> list[Path]:
 
 
 def _plain_tops(folder: Path) -> list[Path]:
-    """A shelf such as `~/Desktop` can be a project, but what lies in it is not a part of that."""
+    """A catch-all such as `~/Desktop` can be a project, but its subfolders are not part of it."""
     home = re.escape(Path(os.path.realpath(Path.home())).as_posix())
     shelf = re.compile(rf"(?i)({home}|{_HOME}|/?[a-z]:){_SHELF}|{_SYSTEM}|/unc:(/[^/]+){{,2}}")
     return [one for one in _upward(folder) if one == folder or not shelf.fullmatch(one.as_posix())]
@@ -143,7 +143,7 @@ def _submodules(top: Path) -> bytes:
 
 
 def _born(common: Path) -> int:
-    """Git writes this file when it makes a repository, and never again."""
+    """Tells repositories apart by a file that git writes only when it creates one."""
     with suppress(OSError):
         return (common / "description").stat().st_mtime_ns
     return 0

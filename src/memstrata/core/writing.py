@@ -114,7 +114,7 @@ def change(
         )
         return Written(ctx.with_strength(memory), "suggested", suggestion)
     if wanted.text != memory.text:
-        # New words are their writer's, and as fresh as a new memory.
+        # New text gets its writer as author, and the strength of a new memory.
         fresh = strength.renewed(wanted, ctx.now(), ctx.decay(memory.project))
         changes = {"author": ctx.author, "trace": fresh.trace} | changes
     return Written(revise(ctx, memory, operation, logged=logged, **changes), "revised")
@@ -231,7 +231,7 @@ def _reinforce(ctx: Context, memory: Memory, draft: Draft) -> Written:
 
 
 def _restated(memory: Memory, draft: Draft) -> dict[str, Any]:
-    """The fields of `memory` once `draft` is said over it. What the draft leaves unsaid stays."""
+    """The fields of `memory` with `draft` applied. Those that the draft does not set stay."""
     kept_details = memory.details if memory.kind == draft.kind else {}
     said = {
         name: getattr(draft, name)

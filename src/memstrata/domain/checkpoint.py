@@ -1,4 +1,4 @@
-"""Where the work stands."""
+"""A checkpoint: a saved note of where the work stands."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""What a memory has by its kind, whichever way it is written."""
+"""Filling in the key and details that a draft's kind implies."""
 
 from dataclasses import replace
 

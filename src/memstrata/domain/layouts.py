@@ -1,4 +1,4 @@
-"""The two printed forms of `load`. Each prices its own parts, so the budget covers all of it."""
+"""The two printed forms of `load`. Each counts its own tokens, so the budget covers everything."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol

@@ -1,4 +1,4 @@
-"""What keeps a proposed text from being worth a review. Length is no fault: `Use uv` passes."""
+"""Why a proposed text is not worth a review. Short text is fine: `Use uv` passes."""
 
 import re
 import unicodedata

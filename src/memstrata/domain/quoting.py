@@ -1,4 +1,4 @@
-"""Stored text on its way out, to a prompt or a terminal, where it must stay text."""
+"""Escaping stored text, so that a prompt or a terminal cannot take it for a command."""
 
 import json
 import re

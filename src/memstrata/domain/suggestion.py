@@ -1,4 +1,4 @@
-"""A change that waits for the user's word."""
+"""A proposed memory or change that waits for the user's review."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta

@@ -18,7 +18,7 @@ _DENIAL = re.compile(r"\b(?:no|not|never|dont|stop|avoid|without|dislike|hate)\b
 
 
 def takes_back(later: str, earlier: str) -> bool:
-    """Only what is sure: the same claim with another number or sign, or its one choice dropped."""
+    """True only if sure: a changed number, a negation, or the earlier choice dropped."""
     if contradiction(later, earlier):
         return True
     dropped_now, dropped_then = _turned_down(later), _turned_down(earlier)

@@ -54,7 +54,7 @@ def lifts(vectors: Vectors, usual: float) -> Vectors:
 
 
 def brevity(lengths: Sequence[int]) -> Vectors:
-    """What to take off the similarities of texts with so few terms that one can make a likeness."""
+    """A penalty on the similarity of very short texts, where one shared term counts too much."""
     shortfall = np.log(_FULL_LENGTH / np.maximum(lengths, 1))
     return np.asarray(np.clip(_BREVITY * shortfall, 0, _MOST_LIFT), np.float32)
 

@@ -44,7 +44,7 @@ class Fix(NamedTuple):
 
 
 def plain(command: str) -> str:
-    """A command without what only trims its output."""
+    """The command without the parts that only trim its output."""
     return _PLUMBING.sub("", command).strip()
 
 
@@ -53,7 +53,7 @@ def only_looks(command: str) -> bool:
 
 
 def fixes(steps: Sequence[Step]) -> Iterator[Fix]:
-    """Of several failures that one success ends, the first is named."""
+    """Find the fixes. If one success ends several failures, it is paired with the first."""
     taken = -1
     for first, step in enumerate(steps):
         is_open = first > taken and step.action == "failed" and _can_be_run(step)
@@ -72,7 +72,7 @@ def _fix_of(steps: Sequence[Step], first: int) -> Fix | None:
             continue
         parts = _parts(step.subject)
         if parts[: len(job)] == job and _folder(step) == _folder(failed):
-            # The same command: an edit mended it, or what was run in between did.
+            # The same command worked, thanks to an edit or to what was run in between.
             if edited or not 0 < len(between) <= _MOST_BEFORE:
                 return None
             before = [plain(steps[place].subject) for place in between]
@@ -94,7 +94,7 @@ def _does_the_same(failed: Step, worked: Step, *, edited: bool) -> bool:
     run_otherwise = new[0] in added or _folder(failed) != _folder(worked)
     if edited:
         return run_otherwise
-    # With other operands alone, it is another job: one test where the suite had failed.
+    # If only the operands differ, it is another job, such as one test after the whole suite.
     other_options = any(word.startswith("-") for word in set(old) ^ set(new))
     other_options = other_options and not _CODE_IS_WRONG.search(failed.error)
     return run_otherwise or other_options or bool(_WRONG_COMMAND.search(failed.error))

@@ -72,7 +72,7 @@ def _lessons(ctx: Context, message: Memory) -> list[Memory]:
 
 
 def _is(lesson: Memory, step: Step) -> bool:
-    """What had to be run first may not be needed each time, so its last command is enough."""
+    """Compare only the last command, since the ones before it may not be needed each time."""
     command: str = lesson.details["command"]
     last = command.rpartition(" && ")[2]
     ran = plain(step.subject)

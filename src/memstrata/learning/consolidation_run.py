@@ -74,7 +74,7 @@ class Run:
         if not episodes:
             return
         unread = {memory.id for memory in episodes}
-        # Under other settings or another embedder, what stood alone may now have company.
+        # With other settings or another embedder, lone episodes may form a theme.
         if self._remembered("episodes") == self._fingerprint():
             unread &= {memory.id for memory in self._recent(replace(wanted, pending_step=_READ))}
         if not unread:
@@ -146,7 +146,7 @@ class Run:
             self._remember("captures", fingerprint)
 
     def _keep_or_suggest(self, theme: Theme) -> Change | None:
-        """Nobody chose to write a learned episode, so a new theme among them waits for review."""
+        """Only suggest a new theme among learned episodes, since nobody chose to write them."""
         if theme.known_as or all(memory.source != LEARNED for memory in theme.sources):
             return self._keep(theme)
         pending = self._ctx.store.suggestions.find(self._view, statuses=("pending",))
@@ -253,7 +253,7 @@ class Run:
         return [memory for memory in reversed(found) if memory.owner == self._ctx.owner]
 
     def _fingerprint(self, *ids: str) -> str:
-        """Equal for two runs that would come to the same."""
+        """Equal for two runs that would give the same result."""
         embedder = vectors.coverage(self._ctx)
         return digest(repr((self._settings, embedder.available and embedder.model, ids)))
 

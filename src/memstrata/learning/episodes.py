@@ -77,7 +77,7 @@ def keep_episode(ctx: Context, draft: Draft, request: Memory) -> None:
 
 
 def _took_work(reader: Reader, thread: Sequence[Turn]) -> bool:
-    """One edit or one command that went through is a chore, of which the messages tell enough."""
+    """One edit or one successful command is too little: the messages already tell of it."""
     steps = [
         step
         for turn in thread

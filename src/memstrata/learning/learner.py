@@ -1,4 +1,4 @@
-"""Learning with nobody typing: each new message is read once, for statements, commands and threads.
+"""Automatic learning: each new message is read once, for statements, commands and threads.
 
 Messages are taken in the order written, a batch at a time. A batch is judged with no lock held, and
 its results commit with the mark of how far reading has come, so two processes never both learn it.
@@ -37,7 +37,7 @@ _LONGEST_THREAD = 400
 _MOST_CLOSED_IN_A_HURRY = 3
 
 Span = tuple[int, int]
-"""The memories after one `seq`, through another."""
+"""A range of memories by `seq`: after the first, up to and including the second."""
 
 
 @dataclass(eq=False)
@@ -108,7 +108,7 @@ def _unread(ctx: Context) -> tuple[int, list[Span]]:
 
 
 def _learn_batch(ctx: Context, *, hurried: bool) -> bool:
-    """Returns whether more is waiting. In a hurry the newest go first, and else the oldest."""
+    """Returns whether more is waiting. In a hurry it takes the newest first, else the oldest."""
     state, name = ctx.store.state, digest(ctx.owner)
     mark = state.get(_MARKS, name)
     top, spans = _unread(ctx)

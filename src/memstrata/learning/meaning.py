@@ -26,7 +26,7 @@ _TELLING_TERMS = 3
 _LESSON_WEIGHT = 1.3
 _OBJECTIVE_WEIGHT = 0.3
 _STOCK_PHRASE = 3
-"""An outcome that this many episodes share word for word says nothing of any one of them."""
+"""An outcome that this many episodes share word for word is too common to compare by."""
 
 
 class Meaning:

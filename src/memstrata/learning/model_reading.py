@@ -87,7 +87,7 @@ def _thread(ctx: Context, first_id: str, last: int) -> list[Memory]:
 
 
 def _claim(ctx: Context, first_id: str, mark: list[float]) -> bool:
-    """Every open conversation has a server of its own. A claim that fails runs out by itself."""
+    """Keep the MCP servers of other conversations off this thread. An unused claim expires."""
     now = ctx.now()
     with ctx.store.write():
         if ctx.store.state.get(UNREAD, first_id) != mark:

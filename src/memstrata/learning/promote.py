@@ -1,4 +1,4 @@
-"""The scaffold: a prompt for reflecting on recent episodes. No model is involved."""
+"""Building a prompt for reflecting on recent episodes. No model is involved."""
 
 from collections import Counter
 from typing import Any, Literal, NamedTuple

@@ -57,7 +57,7 @@ class Harvest:
                 rejected.update([fault] if fault else [])
                 if fault in (None, "duplicate"):
                     cited.update(source.id for source in rests_on)
-            # After a spoilt result, there is no telling which of the other sources it was about.
+            # After an invalid result, there is no telling which source it was about.
             spoilt = rejected.keys() & {"uncited", "invalid", "overtaken"} or (
                 rejected and not cited
             )
@@ -154,7 +154,7 @@ def _cited(result: Result, sources: Sequence[Memory]) -> list[Memory]:
 
 
 def _copies(draft: Draft, sources: Sequence[Memory]) -> bool:
-    """Small models hand a source back as it is. That will do for a note, but is no conclusion."""
+    """Whether it only repeats a source, as small models do. That is no fault in a note."""
     if KINDS[draft.kind].family != "identity":
         return False
     # An episode's objective may well be a goal.

@@ -55,7 +55,7 @@ def _adopt(ctx: Context, record: Memory, message: Memory, span: tuple[int, int])
         author="user",
         source=LEARNED,
         derived_from=(message.id, *record.derived_from),
-        # A key is one name for the whole project, so its holder cannot be private.
+        # A key is shared by the whole project, so a record with one cannot be private.
         conversation=None if record.key else message.conversation,
     )
     for statement in statements.in_message(ctx.store.db, message.id):

@@ -1,4 +1,4 @@
-"""Telling captured text that may hold something to learn from small talk.
+"""Telling small talk from captured text that may be worth learning from.
 
 It errs towards significance: a wasted line costs a few tokens, and a dropped one is never learned.
 """

@@ -29,10 +29,10 @@ _WORTH_KEEPING = -1.0
 """Also enough for a quote, where the turn gives a reason."""
 _QUOTED_ELSEWHERE = 0.0
 _UNREADABLE = -1.5
-"""In a language that the weights do not know, only the shape of the conversation tells."""
+"""For a language that the model cannot read, where only the conversation's shape counts."""
 _WORTH_EMBEDDING = -3.5
 _PER_RIVAL = -0.5
-"""Times the logarithm of a message's clauses: a long brief is full of rules for one task."""
+"""Multiplied by the log of a message's clause count: a long brief's rules are for one task."""
 _FOR_A_CORRECTION = 1.0
 _FOR_ONLY_TELLING = 2.0
 _FOR_UNBLOCKING = 2.0
@@ -101,7 +101,7 @@ def weight_of_turn(turn: Turn, corrected: Turn | None) -> float:
         unblocks = corrected.is_unfinished and turn.work and not turn.is_unfinished
         weight = _FOR_UNBLOCKING if unblocks else _FOR_A_CORRECTION
     answer = turn.replies[0].content if len(turn.replies) == 1 else ""
-    # The agent had nothing to do or to explain, so it was told something.
+    # The agent had nothing to do or explain, so the user was stating something.
     if (
         0 < len(answer) <= _SHORT_ANSWER
         and not turn.work
@@ -140,7 +140,7 @@ def pointed_at(
     *,
     personal: bool,
 ) -> Found:
-    """Words that a language model took to last, which makes them sure."""
+    """The statement that a language model marked as lasting. It counts as sure."""
     judged = _Judged(message, 0.0, Clause(*span, span))
     _embed([judged], model)
     statement = _of_sentence([judged], now).statement

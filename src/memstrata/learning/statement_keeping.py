@@ -20,7 +20,7 @@ from memstrata.store.statements import Statement
 from memstrata.text.traits import revises
 
 _COMPARED = 1000
-"""With this many records and this many quotes, so that the cost does not grow with the store."""
+"""How many records, and how many quotes, a statement is compared with. It bounds the cost."""
 _NEAREST = 8
 _MOST_CITED = 10
 _JUST = 1e-3
@@ -29,7 +29,7 @@ _REWORDED = 0.62
 _SAME_SUBJECT = 0.45
 _LEAST_TO_REPLACE = 0.0
 _LEAST_FOR_A_REPEAT = 0.0
-"""The mean log odds of the two, below which a repeat is only a chore that came round again."""
+"""The least mean log odds of two statements for a repeat to count. Below it is a routine task."""
 
 
 class Keeper:
@@ -66,7 +66,7 @@ class Keeper:
             elif old.message.id != new.message.id and _replaces(new, old):
                 outdated.append((old, record))
             elif (record or old.statement.quoted) and _may_take_back(new, old, likeness):
-                # The earlier word is never to be shown without it.
+                # The earlier statement must never be shown without this one.
                 standing = max(new.statement.standing, old.statement.standing + _JUST)
                 new = new._replace(statement=new.statement._replace(quoted=1, standing=standing))
         stored = self._settle(new, repeats, replaces=any(record for _, record in outdated))
@@ -190,7 +190,7 @@ class Keeper:
 
 
 def draft_of(found: Found) -> Draft:
-    """Its conversation keeps it private, as the message is."""
+    """The draft names its conversation, which keeps it as private as the message."""
     return Draft(
         content=found.text,
         kind="preference",

@@ -152,7 +152,7 @@ def accept(
             project = suggestion.project if scope is None else project_for_write(ctx, scope)
             memory = _create(ctx, draft, project)
         elif suggestion.proposer == CONFLICT and target and target.state == "archived":
-            # The side that stood is gone since, so this one goes where that was.
+            # The version that won has since been archived, so this one takes its place.
             memory = _create(ctx, draft, target.project) if suggestion.action == "edit" else target
         elif scope is not None:
             raise UsageError(f"{suggestion.short_id} changes a memory, which keeps its scope")

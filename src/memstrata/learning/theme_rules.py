@@ -64,7 +64,7 @@ def length(episode: Memory) -> int:
 
 
 def worth_repeating(capture: Memory) -> bool:
-    """Whether captured text could state something lasting. An agent's own refrains do not."""
+    """Whether captured text could state something lasting. An agent's stock phrases do not."""
     asks = capture.content.endswith(("?", "？"))
     by_agent = capture.details.get("role") == "assistant"
     return not asks and not by_agent and bool(detect_significance(capture.content))
@@ -93,7 +93,7 @@ def shared_tags(sources: Sequence[Memory]) -> tuple[str, ...]:
 
 
 def sides(sources: Sequence[Memory]) -> list[list[int]]:
-    """The positions of the sources that are in a dispute, in groups that each agree."""
+    """The positions of the sources that disagree, grouped by side."""
     claims = _claims(sources)
     distinct = list(dict.fromkeys(claim for own in claims for claim in own))
     against: dict[str, set[str]] = defaultdict(set)

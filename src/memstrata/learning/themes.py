@@ -63,7 +63,7 @@ class _Sources:
         return Theme(tuple(sources), options[best], known_as)
 
     def agreeing(self, group: Group) -> list[Group]:
-        """The group split where it contradicts itself. The rest join the side nearest to them."""
+        """Split a group that contradicts itself. Neutral sources join the nearest side."""
         sides = theme_rules.sides(self.members(group)) if len(group) > 1 else []
         if len(sides) < 2:
             return [group]

@@ -1,4 +1,4 @@
-"""What goes wrong in either SDK, which name their errors alike, as errors that say what to do."""
+"""Turning the errors of the OpenAI and Anthropic SDKs into ones that say what to do."""
 
 import re
 from contextlib import closing

@@ -1,4 +1,4 @@
-"""Cutting into passages the memories that have one index entry for all of their text."""
+"""Cutting into passages the memories that are still indexed whole, as after an upgrade."""
 
 from itertools import accumulate
 

@@ -1,4 +1,4 @@
-"""Whether a candidate bears on a query at all. Scores cannot say: they are relative to the best.
+"""Whether a candidate is relevant at all. Scores cannot say, being relative to the best one.
 
 A few signs add up to log odds, fitted so that 0 is an even chance that a memory is wanted and not
 just the best that an unrelated prompt happens to find.

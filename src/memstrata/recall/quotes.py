@@ -1,4 +1,4 @@
-"""What an agent is shown for a hit: its passage, its turn, and the later word on it."""
+"""What an agent is shown for a hit: its passage, its turn, and later statements about it."""
 
 import math
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""A learned memory and the message that it came from say one thing, and take one place."""
+"""Showing a learned memory and the message that it came from as one hit."""
 
 from collections.abc import Sequence
 

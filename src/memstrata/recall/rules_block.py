@@ -1,4 +1,4 @@
-"""A server cannot read the caller's working copy, so its rules are added on this side."""
+"""Adding the repository's rules to a server's start block, since the server cannot read them."""
 
 from memstrata.core import team_rules
 from memstrata.core.context import Context

@@ -1,4 +1,4 @@
-"""The user's own sentences that may last but are no records, as dated quotes."""
+"""The start block's dated quotes: the user's sentences that may last but are not records."""
 
 from memstrata.core.context import Context
 from memstrata.core.keeping import QUOTES_LAST, learning_settings

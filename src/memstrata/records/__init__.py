@@ -1,1 +1,1 @@
-"""What becomes of memories and projects: editing, fading and erasure."""
+"""Editing, fading and erasing memories, and managing projects."""

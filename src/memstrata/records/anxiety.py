@@ -1,4 +1,4 @@
-"""Measuring a stack's health. Captured conversations are evidence, not a debt: none counts."""
+"""Measuring a stack's health. Captured conversations need no attention, so they never count."""
 
 from datetime import timedelta
 
@@ -61,7 +61,7 @@ def _conflicts(ctx: Context) -> Finding:
 
 
 def _pressure(ctx: Context, view: View) -> Finding:
-    """With the weakest memories, as many as have to go for the rest to fit."""
+    """Also names the weakest memories that would have to go for the rest to fit."""
     standings = ctx.store.memories.standings(Filter(view=view, kinds=LOADED_KINDS))
     size = sum(min(one.size, MAX_ITEM_CHARS) for one in standings)
     excess = size - MEASURES["context_pressure"].calm * QUARTERS

@@ -42,7 +42,7 @@ _LEVELS = ((30, "calm"), (50, "aware"), (70, "elevated"), (85, "high"), (100, "c
 class Finding(NamedTuple):
     amount: int
     memories: Sequence[Memory] = ()
-    """Those to see to first."""
+    """The memories that need attention first."""
 
 
 class Dimension(NamedTuple):
@@ -53,7 +53,7 @@ class Dimension(NamedTuple):
     remedy: str
     """The command that lowers it."""
     memories: Sequence[Memory]
-    """Those to see to first, where it is a matter of single memories."""
+    """The memories that need attention first, if single memories are the cause."""
 
     def to_dict(self) -> dict[str, Any]:
         return self._asdict() | {"memories": [memory.to_dict() for memory in self.memories]}

@@ -84,7 +84,7 @@ def supersede(
 
 
 def _holding(ctx: Context, statement: str, project: str | None) -> Memory | None:
-    """An active belief that says this in all of a scope: its own, or else a global one."""
+    """An active belief with this text, in the same scope or else global."""
     wanted = Filter(view=View(ctx.owner, project), kinds=_BELIEF, digest=digest(statement))
     return min(ctx.store.memories.find(wanted), key=lambda one: not one.project, default=None)
 

@@ -67,7 +67,7 @@ def suspicions_about(ctx: Context, memory: Memory) -> list[str]:
         return []
     from memstrata.records.contradiction_rules import contradiction
 
-    # A model with a shell would run the command as the user, so it is not given one.
+    # A model gets no command to run, since its shell would run it as the user.
     advice = "; to retire that one: memstrata forget execute {}" if ctx.author == "user" else "."
     return [
         f"This may contradict {other.short_id} {quoted(one_line(other.content))} ({reason}). Both"
@@ -112,7 +112,7 @@ def _beliefs_near(ctx: Context, text: str, *, semantic: bool) -> list[Memory]:
 
 
 def _bearing(episode: Memory, belief: Memory) -> Bearing | None:
-    """A lesson or the outcome that speaks of the belief decides; else how the episode went."""
+    """Judge by a lesson or outcome that mentions the belief, or else by how the episode went."""
     from memstrata.records.contradiction_rules import bearing
 
     findings = [*episode.details.get("lessons", ()), episode.details.get("outcome", "")]

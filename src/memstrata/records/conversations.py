@@ -127,7 +127,7 @@ def _of(ctx: Context, span: stored.Span) -> Conversation:
 
 
 def _prompt_of(delivery: given.Delivery, prompts: list[tuple[int, datetime]]) -> int | None:
-    """A hook is not told which message it is called for, so the times have to say."""
+    """Find the prompt by its time, since a hook is not told which message it is called for."""
     if delivery.occasion == "start":
         prompts = [(position, at) for position, at in prompts if at >= delivery.at - _HOOK_DELAY]
     return min(prompts, key=lambda one: abs(one[1] - delivery.at), default=(None,))[0]

@@ -92,7 +92,7 @@ def under(ctx: Context, prefix: Sequence[str]) -> list[Document]:
 
 
 def likeness(ctx: Context, query: str, documents: Sequence[Document]) -> list[float | None]:
-    """How like `query` each one's best passage is; None if it has no text to search.
+    """Each document's similarity to `query`, by its best passage; None if it has no text.
 
     With no embedder it is the share of the query's words that the text holds.
     """

@@ -1,4 +1,4 @@
-"""An erased memory's text outside memories: in checkpoints, suggestions and audit reasons.
+"""Removing an erased memory's text from checkpoints, suggestions and audit reasons.
 
 All three are private to their owner, so only the caller's are ever found or changed.
 """
@@ -48,7 +48,7 @@ def made_from(ctx: Context, memories: Sequence[Memory]) -> Traces:
 
 
 def holding(ctx: Context, cut: Cut) -> Traces:
-    """Those from which `cut` would take something."""
+    """The checkpoints, suggestions and reasons that `cut` would change."""
 
     def holds(*texts: str | None) -> bool:
         return any(cut(text) != text for text in texts if text)

@@ -119,7 +119,7 @@ def erase_all(
     secret: str | None = None,
     operation: str = "memory.erased",
 ) -> list[Memory]:
-    """`erase` for many, with what the caller's checkpoints, suggestions and reasons drew from them.
+    """Erase many memories, and the caller's checkpoints, suggestions and reasons made from them.
 
     No hash of a name that holds `secret` will leave the store.
     """
@@ -184,7 +184,7 @@ def turn_for(memories: Sequence[Memory]) -> Turn:
 
 
 def _current(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:
-    """Memories that were found before the write began, as they stand in it."""
+    """Read again, inside the write, the memories that were found before it."""
     stored = ctx.store.memories.by_id(memory.id for memory in memories)
     return [stored[memory.id] for memory in memories]
 

@@ -1,4 +1,4 @@
-"""Details that point to a person or open something, however a text writes them."""
+"""Finding phone numbers, addresses and codes in a text, however they are written."""
 
 import re
 from collections.abc import Iterator

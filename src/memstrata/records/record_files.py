@@ -1,4 +1,4 @@
-"""One scope's records out to editable Markdown, and back in as revisions."""
+"""Exporting one scope's records as editable Markdown, and importing the edits as revisions."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -188,7 +188,7 @@ def _add(ctx: Context, entry: Entry, report: Imported) -> Memory | None:
     draft = validation.checked(
         Draft(content=entry.text, kind=entry.kind, key=entry.key, source="import")
     )
-    # Looked for here, since saying it again would reinforce it, or bring back one that is archived.
+    # Check first: writing it again would reinforce it, or restore it if archived.
     same = Filter(
         view=ctx.view(report.scope),
         kinds=(draft.kind,),

@@ -152,7 +152,7 @@ def change(
 
 
 def _told(ctx: Context, written: writing.Written) -> Memory:
-    """The caller asked for a revision, so only another outcome is news."""
+    """Tell the caller only if the outcome is not the revision that they asked for."""
     if written.outcome == "unchanged":
         ctx.notice(f"{written.memory.short_id} is like that already; nothing was changed.")
     return written.memory if written.outcome == "revised" else entries.reported(ctx, written)

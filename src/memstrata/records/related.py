@@ -1,4 +1,4 @@
-"""What to show a person before they erase: all else that says the same, or that will go too."""
+"""What to show before an erasure: memories that may say the same, and what will be erased too."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass

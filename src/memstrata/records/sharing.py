@@ -24,7 +24,7 @@ from memstrata.domain.memory import Memory
 @dataclass(frozen=True, slots=True)
 class Shared:
     memory: Memory
-    """The record. One of this project is archived, since the file now speaks for it."""
+    """The record. A project's record is archived, since the file replaces it."""
     path: Path
 
     def to_dict(self) -> dict[str, Any]:
@@ -68,7 +68,7 @@ def _own_record(ctx: Context, given: str) -> Memory:
 
 
 def _file_of(memory: Memory, top: Path) -> tuple[Path, str]:
-    """A rule with the key of one that is shared already takes that one's file."""
+    """A rule whose key is shared already replaces the file that has that key."""
     name, text = rule_files.file_for(Rule(memory.kind, memory.key, memory.content))
     if len(text.encode()) > rule_files.FILE_BYTES:
         limit = limits.describe(rule_files.FILE_BYTES)
@@ -98,7 +98,7 @@ def _write(path: Path, text: str) -> None:
 
 @served("share.done", "write")
 def _hand_over(ctx: Context, memory_id: str, revision: int) -> Memory:
-    """Left active, it would outlive the team's edits. A global one is needed in other projects."""
+    """Archive a project's record, or it would outlive the team's edits. Global ones stay."""
     with ctx.store.write():
         memory = _own_record(ctx, memory_id)
         expect_revision(memory, revision)

@@ -1,4 +1,4 @@
-"""Runs of messages, and what was learned from them, read at a cost that no store's size changes."""
+"""Reading runs of messages and what was learned from them, as quickly in a store of any size."""
 
 from memstrata.domain.memory import LEARNED, Memory
 from memstrata.store.database import Connection, Database

@@ -1,4 +1,4 @@
-"""Format 1 called the user the author of the notes in a repository's files."""
+"""Migration: giving the author `file` to repository notes that format 1 credited to the user."""
 
 import json
 from pathlib import PurePosixPath, PureWindowsPath

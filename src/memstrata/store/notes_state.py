@@ -1,4 +1,4 @@
-"""What `ingest` knows of a file of notes is hashes of their words. None may outlive its note."""
+"""Removing the hashes that `ingest` keeps of notes, so that none outlives an erased note."""
 
 import json
 from collections.abc import Collection, Mapping

@@ -1,4 +1,4 @@
-"""Reading the lists that `postgres_index` keeps of each term's holders."""
+"""Reading the lists of passages that `postgres_index` keeps for each term."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Who has memories where."""
+"""Listing the owners and projects that have memories."""
 
 from memstrata.store.database import Database
 

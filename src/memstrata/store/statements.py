@@ -1,4 +1,4 @@
-"""Where in their messages people said things that may last. It can be derived from the messages."""
+"""The places in messages of statements that may last. They can be rebuilt from the messages."""
 
 from base64 import b64decode, b64encode
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Scans of stored text, for matching that no index or SQL function does alike in all databases."""
+"""Scanning stored text in Python, where the databases would not match it alike."""
 
 import json
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Which memory here is one of another machine's, though the two gave it different ids."""
+"""Matching another machine's memories with ours, where the two gave them different ids."""
 
 from collections.abc import Container, Iterable
 from dataclasses import replace
@@ -35,7 +35,7 @@ class Counterparts:
         self.stand_ins: dict[str, str | None] = {}
         """Our id for one of theirs, or None where their memory was left out."""
         self.new_markers: set[str] = set()
-        """The file's own markers do not count against it: what it kept, it meant to keep."""
+        """The file's own markers never keep out a memory that the same file holds."""
 
     def known(self, theirs: Dossier) -> list[Memory]:
         """Our memories that go by one of its ids, the closest match first."""
@@ -132,7 +132,7 @@ class Counterparts:
         return any(self._has_old_sources(draft, owner, one) for one in found)
 
     def _folds(self, memory: Memory, marker: Memory) -> bool:
-        """Whether on one machine the two would have been one memory, before it was erased."""
+        """Whether the two would have been one memory on one machine, before the erasure."""
         if memory.kind != marker.kind:
             return False
         if memory.derived_from and memory.source != "manual":

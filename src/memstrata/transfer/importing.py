@@ -72,7 +72,7 @@ def import_file(
         if not ctx.store.db.exists() and dry_run:
             ctx = resources.enter_context(_scratch(ctx))
         ctx = replace(ctx, correlation_id=new_id())
-        # What an upgrade has left to cut is not this command's work.
+        # Leave the memories that an upgrade has yet to cut into passages.
         was_cut = not ctx.store.index.uncut(1)
         with suppress(_Undo), ctx.store.write(turn="import"):
             if not (merge or dry_run):

@@ -79,7 +79,7 @@ class Merge:
             for marker in erase_all(
                 replace(self._ctx, owner=eraser), doomed, operation="import.erased"
             ):
-                # What was said after the erasure is heard, however late the news of it comes.
+                # Keep the time of the erasure, so that words said after it are still learned.
                 if their := theirs.get(marker.id):
                     memories.update(marker, replace(marker, updated_at=their.updated_at))
         if self._doomed and not self._report.dry_run:

@@ -1,4 +1,4 @@
-"""Which project here is one of another machine's, and the merges that were made there."""
+"""Matching another machine's projects with ours, and repeating the merges made there."""
 
 from collections.abc import Collection
 

@@ -1,4 +1,4 @@
-"""Our own export into a stack: its projects, its memories, and all that goes with them."""
+"""Importing our own export: its projects, its memories, and all that goes with them."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable
@@ -147,7 +147,7 @@ class Restore:
             self._store.state.set(*theirs)
 
     def _join_epochs(self, ours: StateValue, theirs: StateValue) -> None:
-        """Either machine comes to the same epoch. It ends when the later did, to leave no gap."""
+        """Join two epochs alike on both machines. The later end is kept, to leave no gap."""
         kept = max(ours, theirs, key=self._epoch_rank)
         ends = (Epoch.from_dict(one.value).ended_at for one in (ours, theirs))
         epoch = replace(Epoch.from_dict(kept.value), ended_at=max(filter(None, ends)))

@@ -1,4 +1,4 @@
-"""What each typed line does, and the turns that run while the user goes on typing."""
+"""Handling each typed line, while replies run in the background."""
 
 import re
 import threading

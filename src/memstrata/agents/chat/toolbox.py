@@ -1,4 +1,4 @@
-"""The tools that a chat offers its model: MCP's own, and only those that read."""
+"""The tools that a chat offers its model: the MCP tools that only read."""
 
 import inspect
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Why a hook did less than it should. Nobody reads a hook's errors, so they go to a file."""
+"""The log of hook failures. Nobody reads a hook's standard error, so they go to a file."""
 
 import os
 import sys

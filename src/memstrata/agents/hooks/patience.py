@@ -1,4 +1,4 @@
-"""How long a hook waits for a server, and what it owes a conversation when it has given up."""
+"""How long a hook waits for a server, and how a missed start block is given later."""
 
 import time
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Reaching a project from where a client does not read the project's settings.
+"""Making hooks work in folders where a client does not read the project's settings.
 
 Most clients read them only at the top of the working copy that holds them, so not in a subfolder
 or a new worktree. A relay is a hook or server in the user's own settings that acts only in the

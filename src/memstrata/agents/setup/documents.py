@@ -1,4 +1,4 @@
-"""Changing one part of a file that belongs to someone else, and nothing more of it.
+"""Editing our part of a client's file, and leaving the rest as it is.
 
 An edit takes a file's text, "" if there is none, and returns the new text, "" to delete it.
 """

@@ -1,4 +1,4 @@
-"""Where a client's parts belong, and which of them are there."""
+"""Finding where a client's hooks, server and instructions go, and which are installed."""
 
 from collections.abc import Iterator
 from pathlib import Path

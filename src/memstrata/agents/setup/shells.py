@@ -1,4 +1,4 @@
-"""Words as a command line for a POSIX shell or PowerShell, and back."""
+"""Quoting and splitting command lines for a POSIX shell or PowerShell."""
 
 import re
 import shlex

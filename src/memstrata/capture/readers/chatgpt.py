@@ -1,4 +1,4 @@
-"""ChatGPT's export: its chats, and the memories and instructions that ride along in them."""
+"""ChatGPT's export: its chats, and the saved memories and instructions inside them."""
 
 import re
 from collections.abc import Iterable, Iterator

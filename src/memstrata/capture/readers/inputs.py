@@ -1,4 +1,4 @@
-"""From paths to the streams in them: files, folders, archives and pipes."""
+"""Opening files, folders, archives and pipes as streams."""
 
 import io
 import os

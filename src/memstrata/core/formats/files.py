@@ -1,4 +1,4 @@
-"""Writing a file so that a crash leaves the old one or the new one, never a part."""
+"""Writing a file so that a crash leaves the old one or the new one, never half of one."""
 
 import os
 import stat

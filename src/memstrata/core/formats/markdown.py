@@ -87,7 +87,7 @@ def _is_open(piece: str) -> bool:
 def notes_in(
     pieces: Iterable[str], leave: Leave, title: str = "", unwanted: Unwanted = lambda _: None
 ) -> Iterator[Note]:
-    """Each word of the text is in a note, or is told to `leave`. `title` heads every path."""
+    """Every word of the text goes into a note or is passed to `leave`. `title` heads each path."""
     lines = (line for piece in pieces for line in piece.removesuffix("\n").split("\n"))
     notes = _Outline(leave, title).notes(blocks(lines))
     start = list(islice(notes, _LONGEST_TEMPLATE))

@@ -108,7 +108,7 @@ def _read(token: Token, lines: list[str], line: int) -> Iterator[Block]:
         title = re.sub(r"(?:^| )#++$", "", lines[0].strip().lstrip("#")).strip()
         is_title = len(title) <= _LONGEST_HEADING
         yield Block("heading" if is_title else "text", title, line, token.markup)
-    # A line above `---` is a heading to Markdown, but to its writer a note and then a rule.
+    # Markdown takes a line above `---` for a heading, but its writer meant a note.
     elif len(lines) > 2 or lines[1].strip() == "---" or len(lines[0]) > _LONGEST_HEADING:
         yield from _paragraph(lines[:-1], line)
         yield Block("rule", "", line + len(lines) - 1)

@@ -1,4 +1,4 @@
-"""Text that a harness, or memstrata itself, puts among the things that were said."""
+"""Removing the text that a client, or memstrata itself, adds to a conversation."""
 
 import re
 from collections.abc import Iterable
@@ -155,7 +155,7 @@ def _without_harness_elements(text: str) -> str:
     names = f"{_OWN_TAGS}|{_PLAIN_TAGS}|channel" if plain else _OWN_TAGS
     text = _without_elements(text, f"<(/?)({names}){_ATTRIBUTES}>")
     if "</pasted_content" in text:
-        # The user gave it, but it is not their word.
+        # The user pasted it, so it is not their own statement.
         parts = re.split(f"</?pasted_content{_ATTRIBUTES}>", text)
         blocks = (_quotation(part) if at % 2 else part.strip() for at, part in enumerate(parts))
         text = "\n\n".join(filter(None, blocks))

@@ -1,4 +1,4 @@
-"""Telling the blanks of a template from notes."""
+"""Telling a template's unfilled blanks from real notes."""
 
 import re
 

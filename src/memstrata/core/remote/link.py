@@ -1,4 +1,4 @@
-"""The connection to a server. Nothing leaves by it that has not been redacted.
+"""The connection to a server. All text is redacted before it is sent.
 
 It is built on `http.client`, which a hook imports in a third of the time of a fuller library. That
 also follows no redirect and takes no proxy from the environment, so the key goes to one host.

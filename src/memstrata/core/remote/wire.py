@@ -1,4 +1,4 @@
-"""A call's arguments and result as JSON, from which the very same values are made again.
+"""Encoding a call's arguments and result as JSON, and decoding them to the same values.
 
 What JSON has no form for is an object with its type's name under `$`. Only the types in the
 call's own signature are ever built.
@@ -51,7 +51,7 @@ def packed(
     if isinstance(value, date):
         return {"$": "datetime" if isinstance(value, datetime) else "date", "v": value.isoformat()}
     if isinstance(value, Place):
-        # Its keys hold no password, and with one letter changed they would be another project's.
+        # A place's keys hold no password, and redacting them would name another project.
         text = _as_it_is
     if names := _fields_of(type(value)):
         return {

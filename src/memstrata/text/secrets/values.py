@@ -1,4 +1,4 @@
-"""What a value looks like, whatever stands before it."""
+"""Whether a value looks like a secret, regardless of the name before it."""
 
 import re
 

@@ -28,7 +28,7 @@ _NAMES = {
     "confidence": ("confidence",),
 }
 _KNOWN = {name for names in _NAMES.values() for name in names}
-# The first is in no file: under a single column, a comma is part of the text.
+# The first occurs in no file. It reads a single column, in which a comma is text.
 _SEPARATORS = "\0,;\t|"
 _ROWS_ABOVE_HEADER = 50
 _ROW_CHARACTERS = 4 * limits.MIB
@@ -143,7 +143,7 @@ def _fields(names: list[str], cells: list[str]) -> dict[str, str]:
 
 
 def _passed_over(names: list[str], cells: list[str], row: dict[str, str]) -> list[tuple[str, str]]:
-    """Cells under no name, or under a second name for one field, like `description` by `body`."""
+    """Cells with no column name, or in a second column for one field, which are left out."""
     return [
         (name, cell)
         for name, cell in zip(names, map(str.strip, cells), strict=False)

@@ -1,4 +1,4 @@
-"""The things that travel: their names, how they stand in this stack, and which hold words."""
+"""The items that sync sends: their names, their state in this stack, and which hold text."""
 
 from collections.abc import Iterable
 
@@ -82,7 +82,7 @@ def has_words(part: Part | None) -> bool:
 
 
 def outdates(item: Item, part: Part | None) -> bool:
-    """Whether, now that the item stands like this, its earlier words must leave the folder."""
+    """Whether the item's new state means that its earlier text must leave the folder."""
     return item.part in REPLACED_WHOLE or not has_words(part)
 
 
@@ -99,7 +99,7 @@ def adds_to(ours: Part, theirs: Part) -> bool:
 
 
 def _facts(dossier: Dossier) -> tuple[object, ...]:
-    """Without what each machine has its own way, such as the numbers of revisions."""
+    """Leave out what differs from machine to machine, such as revision numbers."""
     memory = dossier.memory
     names = {memory.id, *dossier.aliases}, {one.version for one in dossier.versions}
     use = (memory.access_count, memory.last_accessed, memory.trace, memory.processed)

@@ -1,4 +1,4 @@
-"""A stack's tie to its folder, and how the last sync went."""
+"""Which folder a stack syncs with, and how the last sync went."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -27,7 +27,7 @@ class Link:
 
     @property
     def shared(self) -> Path:
-        """Stacks of one name meet here, so that work and home never mix in one folder."""
+        """One subfolder for each stack name, so that work and home never mix."""
         return Path(self.folder) / self.stack
 
 

@@ -163,7 +163,7 @@ class Receiver:
         return replace(part, id=same[0]) if same and part.id not in same else part
 
     def _note_faded(self, merge: UnattendedMerge, header: Header, parts: Sequence[Part]) -> None:
-        """The audit trail stays behind, and only it tells what faded from what was retired."""
+        """Record which memories faded. Only the audit trail says so, and it is not synced."""
         ctx = self._ctx
         for theirs in parts:
             if isinstance(theirs, Dossier) and theirs.memory.id in header.faded:

@@ -1,4 +1,4 @@
-"""Choosing between two machines' changes with nobody to ask, so that every machine chooses alike.
+"""Settling conflicts between two machines automatically, with the same result on each.
 
 Time only breaks ties, and both machines compare the same two times, so clocks need not agree.
 """
@@ -35,7 +35,7 @@ def settle(ours: Dossier, theirs: Dossier) -> Settled:
     """Join two copies of a memory, of which neither is simply ahead of the other."""
     seen_here, seen_there = _versions(ours), _versions(theirs)
     if ours.memory.version in seen_there and theirs.memory.version in seen_here:
-        # Each has chosen before. Who knew more stands, or else an order that never changes.
+        # Both have settled this before. The one that saw more versions wins, else by rank.
         ranks = _rank(ours.memory), _rank(theirs.memory)
         take_theirs = seen_there > seen_here or (not seen_there < seen_here and ranks[1] > ranks[0])
         return Settled((portable.continuation if take_theirs else portable.filled_in)(ours, theirs))

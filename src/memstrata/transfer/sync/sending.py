@@ -1,4 +1,4 @@
-"""Writing this machine's changes to the folder, and taking out its files that must go."""
+"""Writing this machine's changes to the folder, and deleting its outdated files."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -46,7 +46,7 @@ class Sender:
         self._delete_retired()
 
     def _take_over(self, gone: list[KnownFile]) -> None:
-        """If all of a machine's files were removed, what came from it goes out from here."""
+        """If all of another machine's files were removed, send its items from here."""
         if not (gone := [one for one in gone if one.writer != self._link.writer]):
             return
         present = set(map(sync_folder.writer_of, self._copies))
@@ -144,6 +144,6 @@ class Sender:
         )
         paths = self._copies[path.stem] = [str(path)]
         self.sent += len(memories)
-        # One that is full by its size does not count as small.
+        # A file that is large in bytes counts as full, however few items it has.
         count = FILE_ITEMS if sum(map(len, lines.values())) > limits.MIB else len(parts)
         return KnownFile(path.stem, link.writer, "whole", count, sync_folder.seen_as(paths))

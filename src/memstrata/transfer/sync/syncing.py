@@ -1,4 +1,4 @@
-"""`sync`: setting it up, one round of it, and how it stands."""
+"""`sync`: setting it up, running it once, and reporting its status."""
 
 import os
 import platform
@@ -75,7 +75,7 @@ def sync(ctx: Context, folder: StrPath | None = None) -> SyncReport:
 
 
 def sync_unattended(ctx: Context) -> None:
-    """For the process that a hook starts. Of those that wait for their turn, one is enough."""
+    """Sync for a hook. If another sync is already waiting for its turn, do nothing."""
     ctx = replace(ctx, attended=False)
     with ExitStack() as turn:
         with _lock(ctx, "next", wait=0):
