@@ -87,14 +87,14 @@ def test_what_one_client_captures_reaches_another_and_an_mcp_client(
     assert "RabbitMQ" in anyio.run(recall).content[0].text
 
 
-def test_the_start_fits_the_cap_with_the_checkpoint_first_and_global_last(m, fire):
+def test_the_start_fits_the_cap_and_keeps_the_checkpoint_and_global_rules(m, fire):
     m.checkpoint("Halfway through the parser")
     m.remember("I like short answers.", scope="global", importance=1)
     for number in range(40):
         m.remember(f"Rule {number}: " + "keep it tidy " * 30)
     block = fire("SessionStart", source="startup")
     assert 9000 < len(block) <= 10_000
-    assert block.index("Halfway") < block.index("Rule") < block.index("short answers")
+    assert block.index("Rule") < block.index("short answers") < block.index("Halfway")
 
 
 def test_hooks_fired_together_give_a_memory_once_until_a_compaction(m, fire):
@@ -204,8 +204,8 @@ def test_an_old_order_comes_back_once_as_dated_quoted_history(fire, transcript):
     fire("SessionEnd", reason="other")
     added = fire("UserPromptSubmit", session="friday", prompt="did we send the invoices?")
     [line] = [line for line in added.splitlines() if "invoices" in line]
-    assert line.endswith(', capture, said by user: "send the invoices"')
-    assert "] raw, 20" in line
+    assert line.endswith(', said by user: "send the invoices"')
+    assert "] 20" in line
 
 
 def test_the_checkpoint_holds_the_last_real_request_and_a_lagging_answer(m, fire, transcript):

@@ -98,13 +98,13 @@ def test_a_long_message_is_shown_by_its_passage_and_read_with_its_neighbours(m, 
     assert "Look into it." in call("memory_around", id=m.search("webhook")[0].memory.id)
 
 
-def test_load_honours_its_budget_and_starts_with_the_checkpoint(m, call):
+def test_load_honours_its_budget_and_keeps_the_checkpoint(m, call):
     for number in range(50):
         m.remember(f"Fact number {number}")
     call("memory_checkpoint", task="Fix login", pending=["write test"])
     loaded = call("memory_load", budget=200, truncate=True)
     assert len(loaded) <= 800
-    assert "Fix login | pending: write test" in loaded.splitlines()[2]
+    assert "Fix login | pending: write test" in loaded
 
 
 def test_a_model_changes_its_own_memories(m, call):

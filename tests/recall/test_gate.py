@@ -74,5 +74,5 @@ def test_a_question_in_the_middle_of_a_long_paste_is_answered(m):
 
 def test_a_probability_compares_across_searches(m):
     m.remember("Deploys need the office VPN.")
-    [close], [far] = m.search("do deploys need the VPN?"), m.search("office")
+    [close], [far] = m.search("do deploys need the VPN?"), m.search("office hours")
     assert 0 < far.probability < 0.9 < close.probability < 1

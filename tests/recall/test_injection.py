@@ -175,7 +175,7 @@ PRACTICES = {
 @pytest.mark.parametrize(("prompt", "answer"), PRACTICES.items())
 def test_a_plain_question_is_answered_though_its_words_are_everyday_ones(m, clock, prompt, answer):
     for text in filter(None, PRACTICES.values()):
-        say(m, clock, f"user: {text}", "assistant: I am linting the new files.", conversation=text)
+        say(m, clock, f"user: {text}", "assistant: Noted.", conversation=text)
     given = m.injector("a").for_prompt(prompt)
     assert [line.split('"')[1] for line in given.splitlines() if '"' in line] == (
         [answer] if answer else []

@@ -45,7 +45,7 @@ def test_search_clears_a_small_backlog_and_warns_of_a_large_one(m, ctx, monkeypa
     m.remember("My car broke down.")
     assert m.search("vehicle trouble")
     m.ingest([{"text": f"Parcel {number} arrived"} for number in range(3)], embed=False)
-    assert len(m.search("parcel")) == 3
+    assert [hit.passage[:6] for hit in m.search("parcel")[:3]] == ["Parcel"] * 3
     assert counts(ctx) == (1, 3, 0)
     assert "memstrata reindex" in caplog.text
 

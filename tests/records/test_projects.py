@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from memstrata.api.stack import stack_of
 from memstrata.core.workspace import local_path
 from memstrata.domain.errors import ConflictError, NotFoundError, UsageError
 from memstrata.domain.project import named_place, normalise_remote
@@ -236,8 +237,7 @@ def test_after_a_write_in_the_renamed_folder_the_hint_is_to_merge(at, tmp_path, 
 
 
 def test_a_remote_caller_who_names_a_project_writes_to_it_in_any_stack(open_stack):
-    m = open_stack("team")
-    m._ctx = replace(m._ctx, workspace=named_place("api"))
+    m = stack_of(replace(open_stack("team")._ctx, workspace=named_place("api")))
     assert m.remember("shared").scope == "project"
 
 

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from memstrata.core import writing
+from memstrata.core import drafts
 from memstrata.domain.errors import ConflictError, LimitError, NotFoundError, UsageError
 from memstrata.domain.strength import WEAK
 from memstrata.records import forgetting, records
@@ -143,7 +143,7 @@ def test_a_stale_revision_changes_nothing(m, ctx, action):
 def test_a_mistyped_or_ambiguous_id_changes_nothing(ctx, monkeypatch):
     records.add(ctx, "first")
     ids = iter(f"zz{number:030}" for number in range(9))
-    monkeypatch.setattr(writing, "new_id", lambda: next(ids))
+    monkeypatch.setattr(drafts, "new_id", lambda: next(ids))
     records.add(ctx, "second")
     records.add(ctx, "third")
     before = records.list_records(ctx)

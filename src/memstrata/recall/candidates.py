@@ -6,6 +6,7 @@ from memstrata.domain.passage import Entry
 from memstrata.recall.query import Query
 from memstrata.text.english import ROLES
 from memstrata.text.terms import SPEAKER_MARK, term_set
+from memstrata.text.traits import ASKS
 
 CONTEXT_REACH = 2
 """How many messages on each side of a good match are read with it."""
@@ -86,7 +87,12 @@ class Candidate:
         return self.talk.get(self.entry.position + offset)
 
     def repeats(self, query: Query) -> bool:
-        """Whether it is a message that says nothing that the query does not."""
+        """Whether it is a message that says nothing that the query does not.
+
+        `We use pnpm` has only the words of `Do we use pnpm?`, and yet answers it.
+        """
+        if query.asks and not self.entry.traits & ASKS:
+            return False
         whole = self.entry.size == self.entry.stop - self.entry.start
         return bool(self.talk) and whole and self.entry.substance <= len(self.matches)
 

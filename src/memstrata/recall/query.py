@@ -52,6 +52,7 @@ class Query(NamedTuple):
     period: Period | None
     only_period: bool
     """Whether it asks about a time and nothing else, as `what did we do yesterday` does."""
+    asks: bool
     asks_when: bool
     asks_of_agent: bool
     """Whether it asks what the agent said or did."""
@@ -160,6 +161,7 @@ def read_query(
         only_speakers=bool(speakers) and not rest,
         period=period,
         only_period=period is not None and not speakers and rest.issubset(text_terms(period.words)),
+        asks=asks(text),
         asks_when=re.search(english.ASKS_WHEN, text.lower()) is not None,
         asks_of_agent=re.search(english.ASKS_OF_AGENT, text.lower()) is not None,
         thanks=says_thanks(text),
