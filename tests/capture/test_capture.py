@@ -117,7 +117,7 @@ def test_an_old_order_comes_back_only_as_dated_quoted_history(ctx, m, log):
     assert "invoices" not in json.dumps(m.load())
     (hit,) = m.search("invoices")
     line = quoting.prompt_line(hit.memory)
-    assert line.endswith('raw, 2026-02-03, capture, said by user: "send the invoices"')
+    assert line.endswith('] 2026-02-03, said by user: "send the invoices"')
 
 
 def test_capturing_loads_no_heavy_library(log):

@@ -52,7 +52,7 @@ def test_own_notes_stay_the_users_but_an_archives_do_not(m, workspace):
 def test_a_tracked_chat_log_cannot_speak_as_the_user(cli, m, git, workspace):
     git(workspace, "init")
     m.ingest(chat(workspace / "log.jsonl"))
-    assert [one.author for one in m.list()] == ["user"]
+    assert [one.author for one in m.list("raw")] == ["user"]
     git(workspace, "add", "log.jsonl")
     cli("-s", "clone", "ingest", "log.jsonl")
     assert "from log.jsonl, low-trust" in cli("-s", "clone", "list").stdout

@@ -43,4 +43,5 @@ def test_a_terminal_gets_a_progress_bar(command, workspace, monkeypatch):
 @pytest.mark.embedder
 def test_vectors_are_filled_in_unless_turned_off(cli):
     assert cli.json("ingest", "--no-embed", input="Use uv")["embedded"] == 0
-    assert cli.json("ingest", input="Ship on Friday")["embedded"] == 2
+    assert cli.json("ingest", input="Ship on Friday")["embedded"] == 1
+    assert cli.json("reindex")["embedded"] == 1

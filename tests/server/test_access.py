@@ -6,7 +6,15 @@ from memstrata.core import keys
 from memstrata.server.app import service_app
 from memstrata.server.keyring import Keyring
 
-READS_BY_POST = {"search", "context", "load", "load_text", "search_long_term", "list_related"}
+READS_BY_POST = {
+    "search",
+    "context",
+    "load",
+    "load_text",
+    "search_long_term",
+    "list_related",
+    "preview_prompt",
+}
 
 
 def operations(client):

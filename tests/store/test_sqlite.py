@@ -90,6 +90,12 @@ AS_NOBODY = """
 import os, sys
 from memstrata.cli.main import root, run
 import memstrata.cli.write, memstrata.cli.load, subprocess, tomllib, encodings.utf_8_sig
+import encodings.utf_16_be, importlib, pkgutil
+# The other user may not be able to read Python's files or ours.
+for name in ("api", "core", "recall", "records", "store"):
+    package = importlib.import_module("memstrata." + name)
+    for found in pkgutil.iter_modules(package.__path__, package.__name__ + "."):
+        importlib.import_module(found.name)
 if os.geteuid() == 0:
     os.seteuid(65534)
 run()

@@ -140,6 +140,7 @@ def signs_of(query: Query, pool: Sequence[Candidate]) -> list[Signs]:
 def judge(query: Query, ranked: Sequence[Ranked], parts: int = 1) -> None:
     """Set each one's odds. Each part of a long query is one more chance of a coincidence."""
     pool = [item.candidate for item in ranked]
+    asked = len(query.frequencies)
     named, dated = signals.speaker(query, pool), signals.date(query, pool)
     for item, signs, by, then in zip(ranked, signs_of(query, pool), named, dated, strict=True):
         weights = KEYWORDS_ONLY if item.candidate.similarity is None else WITH_VECTORS
@@ -150,6 +151,9 @@ def judge(query: Query, ranked: Sequence[Ranked], parts: int = 1) -> None:
             item.odds = CERTAIN if by else -math.inf
         elif by and then > _AROUND_THEN:
             item.odds = max(item.odds, CERTAIN)
+        elif item.candidate.similarity is None and len(item.candidate.matches) == asked > 1:
+            # With no vector to say more, every word of the query is as good as a match gets.
+            item.odds = max(item.odds, PROMPT.best)
 
 
 def relevant(query: Query, ranked: Sequence[Ranked], bar: Bar) -> list[Ranked]:
