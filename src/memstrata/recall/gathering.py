@@ -43,7 +43,7 @@ _MOST_SEEDS = 20_000
 _SPEAKER_WEIGHT = 2.0
 _TOLD_WITHIN = timedelta(days=7)
 _BACKGROUND = 32
-_LATER, _LATER_TERMS = 6, 12
+_LATER, _LATER_TERMS = 6, 8
 _MOST_READ = 40
 """Passages of one memory."""
 _ROUNDING = 1e-9
@@ -131,8 +131,9 @@ class Pool:
         stated = [shelf for shelf in self.shelves if shelf.voice != Voice.AGENT]
         for hit in hits:
             words = sorted(later.words_of(hit), key=lambda term: (-len(term), term))[:_LATER_TERMS]
-            for shelf in stated if words else ():
-                seqs = self._index.holding([CHANGE_MARK], words, shelf, self._wanted, _LATER)
+            for shelf in stated:
+                changes = partial(self._index.holding, [CHANGE_MARK], words, shelf, self._wanted)
+                seqs = changes(_LATER) if words and not hit.by_agent else []
                 if vector := hit.entry.vector:
                     seqs += self._index.nearest(self._model, vector, shelf, self._wanted, _LATER)
                 entries = self._entries(seqs, self._wanted)

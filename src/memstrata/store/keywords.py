@@ -12,11 +12,11 @@ from memstrata.domain.view import Filter
 from memstrata.store.index import SearchIndex
 from memstrata.store.shelves import Shelf
 
-COMMON = 400
+COMMON = 200
 """A term that this many of a shelf's passages hold is never read in full."""
-_MOST_COMMON_TERMS = 4
-_TIE_BREAKERS = 2
-"""The common terms that help to choose among the passages with a rare one."""
+_MOST_COMMON_TERMS = 3
+_RAREST = 3
+"""Among the passages that hold one of so many rare terms, a common term helps to choose."""
 
 
 class Keywords:
@@ -53,9 +53,9 @@ class Keywords:
                 rare.append(term)
                 _credit(scores, holders, weights[term])
         del common[_MOST_COMMON_TERMS:]
-        for term in common[:_TIE_BREAKERS] if len(scores) > limit else ():
-            holders = self._index.holding([term], rare, shelf, Filter(states=()), COMMON)
-            _credit(scores, holders, weights[term])
+        if common and len(scores) > limit:
+            both = self._index.holding(common[:1], rare[:_RAREST], shelf, Filter(states=()), COMMON)
+            _credit(scores, both, weights[common[0]])
         found = self._index.wanted_among(_best_first(scores), wanted, limit)
         best = {seq: scores[seq] for seq in found}
         groups = [common[:count] for count in range(len(common), 1, -1)] + [[one] for one in common]
@@ -65,6 +65,8 @@ class Keywords:
                 break
             for seq in self._index.holding(group, (), shelf, wanted, limit):
                 best.setdefault(seq, assured)
+            if len(best) >= limit:
+                break
         return _best_first(best)[:limit]
 
     def _read(self, terms: Iterable[str], among: Sequence[Shelf]) -> None:
