@@ -35,8 +35,9 @@ def check(m, cli, tmp_path, version):
     assert not m._ctx.store.db.rows(
         "SELECT 1 FROM markers WHERE fingerprint = ?", [digest("An erased secret")]
     )
-    (tmp_path / "2026-01-01.md").write_text("An erased secret")
-    assert m.ingest(tmp_path / "2026-01-01.md").erased == 1
+    if version == 1:  # Its markers know the erased words, and later ones only their source.
+        (tmp_path / "2026-01-01.md").write_text("An erased secret")
+        assert m.ingest(tmp_path / "2026-01-01.md").erased == 1
     cli("doctor")
 
 
