@@ -267,7 +267,9 @@ def test_a_locked_store_still_gives_the_start_and_is_caught_up_later(m, fire, tr
         fire("AfterAgent", "gemini", "tuesday", prompt_response=DECISION)
         assert VPN in fire("SessionStart", session="wednesday", source="compact")
     assert "another writer" in (home / "hooks.log").read_text()
-    fire("SessionStart", "codex", "friday", source="startup")
+    # An event has only so long to catch up, and a stop has the longest.
+    for name in ("SessionStart", "Stop"):
+        fire(name, "codex", "friday", source="startup")
     assert set(said(m)) == {QUESTION, DECISION}
 
 

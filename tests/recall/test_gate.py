@@ -72,6 +72,14 @@ def test_a_question_in_the_middle_of_a_long_paste_is_answered(m):
     assert "Invoices" not in added
 
 
+def test_a_plain_question_gets_the_note_that_shares_one_everyday_word(m, workspace):
+    notes = ["Prices include tax, in every country.", "Logs are kept for 30 days.", "Use tabs."]
+    (workspace / "NOTES.md").write_text("# Shop\n\n## Conventions\n- " + "\n- ".join(notes))
+    m.ingest(workspace / "NOTES.md")
+    assert notes[0] in given(m, "how are prices shown?")
+    assert given(m, "how are pancakes made?") == ""
+
+
 def test_a_probability_compares_across_searches(m):
     m.remember("Deploys need the office VPN.")
     [close], [far] = m.search("do deploys need the VPN?"), m.search("office hours")

@@ -37,6 +37,8 @@ _BEST_OF_A_FEW, _MORE_WITH_SIZE = 0.125, 0.085
 
 It grows with more passages, and with fewer, among which there is no lead to be seen.
 """
+_WRITTEN_TO_ANSWER = 1.5
+"""For a note or record that has a word of a question. The fitted sets are mostly talk."""
 _FAINT = 0.18
 _FOREIGN_DOUBT = 0.6
 """The part of a similarity that means nothing in a language that the model does not know."""
@@ -145,6 +147,8 @@ def judge(query: Query, ranked: Sequence[Ranked], parts: int = 1) -> None:
     for item, signs, by, then in zip(ranked, signs_of(query, pool), named, dated, strict=True):
         weights = KEYWORDS_ONLY if item.candidate.similarity is None else WITH_VECTORS
         item.odds = sum(map(mul, signs, weights)) - math.log(parts)
+        if query.asks and item.candidate.matches and item.candidate.entry.conversation is None:
+            item.odds += _WRITTEN_TO_ANSWER
         if query.only_period:
             item.odds = CERTAIN if then == 1 else -math.inf
         elif query.only_speakers:
