@@ -163,6 +163,16 @@ def test_identical_messages_are_one_hit_and_hide_no_other(m, either_way):
     assert sorted(found(m, "pnpm")) == ["Never mix pnpm with yarn", "We use pnpm"]
 
 
+def test_one_statement_in_several_spellings_and_the_rule_learned_from_it_are_one_hit(m, either_way):
+    said = ["We build with Bazel.", "we build with bazel", "We build with Bazel!"]
+    m.ingest(
+        {"conversation": text, "role": "user", "text": text, "time": f"2026-01-0{day}"}
+        for day, text in enumerate(said, 1)
+    )
+    assert len(m.list()) > len(said)
+    assert len(found(m, "how do we build?")) == 1
+
+
 def test_an_old_match_is_found_behind_many_with_common_words(m, monkeypatch):
     monkeypatch.setattr(keywords, "COMMON", 20)
     texts = ["build cache quota", "build cache"]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from memstrata.core.context import Context
+from memstrata.domain.lint import gist
 from memstrata.domain.memory import LEARNED, Memory
 from memstrata.recall.ranking import Ranked, best_first
 
@@ -10,9 +11,9 @@ from memstrata.recall.ranking import Ranked, best_first
 def without_repeats(ctx: Context, ranked: Sequence[Ranked], limit: int) -> list[Ranked]:
     """The message stays, unless the user has confirmed the memory. It takes the better place."""
     hits = ranked[: 2 * limit]
-    entries = {hit: hit.candidate.entry for hit in hits}
-    taught = {one.conversation for one in entries.values() if one.kind != "raw"} - {None}
-    seqs = {hit: one.memory for hit, one in entries.items() if one.conversation in taught}
+    if not any(hit.candidate.entry.conversation and not hit.candidate.talk for hit in hits):
+        return list(hits[:limit])
+    seqs = {hit: hit.candidate.entry.memory for hit in hits}
     stored = ctx.store.memories.by_seq(seqs.values())
     memories = {hit: stored[seq] for hit, seq in seqs.items()}
     stand_ins: dict[Ranked, Ranked] = {}
@@ -41,4 +42,4 @@ def _repeats(memory: Memory, message: Memory) -> bool:
         return False
     if memory.kind == "episode":
         return message.id in memory.derived_from
-    return memory.content.casefold() in message.content.casefold()
+    return gist(memory.content) in gist(message.content)
