@@ -154,7 +154,8 @@ def test_words_wait_through_a_revoked_key_for_its_replacement(fire, ctx, sit_as)
     for number in "12":
         fire("BeforeAgent", client="gemini", prompt=f"Words {number}", timestamp=number)
     sit_as("ana")
-    fire("Stop", session="another")
+    for _ in "12":  # An event has only so long to catch up.
+        fire("Stop", session="another")
     assert stored(ctx) == ["Words 1", "Words 2"]
 
 

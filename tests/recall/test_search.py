@@ -260,7 +260,12 @@ def test_bad_input_is_refused_by_name(m, options, error, message):
 
 @pytest.mark.embedder
 @pytest.mark.parametrize(
-    ("semantic", "unwanted"), [(False, "numpy onnxruntime"), (True, "huggingface_hub")]
+    ("semantic", "unwanted"),
+    [
+        pytest.param(False, "numpy", marks=pytest.mark.sqlite_only),
+        (False, "onnxruntime"),
+        (True, "huggingface_hub"),
+    ],
 )
 def test_search_imports_only_what_it_needs(m, semantic, unwanted):
     m.remember("Deploys need the VPN.")

@@ -39,6 +39,8 @@ It grows with more passages, and with fewer, among which there is no lead to be 
 """
 _WRITTEN_TO_ANSWER = 1.5
 """For a note or record that has a word of a question. The fitted sets are mostly talk."""
+_SOME_WORDS, _MANY_WORDS = 0.1, 0.3
+"""Shares of a query's words."""
 _FAINT = 0.18
 _FOREIGN_DOUBT = 0.6
 """The part of a similarity that means nothing in a language that the model does not know."""
@@ -147,6 +149,10 @@ def judge(query: Query, ranked: Sequence[Ranked], parts: int = 1) -> None:
     for item, signs, by, then in zip(ranked, signs_of(query, pool), named, dated, strict=True):
         weights = KEYWORDS_ONLY if item.candidate.similarity is None else WITH_VECTORS
         item.odds = sum(map(mul, signs, weights)) - math.log(parts)
+        # Code and logs are far from any question in meaning, so a search goes by their words.
+        if signs.share >= _SOME_WORDS:
+            several = signs.share >= _MANY_WORDS and len(item.candidate.matches) > 1
+            item.odds = max(item.odds, SEARCH.best if several else SEARCH.others)
         if query.asks and item.candidate.matches and item.candidate.entry.conversation is None:
             item.odds += _WRITTEN_TO_ANSWER
         if query.only_period:
