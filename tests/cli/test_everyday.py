@@ -177,7 +177,8 @@ def test_shell_completion_offers_commands(run):
     [
         ["-m", "memstrata", "remember", "x"],
         ["-m", "memstrata", "belief", "add", "x"],
-        ["-m", "memstrata", "load", "--query", "x"],
+        # PostgreSQL's lists of terms are read with numpy.
+        pytest.param(["-m", "memstrata", "load", "--query", "x"], marks=pytest.mark.sqlite_only),
         ["-c", "from memstrata import Memstrata as M; m = M(); m.remember('x'); m.load()"],
     ],
 )

@@ -54,7 +54,8 @@ def test_a_read_only_key_is_refused_every_write_and_no_read(as_owner):
     reader = as_owner("ana", read_only=True)
     for method, path, name in operations(reader):
         writes = method != "GET" and name not in READS_BY_POST
-        assert (reader.request(method, path).status_code == 403) == writes, (method, path)
+        refused = writes or path.startswith("/v1/users")  # Those need a service key.
+        assert (reader.request(method, path).status_code == 403) == refused, (method, path)
 
 
 def test_a_read_only_key_strengthens_nothing(api, as_owner):
