@@ -113,7 +113,8 @@ def stop_hook(bench):
             return hook(bench, "memstrata", size, "Stop", session, transcript_path=str(path))
 
         add_turns(earlier_turns)
-        bench.command("memstrata", size, "reindex")
+        if earlier_turns > 1:
+            bench.command("memstrata", size, "reindex")
         return lambda at: add_turns(1)
 
     ms = in_turns({"short": stop(SMALL, 1), "long": stop(SMALL, 1000), "large": stop(LARGE, 1)})

@@ -27,7 +27,7 @@ _RECODED_AT_ONCE = 8192
 _TOKEN = "SELECT token FROM search_generation"
 _MOST_SHELVES = 512
 """Those that were searched last are held. An app may have some for each of a million users."""
-_ROUGH = 12
+_ROUGH = 24
 """How many times the shortlist's length is taken by counting the bits that differ."""
 
 

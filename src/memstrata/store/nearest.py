@@ -12,7 +12,7 @@ from memstrata.store.shelves import Shelf
 if TYPE_CHECKING:
     from memstrata.store.index import SearchIndex
 
-_SHORTLIST = 3
+_SHORTLIST = 4
 """How many times the wanted number of vectors is compared exactly."""
 _WIDER = 10
 
