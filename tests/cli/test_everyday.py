@@ -176,9 +176,9 @@ def test_shell_completion_offers_commands(run):
     "args",
     [
         ["-m", "memstrata", "remember", "x"],
-        # These two search by words, and PostgreSQL's lists of terms are read with numpy.
+        # It searches by words, and PostgreSQL's lists of terms are read with numpy.
         pytest.param(["-m", "memstrata", "belief", "add", "x"], marks=pytest.mark.sqlite_only),
-        pytest.param(["-m", "memstrata", "load", "--query", "x"], marks=pytest.mark.sqlite_only),
+        ["-m", "memstrata", "load", "--query", "x"],
         ["-c", "from memstrata import Memstrata as M; m = M(); m.remember('x'); m.load()"],
     ],
 )
