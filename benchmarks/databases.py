@@ -37,7 +37,7 @@ sys.path.insert(0, str(REPOSITORY))
 from tests.support.postgres import Cluster, execute, find_programs  # noqa: E402
 
 COMMAND = [sys.executable, "-m", "memstrata"]
-DERIVED = ("search_terms", "search_codes", "search_generation", "format_version")
+DERIVED = ("search_lists", "search_codes", "search_generation", "format_version")
 QUERIES, WARM_UP = 200, 20
 
 

@@ -9,9 +9,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memstrata import Memstrata
+from memstrata.api.stack import stack_of
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.project import named_place
 from memstrata.store.sqlite import MIGRATIONS
+from memstrata.store.term_lists import RUN
 
 FIXTURES = Path(__file__).parent.parent / "tests" / "fixtures"
 NOW = datetime(2026, 3, 1, 12, tzinfo=UTC)
@@ -23,6 +25,8 @@ def fill(m: Memstrata) -> None:
         {"id": at, "conversation": "c1", "speaker": "Ana", "text": text}
         for at, text in enumerate(said)
     )
+    # Enough for the lists of terms to hold some.
+    m.ingest({"id": at, "conversation": "c2", "text": f"Parcel {at} left"} for at in range(RUN))
     source = m.raw("Checkout blocked during the index build", tags=["database"])
     episode = m.episode(
         "Add an index", "failure", ["Build it concurrently"], derived_from=[source.id]
@@ -51,8 +55,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         m = Memstrata("default", home=home, clock=lambda: NOW, owner="me", database_url="")
         # A project by name, so that no path of this machine is in the files.
-        named = replace(m._ctx, workspace=named_place("https://example.com/shop.git"))
-        m._ctx = m.records._ctx = m.long_term._ctx = named
+        m = stack_of(replace(m._ctx, workspace=named_place("https://example.com/shop.git")))
         fill(m)
         m.backup(FIXTURES / f"{name}.db")
         m.export(FIXTURES / f"{name}.json")

@@ -270,12 +270,8 @@ def widen(product, corpus):
                 for table, columns in COPIED.items():
                     copy = f"INSERT INTO {table} (seq, {columns}) SELECT ?, {columns} FROM {table}"
                     store.db.execute_many(f"{copy} WHERE seq = ?", pairs)
-                store.db.execute(
-                    "INSERT INTO search_terms (rowid, terms)"
-                    " SELECT seq, terms FROM search_entries WHERE seq BETWEEN ? AND ?",
-                    (pairs[0][0], pairs[-1][0]),
-                )
                 store.index._set_vectors(tag, dict(zip(dict(pairs), rows, strict=True)))
+    store.index.compact()
 
 
 def exactness(product, corpus):
@@ -297,7 +293,7 @@ def exactness(product, corpus):
     shares = []
     for vector, column in zip(asked, np.vstack(scores).T, strict=True):
         exact = {seqs[at] for at in np.argpartition(-column, 10)[:10]}
-        found = [index.nearest(model.tag, vector, shelf, Filter(), 15) for shelf in shelves]
+        found = [index.nearest(model.tag, vector, shelf, 15) for shelf in shelves]
         shares.append(len(exact & set().union(*found)) / 10)
     return statistics.mean(shares), len(seqs)
 

@@ -176,9 +176,7 @@ def test_shell_completion_offers_commands(run):
     "args",
     [
         ["-m", "memstrata", "remember", "x"],
-        # It searches by words, and PostgreSQL's lists of terms are read with numpy.
-        pytest.param(["-m", "memstrata", "belief", "add", "x"], marks=pytest.mark.sqlite_only),
-        ["-m", "memstrata", "load", "--query", "x"],
+        ["-m", "memstrata", "load"],
         ["-c", "from memstrata import Memstrata as M; m = M(); m.remember('x'); m.load()"],
     ],
 )

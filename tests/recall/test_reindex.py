@@ -30,10 +30,7 @@ def test_a_sound_index_needs_nothing(m, ctx):
         "DELETE FROM search_entries",
         "UPDATE search_entries SET terms = 'wrong'",
         "UPDATE search_entries SET model = 7",
-        pytest.param(
-            "INSERT INTO search_terms (search_terms) VALUES ('delete-all')",
-            marks=pytest.mark.sqlite_only,
-        ),
+        "UPDATE search_shelves SET listed = 1",
     ],
 )
 def test_damage_is_reported_and_mended(m, ctx, damage):
@@ -55,7 +52,6 @@ def test_a_killed_reindex_loses_nothing_and_the_next_one_finishes(
     shutil.copy(local_files(DEFAULT_MODEL).tokenizer, tmp_path)
     (tmp_path / "model.onnx").write_bytes(lookup_model(dimensions=64))
     monkeypatch.setenv("MEMSTRATA_EMBEDDER", str(tmp_path))
-    # PostgreSQL adds each vector to a graph, which is slow.
     total = 2050 if ctx.database_url else 6050
     m.ingest([{"text": f"n{number}"} for number in range(total)], embed=False)
     with subprocess.Popen([*command, "reindex"]) as process:

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from memstrata import LimitError, UsageError
 from memstrata.records import forgetting
-from memstrata.store import keywords
 
 TEXTS = [
     "We do a blue-green deploy on Fridays.",
@@ -173,8 +172,7 @@ def test_one_statement_in_several_spellings_and_the_rule_learned_from_it_are_one
     assert len(found(m, "how do we build?")) == 1
 
 
-def test_an_old_match_is_found_behind_many_with_common_words(m, monkeypatch):
-    monkeypatch.setattr(keywords, "COMMON", 20)
+def test_an_old_match_is_found_behind_many_with_common_words(m):
     texts = ["build cache quota", "build cache"]
     texts += [f"{word} {number}" for number in range(70) for word in ("build", "cache")]
     texts += [f"quota {number}" for number in range(15)]
@@ -191,10 +189,7 @@ def test_a_narrow_filter_finds_its_match_behind_many_closer_vectors(m):
 
 
 @pytest.mark.parametrize("order", [range(60), range(59, -1, -1), sorted(range(60), key=str)])
-def test_a_period_is_searched_whole_in_whatever_order_it_was_written(
-    m, monkeypatch, either_way, order
-):
-    monkeypatch.setattr(keywords, "COMMON", 5)
+def test_a_period_is_searched_whole_in_whatever_order_it_was_written(m, either_way, order):
     days = [(date(2025, 1, 1) + timedelta(days=number)).isoformat() for number in order]
     m.ingest([{"conversation": day, "time": day, "text": f"Backup ran, {day}"} for day in days])
     assert sorted(found(m, "backup", since="2025-01-09", until="2025-01-12")) == [
@@ -262,7 +257,6 @@ def test_bad_input_is_refused_by_name(m, options, error, message):
 @pytest.mark.parametrize(
     ("semantic", "unwanted"),
     [
-        pytest.param(False, "numpy", marks=pytest.mark.sqlite_only),
         (False, "onnxruntime"),
         (True, "huggingface_hub"),
     ],

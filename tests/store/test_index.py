@@ -6,7 +6,7 @@ import pytest
 
 from memstrata.domain.view import Filter
 from memstrata.recall.reindex import check_index
-from memstrata.store import postgres_index
+from memstrata.store import term_lists
 from memstrata.store.index import UNEMBEDDED, Embedded
 
 pytestmark = pytest.mark.sqlite_only
@@ -22,18 +22,25 @@ def database(request, workspace, monkeypatch):
 
 
 def check_look_ups(ctx):
-    index = ctx.store.index
+    index, weights = ctx.store.index, {word: 2.0**n for n, word in enumerate(WORDS[:4])}
     with ctx.store.snapshot():
         rows = ctx.store.db.rows("SELECT seq, terms FROM search_entries ORDER BY seq DESC")
-        for whole in index.shelves(Filter()):
+        shelves = index.shelves(Filter())
+        keywords = index.keywords(shelves)
+        counts = {word: sum(word in terms.split() for _, terms in rows) for word in WORDS}
+        assert keywords.frequencies(WORDS, shelves) == counts
+        for whole in shelves:
             for shelf in (whole, whole._replace(first=whole.first + 3, last=whole.last - 70)):
                 if shelf.size < 1:
                     continue
                 held = {seq: set(t.split()) for seq, t in rows if shelf.first <= seq <= shelf.last}
-                expected = [[seq for seq in held if word in held[seq]][:50] for word in WORDS]
-                assert index.holders(WORDS, [shelf], 50) == expected
-                both = [seq for seq, own in held.items() if "fig" in own and own & {"yam", "okra"}]
-                assert index.holding(["fig"], ["yam", "okra"], shelf, Filter(), 20) == both[:20]
+                score = {seq: sum(weights.get(term, 0) for term in held[seq]) for seq in held}
+                best = sorted(filter(score.get, held), key=score.get, reverse=True)
+                for limit in (1, 50, 1000):
+                    assert keywords.best(weights, shelf, limit) == best[:limit]
+                okra = [seq for seq in best if "okra" in held[seq]]
+                assert keywords.best(weights, shelf, 20, holding="okra") == okra[:20]
+                assert keywords.best(weights, shelf, 20, okra) == okra[:20]
     assert check_index(ctx) == []
 
 
@@ -45,10 +52,10 @@ def test_look_ups_stay_right_as_passages_come_and_go(m, ctx):
             for _ in range(count):
                 ids.append(m.raw(" ".join([*rng.sample(WORDS, 3), str(len(ids))])).id)
 
-    add(2 * postgres_index.RUN + 2)
+    add(2 * term_lists.RUN + 2)
     assert ctx.store.index.shelves(Filter())[0].size == len(ids)
     check_look_ups(ctx)
-    # From the end too, so that numbers in a packed run are given out again.
+    # From the end too, into a run that is listed.
     m.records.forget([*ids[-6:], *rng.sample(ids[:-6], 10)])
     check_look_ups(ctx)
     add(10)
@@ -57,15 +64,32 @@ def test_look_ups_stay_right_as_passages_come_and_go(m, ctx):
     check_look_ups(ctx)
 
 
-def test_an_erased_word_is_in_no_list_and_a_damaged_list_is_mended(m, ctx, database):
+def test_a_record_that_ends_a_run_is_counted_once_however_often_it_is_edited(m, ctx):
+    with ctx.store.write():
+        records = [m.remember(f"fig {n}") for n in range(term_lists.RUN)]
+    for revision, word in enumerate(WORDS, 1):
+        m.records.edit(records[-1].id, f"fig and {word}", revision=revision)
+    check_look_ups(ctx)
+
+
+def test_a_run_that_crosses_into_the_next_block_is_found_whole(m, ctx):
+    m.remember("plum")
+    sql = "UPDATE search_shelves SET listed = ? WHERE id = 1"
+    ctx.store.db.execute(sql, (term_lists.BLOCK - 50,))
+    m.records.forget(m.records.list()[0].id)
+    with ctx.store.write():
+        for n in range(term_lists.RUN + 5):
+            m.remember(f"{WORDS[n % 6]} fig {n}")
+    assert ctx.store.db.value("SELECT count(*) FROM search_lists WHERE term = 'fig'") == 2
+    check_look_ups(ctx)
+
+
+def test_an_erased_word_is_in_no_list_and_a_damaged_list_is_mended(m, ctx):
     secret = m.raw("quincecanary fig")
-    m.ingest([{"text": f"fig {n}"} for n in range(postgres_index.RUN)], embed=False)
+    m.ingest([{"text": f"fig {n}"} for n in range(term_lists.RUN)], embed=False)
     m.records.forget(secret.id)
-    if database == "postgres":
-        assert not ctx.store.db.rows("SELECT 1 FROM search_terms WHERE term LIKE 'quince%'")
-        ctx.store.db.execute("DELETE FROM search_terms WHERE term = 'fig'")
-    else:
-        ctx.store.db.execute("INSERT INTO search_terms (search_terms) VALUES ('delete-all')")
+    assert not ctx.store.db.rows("SELECT 1 FROM search_lists WHERE term LIKE 'quince%'")
+    assert ctx.store.db.execute("DELETE FROM search_lists WHERE term = 'fig'") == 1
     assert "damaged" in check_index(ctx)[0]
     m.reindex()
     check_look_ups(ctx)
@@ -82,7 +106,7 @@ def test_a_vector_that_another_process_saves_is_found_through_its_code(m, ctx, o
         assert other.index.save_vectors(7, part, incidental=False) == len(part)
         for one in part[::5]:
             with ctx.store.snapshot():
-                found = ctx.store.index.nearest(7, one.vector, shelf, Filter(), 1)
+                found = ctx.store.index.nearest(7, one.vector, shelf, 1)
             assert found == [one.passage.seq]
 
 

@@ -241,7 +241,7 @@ def test_merges_erasure_and_audit_stay_right_whatever_runs_together(
     [counter] = ctx.store.memories.find(Filter(key="counter"))
     assert len(m.history(counter.id)) == counter.revision == sum(one.counted for one in owners)
     assert m.show(landmark.id).access_count == sum(owner.read for owner in owners)
-    tables = ("memories", "revisions", "search_entries", "search_terms")
+    tables = ("memories", "revisions", "search_entries", "search_lists")
     stored = repr([ctx.store.db.rows(f"SELECT * FROM {table}") for table in tables])
     erased = {text for owner in owners for text in owner.erased}
     assert erased

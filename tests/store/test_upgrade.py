@@ -18,7 +18,7 @@ from memstrata.domain.memory import digest
 from memstrata.domain.view import Filter
 from memstrata.recall import vectors
 from memstrata.recall.reindex import check_index
-from memstrata.store import nearest
+from memstrata.store import codes
 from tests.conftest import REPOSITORY
 from tests.support.postgres import execute
 
@@ -115,12 +115,11 @@ def test_a_memory_that_is_not_cut_yet_can_be_revised_and_erased(m, ctx):
 @pytest.mark.embedder
 def test_the_old_vectors_serve_until_a_memory_is_cut(m, ctx, monkeypatch):
     monkeypatch.setattr(vectors, "catch_up", lambda *args: None)
-    # As in a large stack, which is searched through the vectors' codes.
-    monkeypatch.setattr(nearest, "_SHORTLIST", 1)
     model, [shelf] = vectors.embedder(ctx), ctx.store.index.shelves(Filter())
-    [seq] = ctx.store.index.nearest(
-        model.tag, model.embed_query("vehicle trouble"), shelf, Filter(), 1
-    )
+    vector = model.embed_query("vehicle trouble")
+    # So that it goes through the vectors' codes, as in a large stack.
+    assert len(codes.Codes(ctx.store.db).shortlist(model.tag, vector, shelf, 1)) < shelf.size
+    [seq] = ctx.store.index.nearest(model.tag, vector, shelf, 1)
     assert "car" in ctx.store.memories.by_seq([seq])[seq].content
     assert "car" in best(m, "vehicle trouble")[0]
 

@@ -1,10 +1,11 @@
 """Gathering a query's candidates: by terms, by vector and by time, then their neighbours."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import cache, partial
-from itertools import groupby
+from itertools import groupby, product
 from typing import TYPE_CHECKING
 
 from memstrata.core import identity
@@ -17,6 +18,7 @@ from memstrata.recall.candidates import CONTEXT_REACH, Candidate, Match, Yardsti
 from memstrata.recall.query import (
     Query,
     commonness_of,
+    rarity,
     read_query,
     speakers_among,
     terms_of,
@@ -24,7 +26,6 @@ from memstrata.recall.query import (
 )
 from memstrata.recall.vectors import unsaved
 from memstrata.store.index import UNEMBEDDED
-from memstrata.store.keywords import Keywords
 from memstrata.store.shelves import ROOM, Shelf
 from memstrata.text.terms import CHANGE_MARK, SPEAKER_MARK
 
@@ -48,7 +49,10 @@ _MOST_READ = 40
 """Passages of one memory."""
 _ROUNDING = 1e-9
 
-Source = Callable[[Shelf, Filter, int], list[int]]
+_WIDER = 6
+
+Source = Callable[[Shelf, int, Sequence[int] | None], list[int]]
+"""Gives a shelf's best passages, up to a number, and among some of them if those are given."""
 
 
 class Pool:
@@ -72,11 +76,14 @@ class Pool:
         self._unmeasured: dict[Candidate, None] = {}
         self._yardstick: Yardstick | None = None
         self._read: dict[int, Entry | None] = {}
+        self._left_out: set[int] = set()
+        """Passages that the filter wants, but that have faded or are skipped."""
         self._vector: bytes | None = None
         self._unsaved = unsaved(ctx) if embedder else {}
-        self._keywords = Keywords(self._index)
+        self._wanted_on = cache(self._index.wanted_on)
         self.shelves = self._index.shelves(wanted)
-        self._sizes = {shelf.first // ROOM: shelf.size for shelf in self.shelves}
+        self._keywords = self._index.keywords(self.shelves)
+        self._sizes = {shelf.id: shelf.size for shelf in self.shelves}
         self._spoken = [shelf for shelf in self.shelves if shelf.voice != Voice.RECORD]
         self._said = sum(shelf.size for shelf in self.shelves if shelf.voice == Voice.PERSON)
         self._embedding: Future[bytes] | None = None
@@ -98,13 +105,15 @@ class Pool:
             end = query.period.end + _TOLD_WITHIN * (not query.only_period)
             since, until = max(start, wanted.since or start), min(end, wanted.until or end)
             then = replace(wanted, since=since, until=until)
-            self._seed([self._index.latest] if query.only_period else sources, then)
+            if query.only_period:
+                sources = [lambda shelf, count, _: self._index.latest(shelf, then, count)]
+            self._seed(sources, then)
         leaders = ranking.leaders(self.query, self.candidates(), LEADERS)
         messages = [found.entry.memory for found in leaders if found.talk]
         answers = self._index.answers(messages)
         # People spread one thought over several messages, and an agent's turn is one exchange.
         reach = CONTEXT_REACH if any(found.among_people for found in leaders) else 1
-        self._take(self._index.around(messages, reach, answers.values()), wanted)
+        self._take(self._index.around(messages, reach, answers.values()))
         for request, answer in answers.items():
             if answer in self._found:
                 self._found[answer].answers = self._found[request]
@@ -131,16 +140,19 @@ class Pool:
         stated = [shelf for shelf in self.shelves if shelf.voice != Voice.AGENT]
         for hit in hits:
             words = sorted(later.words_of(hit), key=lambda term: (-len(term), term))[:_LATER_TERMS]
-            for shelf in stated:
-                changes = partial(self._index.holding, [CHANGE_MARK], words, shelf, self._wanted)
-                seqs = changes(_LATER) if words and not hit.by_agent else []
-                if vector := hit.entry.vector:
-                    seqs += self._index.nearest(self._model, vector, shelf, self._wanted, _LATER)
-                entries = self._entries(seqs, self._wanted)
+            sources: list[Source] = []
+            if words and not hit.by_agent:
+                counts = self._keywords.frequencies(words, self.shelves)
+                weights = {word: rarity(count, self.query.size) for word, count in counts.items()}
+                sources.append(partial(self._keywords.best, weights, holding=CHANGE_MARK))
+            if vector := hit.entry.vector:
+                sources.append(partial(self._index.nearest, self._model, vector))
+            for shelf, source in product(stated, sources):
+                entries = self._best(source, shelf, self._wanted, _LATER, 0)[:_LATER]
                 self._add(entry for entry in entries if entry.memory not in known)
             if hit.entry.key and self._wanted.view:
                 holders = self._index.first_passages(replace(self._wanted, key=hit.entry.key))
-                self._take(holders, self._wanted)
+                self._take(holders)
         added = [found for seq, found in self._found.items() if seq not in known]
         if added:
             self.candidates()
@@ -151,7 +163,7 @@ class Pool:
         seqs = list(memories)
         passages = self._index.passages(seqs)
         firsts = (list(own)[:_MOST_READ] for _, own in groupby(passages, lambda one: one.memory))
-        self._take((passage.seq for own in firsts for passage in own), self._wanted)
+        self._take(passage.seq for own in firsts for passage in own)
         self.candidates()
         return {seq: self._found[seq] for seq in seqs if seq in self._found}
 
@@ -179,7 +191,6 @@ class Pool:
         return query._replace(package=identity.package(ctx))
 
     def _seed(self, sources: Iterable[Source], wanted: Filter) -> None:
-        """Take each source's best. Ask it for more while repeats or faded memories crowd it."""
         messages_too = not wanted.kinds or "raw" in wanted.kinds
         for shelf in self._index.during(wanted, self.shelves):
             if not (messages_too or shelf.voice == Voice.RECORD or shelf.first < ROOM):
@@ -188,33 +199,52 @@ class Pool:
             enough = max(_PASSAGES_A_HIT * hits, self._limit + self._limit // 4)
             hits = self._limit if self._limit > _USUAL_LIMIT else hits
             for source in sources:
-                asked = enough
-                while True:
-                    seqs = source(shelf, wanted, asked)
-                    entries = self._without_repeats(self._entries(seqs, wanted))
-                    crowded = len({entry.memory for entry in entries}) < hits
-                    if not crowded or len(seqs) < asked or asked >= _MOST_SEEDS:
-                        break
-                    asked *= 4
+                entries = self._best(source, shelf, wanted, enough, hits)
                 self._add(entries if self._limit > _USUAL_LIMIT else entries[:enough])
+
+    def _best(
+        self, source: Source, shelf: Shelf, wanted: Filter, passages: int, memories: int
+    ) -> list[Entry]:
+        """About this many of a source's best passages, from at least this many memories.
+
+        It is asked for more while repeats, or memories that are not wanted, crowd them out.
+        """
+        since = wanted.since.timestamp() if wanted.since else -math.inf
+        until = wanted.until.timestamp() if wanted.until else math.inf
+        asked, among = passages, None
+        while True:
+            seqs = source(shelf, asked, among)
+            passing = [one for one in self._entries(seqs) if since <= one.occurred_at <= until]
+            entries = self._without_repeats(passing)
+            too_few = 3 * len(passing) < 2 * passages
+            is_enough = not too_few and len({entry.memory for entry in entries}) >= memories
+            if is_enough or len(seqs) < asked or asked >= _MOST_SEEDS:
+                return entries
+            is_narrow = too_few and len(self._left_out.intersection(seqs)) < len(seqs) / 2
+            if is_narrow and among is None and asked > passages:
+                asked, among = passages, self._wanted_on(shelf, wanted)
+            else:
+                asked *= _WIDER
 
     def _nearest_unsaved(self) -> list[Entry]:
         """An answer must not depend on a turn at writing."""
-        entries = self._entries(list(self._unsaved), self._wanted)
+        entries = self._entries(list(self._unsaved))
         likeness = self._likeness([self._unsaved[entry.seq] for entry in entries])
         ranked = sorted(zip(likeness, entries, strict=True), key=lambda pair: -pair[0])
         return [entry for _, entry in ranked[: self._limit]]
 
-    def _take(self, seqs: Iterable[int], wanted: Filter) -> None:
-        self._add(self._entries(list(seqs), wanted))
+    def _take(self, seqs: Iterable[int]) -> None:
+        self._add(self._entries(list(seqs)))
 
-    def _entries(self, seqs: Sequence[int], wanted: Filter) -> list[Entry]:
+    def _entries(self, seqs: Sequence[int]) -> list[Entry]:
         """In the order of `seqs`, those that may be candidates."""
         if unread := [seq for seq in seqs if seq not in self._read]:
             self._read |= dict.fromkeys(unread)
-            for entry in self._index.entries(unread, wanted, self._model):
+            for entry in self._index.entries(unread, self._wanted, self._model):
                 faded = self._strength(entry) < self._least - _ROUNDING
-                if not faded and not (self._skipped and self._skipped(entry)):
+                if faded or (self._skipped and self._skipped(entry)):
+                    self._left_out.add(entry.seq)
+                else:
                     made = self._unsaved.get(entry.seq)
                     self._read[entry.seq] = entry._replace(vector=made) if made else entry
         return [read for seq in seqs if (read := self._read[seq])]

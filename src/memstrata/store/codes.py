@@ -9,12 +9,14 @@ import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memstrata.store.database import Connection, Database
+from memstrata.store.least import least
 from memstrata.store.shelves import ROOM, Shelf
 
 BLOCK = 1024
@@ -22,20 +24,20 @@ _WORD = 8
 """Bytes. Bits are compared a word at a time."""
 _RUN = 32_768
 """Codes compared at once: few enough to stay in the processor's cache."""
-_SAMPLE_STEP = 16
 _RECODED_AT_ONCE = 8192
 _TOKEN = "SELECT token FROM search_generation"
 _MOST_SHELVES = 512
 """Those that were searched last are held. An app may have some for each of a million users."""
-_ROUGH = 24
-"""How many times the shortlist's length is taken by counting the bits that differ."""
+_ROUGH = 6
+"""At least this many times a shortlist's length is taken by counting the bits that differ."""
 
 
 def coded(vectors: Sequence[bytes]) -> NDArray[np.uint8]:
     """A row of whole words for each vector."""
     rows = np.frombuffer(b"".join(vectors), np.int8).reshape(len(vectors), -1)
     codes = np.packbits(rows > 0, axis=1)
-    return np.pad(codes, ((0, 0), (0, -codes.shape[1] % _WORD)))
+    lacking = -codes.shape[1] % _WORD
+    return np.pad(codes, ((0, 0), (0, lacking))) if lacking else codes
 
 
 def save(connection: Connection, model: int, vectors: Mapping[int, bytes]) -> None:
@@ -105,27 +107,34 @@ class Codes:
         model: int,
         vector: bytes,
         shelf: Shelf,
-        count: int,
+        limit: int,
         among: Sequence[int] | None = None,
-    ) -> list[int]:
-        """About the `count` nearest passages of the shelf, or of those `among` it."""
-        [code] = coded([vector]).view(np.uint64)
-        base = shelf.first - shelf.first % ROOM
+    ) -> Sequence[int]:
+        """Passages of the shelf, or of those `among` it, that have nearly all the `limit` nearest.
+
+        The more there are, the more come close by chance, so both stages grow with their number.
+        """
+        every = range(shelf.first, shelf.last + 1) if among is None else among
+        count = limit + limit // 2 + round(len(every) ** 0.26)
+        if len(every) <= 2 * count:
+            return every
+        rough = max(_ROUGH * count, round(len(every) ** 0.54))
+        code, sums = _as_query(vector)
+        base = shelf.id * ROOM
         with self._lock:
             planes = self._catch_up(model, base, shelf.last, len(code))
         if among is None:
             first = shelf.first - base
-            places = first + _fewest(
-                _differing(planes[:, first : shelf.last - base + 1], code), _ROUGH * count
+            places = first + least(
+                _differing(planes[:, first : shelf.last - base + 1], code), rough
             )
         else:
             places = np.array(among, np.int64) - base
-            places = places[_fewest(_differing(planes[:, places], code), _ROUGH * count)]
+            places = places[least(_differing(planes[:, places], code), rough)]
         # The query's own sizes, against the others' signs, order them far better than signs alone.
         codes = np.ascontiguousarray(planes[:, places].T).view(np.uint8)
-        sums = _sums_by_byte(vector, codes.shape[1])
-        scores = sums.ravel().take(codes + 256 * np.arange(codes.shape[1], dtype=np.int32)).sum(1)
-        return (base + places[_fewest(-scores, count)]).tolist()  # type: ignore[no-any-return]
+        scores = sums.take(codes + 256 * np.arange(codes.shape[1], dtype=np.int32)).sum(1)
+        return (base + places[least(-scores, count)]).tolist()  # type: ignore[no-any-return]
 
     def _catch_up(self, model: int, base: int, last: int, words: int) -> NDArray[np.uint64]:
         memo = self._db.memo
@@ -168,22 +177,13 @@ def _differing(planes: NDArray[np.uint64], code: NDArray[np.uint64]) -> NDArray[
     return counts
 
 
-def _fewest(values: NDArray[np.integer], count: int) -> NDArray[np.intp]:
-    """The places of the `count` least values, in no order."""
-    if len(values) <= count:
-        return np.arange(len(values))
-    # The least of a sample bound the least of all, and spare a selection over every value.
-    sample = values[::_SAMPLE_STEP]
-    bound = np.partition(sample, count)[count] if len(sample) > count else values.max()
-    places = np.flatnonzero(values <= bound)
-    return places[np.argpartition(values[places], count - 1)[:count]]
-
-
-def _sums_by_byte(vector: bytes, width: int) -> NDArray[np.int32]:
-    """For each byte of a code and each of its values, the query's sum over its set bits."""
-    query = np.zeros(8 * width, np.float32)
+@lru_cache(maxsize=4)
+def _as_query(vector: bytes) -> tuple[NDArray[np.uint64], NDArray[np.int32]]:
+    """Its code and, for each byte of a code and each of its values, its sum over the set bits."""
+    [code] = coded([vector])
+    query = np.zeros(8 * len(code), np.float32)
     query[: len(vector)] = np.frombuffer(vector, np.int8)
-    return (query.reshape(width, 8) @ _BITS).astype(np.int32)
+    return code.view(np.uint64), (query.reshape(-1, 8) @ _BITS).astype(np.int32).ravel()
 
 
 _BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0).astype(np.float32)

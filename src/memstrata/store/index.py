@@ -6,7 +6,7 @@ Three tables have a row for each passage of each memory that is not erased, unde
 - `search_entries`: its terms and traits. `model` is the tag of its vector's model, or `UNEMBEDDED`.
 - `search_vectors`, once it has one: a signed byte for each dimension.
 
-A database supplies the last two, and the look-ups by term.
+`term_lists` and `codes` are derived from them, and are what a search reads first.
 """
 
 from abc import ABC, abstractmethod
@@ -17,15 +17,16 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from memstrata.domain.memory import Memory
-from memstrata.domain.passage import Entry, Voice, profiles_of, uncut_profile
+from memstrata.domain.passage import Entry, Profile, Voice, profiles_of, uncut_profile
 from memstrata.domain.view import Filter
-from memstrata.store import shelves
+from memstrata.store import shelves, term_lists
 from memstrata.store.database import Database, Row, batches, marks
 from memstrata.store.filters import listing, where
-from memstrata.store.shelves import ROOM, Shelf
+from memstrata.store.shelves import ROOM, UNSORTED, Shelf
 
 if TYPE_CHECKING:
-    from memstrata.store.nearest import Nearest
+    from memstrata.store.codes import Codes
+    from memstrata.store.keywords import Keywords
 
 UNEMBEDDED = 0
 
@@ -102,49 +103,81 @@ class SearchIndex(ABC):
         self._db = db
 
     @abstractmethod
-    def holders(self, terms: Sequence[str], among: Sequence[Shelf], limit: int) -> list[list[int]]:
-        """For each term and then each shelf, the last `limit` passages that hold it, last first."""
+    def _uncut_holders(self, term: str, last: int) -> list[int]:
+        """The entries of the unsorted shelf, up to `last`, that hold a term."""
 
     @abstractmethod
-    def holding(
-        self, every: Sequence[str], some: Sequence[str], shelf: Shelf, wanted: Filter, limit: int
-    ) -> list[int]:
-        """The last wanted passages that hold `every` term and, if any are given, one of `some`."""
+    def _append_to_lists(self, first: int, last: int) -> None:
+        """Add these passages, which are all in one block, to the lists of their terms."""
 
-    @abstractmethod
+    def _index_uncut(self, seq: int) -> None:  # noqa: B027 (only where imports run beside writers)
+        """Make a new entry of the unsorted shelf findable."""
+
+    def _forget_uncut(self, seqs: Sequence[int]) -> None:  # noqa: B027
+        """Before these entries leave the unsorted shelf."""
+
+    def _rebuild_uncut(self) -> None:  # noqa: B027
+        """Index the unsorted shelf afresh."""
+
     def is_sound(self) -> bool:
         """Whether what is derived from `search_entries` agrees with it."""
+        cut = [shelf for shelf in self.shelves(Filter()) if shelf.id != UNSORTED]
+        return all(term_lists.agree(self._db, shelf) for shelf in cut)
 
-    @abstractmethod
-    def _index_terms(self, terms: Sequence[tuple[int, str]]) -> None: ...
+    def keywords(self, among: Sequence[Shelf]) -> "Keywords":
+        from memstrata.store.keywords import Keywords
 
-    @abstractmethod
-    def _unindex_terms(self, seqs: Sequence[tuple[int]]) -> None: ...
-
-    @abstractmethod
-    def _rebuild_terms(self) -> None: ...
+        return Keywords(self._db, among, self._uncut_holders)
 
     def nearest(
-        self, model: int, vector: bytes, shelf: Shelf, wanted: Filter, limit: int
+        self,
+        model: int,
+        vector: bytes,
+        shelf: Shelf,
+        limit: int,
+        among: Sequence[int] | None = None,
     ) -> list[int]:
-        """Up to `limit` wanted passages whose vectors from `model` are closest to `vector`."""
-        return self._nearest.find(model, vector, shelf, wanted, limit)
+        """The `limit` passages closest to `vector`, of the shelf or of those `among` it."""
+        from memstrata.store.codes import closest_first
+
+        shortlist = self._codes.shortlist(model, vector, shelf, limit, among)
+        return closest_first(vector, self.vectors(shortlist, model))[:limit]
 
     def compact(self) -> None:
         """Rebuild what is derived from the three tables, leaving no trace of removed passages."""
         from memstrata.store import codes
 
         with self._db.write(turn="stack"):
-            self._rebuild_terms()
+            self._rebuild_uncut()
+            self._db.execute("DELETE FROM search_lists")
+            self._db.execute("UPDATE search_shelves SET listed = 0 WHERE listed > 0")
+            for shelf in self.shelves(Filter()):
+                if shelf.id != UNSORTED:
+                    self._list(shelf.first, shelf.last)
             codes.rebuild(self._db.connection)
 
     def add(self, seq: int, memory: Memory) -> list[Passage]:
         """Index a memory, inside the transaction that writes it."""
         if shelves.is_shared(memory) and self._db.is_importing():
             # Others go on writing to its shelf, so it is cut once the import is over.
-            numbered = [(seq, uncut_profile(memory))]
-        else:
-            numbered = list(enumerate(profiles_of(memory), shelves.next_place(self._db, memory)))
+            passages = self._insert(seq, seq, [uncut_profile(memory)])
+            self._index_uncut(seq)
+            return passages
+        first, unlisted = shelves.next_place(self._db, memory)
+        passages = self._insert(seq, first, profiles_of(memory))
+        self._list(unlisted, first + len(passages) - 1)
+        return passages
+
+    def _list(self, first: int, last: int) -> None:
+        """Add a shelf's newest passages to the lists of terms, once they make a run."""
+        if last - first + 1 >= term_lists.RUN:
+            for stretch in term_lists.stretches(first, last):
+                self._append_to_lists(*stretch)
+            shelf, place = divmod(last, ROOM)
+            self._db.execute("UPDATE search_shelves SET listed = ? WHERE id = ?", (place, shelf))
+
+    def _insert(self, seq: int, first: int, profiles: Sequence[Profile]) -> list[Passage]:
+        numbered = list(enumerate(profiles, first))
         self._db.execute_many(
             "INSERT INTO search_passages (seq, memory, start, stop, wording)"
             " VALUES (?, ?, ?, ?, ?)",
@@ -154,7 +187,6 @@ class SearchIndex(ABC):
             "INSERT INTO search_entries (seq, traits, substance, terms) VALUES (?, ?, ?, ?)",
             [(number, *profile[3:]) for number, profile in numbered],
         )
-        self._index_terms([(number, profile.terms) for number, profile in numbered])
         return [Passage(number, seq, profile.start, profile.stop) for number, profile in numbered]
 
     def remove(self, seq: int) -> None:
@@ -206,9 +238,9 @@ class SearchIndex(ABC):
         )
         spans = {shelf: span for shelf, *span in rows}
         return [
-            Shelf(span[0], span[1], shelf.voice)
+            shelf._replace(first=span[0], last=span[1])
             for shelf in among
-            if (span := spans.get(shelf.first // ROOM))
+            if (span := spans.get(shelf.id))
         ]
 
     def entries(self, seqs: Iterable[int], wanted: Filter, model: int) -> list[Entry]:
@@ -220,21 +252,15 @@ class SearchIndex(ABC):
             entries += map(Entry._make, self._db.rows(sql, [model, *batch, *params]))
         return entries
 
-    def wanted_among(self, ranked: Sequence[int], wanted: Filter, limit: int) -> list[int]:
-        """The first `limit` of `ranked` that are wanted. The rest are mostly never looked up."""
+    def wanted_on(self, shelf: Shelf, wanted: Filter) -> list[int]:
+        """Every wanted passage of a shelf. It reads them all, so it is for narrow filters."""
         condition, params = where(wanted)
-        found: list[int] = []
-        for batch in (ranked[:limit], *batches(ranked[limit:], 2 * limit + 100)):
-            for part in batches(batch):
-                sql = (
-                    "SELECT p.seq FROM search_passages p CROSS JOIN memories m"
-                    f" WHERE p.seq IN ({marks(part)}) AND m.seq = p.memory AND {condition}"
-                )
-                passing = {seq for (seq,) in self._db.rows(sql, [*part, *params])}
-                found += filter(passing.__contains__, part)
-            if len(found) >= limit:
-                break
-        return found[:limit]
+        rows = self._db.rows(
+            "SELECT p.seq FROM search_passages p CROSS JOIN memories m"
+            f" WHERE p.seq BETWEEN ? AND ? AND m.seq = p.memory AND {condition}",
+            [shelf.first, shelf.last, *params],
+        )
+        return [seq for (seq,) in rows]
 
     def latest(self, shelf: Shelf, wanted: Filter, limit: int) -> list[int]:
         """The first passages of the shelf's last wanted memories."""
@@ -299,7 +325,7 @@ class SearchIndex(ABC):
     def with_model(self, model: int, among: Sequence[Shelf], limit: int | None) -> list[Passage]:
         """The cut passages that have this tag: people's before agents', and the newest first."""
         found: list[tuple[bool, int, Passage]] = []
-        agents = {shelf.first // ROOM for shelf in among if shelf.voice == Voice.AGENT}
+        agents = {shelf.id for shelf in among if shelf.voice == Voice.AGENT}
         most = 2**62 if limit is None else limit
         for batch in batches(among, _SHELVES_AT_ONCE):
             sql = " UNION ALL ".join([_WITH_MODEL] * len(batch))
@@ -339,7 +365,8 @@ class SearchIndex(ABC):
     def delete(self, passages: Iterable[int]) -> None:
         for seqs in batches(passages):
             shelves.hold(self._db, seqs)
-            self._unindex_terms([(seq,) for seq in seqs])
+            self._forget_uncut([seq for seq in seqs if seq < ROOM])
+            term_lists.take_out(self._db, seqs)
             for table in ("search_vectors", "search_entries", "search_passages"):
                 self._db.execute(f"DELETE FROM {table} WHERE seq IN ({marks(seqs)})", seqs)
 
@@ -360,10 +387,10 @@ class SearchIndex(ABC):
         codes.save(self._db.connection, model, vectors)
 
     @cached_property
-    def _nearest(self) -> "Nearest":
-        from memstrata.store.nearest import Nearest
+    def _codes(self) -> "Codes":
+        from memstrata.store.codes import Codes
 
-        return Nearest(self._db, self)
+        return Codes(self._db)
 
     def _each_batch(self, sql: str, values: Iterable[object]) -> list[Row]:
         """The rows of `sql`, whose `{}` stands for a list of `values` of any length."""

@@ -19,10 +19,18 @@ CREATE TABLE search_shelves (
     id {{serial}},
     owner TEXT NOT NULL,
     project TEXT NOT NULL,
-    voice INTEGER NOT NULL
+    voice INTEGER NOT NULL,
+    listed BIGINT NOT NULL DEFAULT 0
 );
 CREATE INDEX search_shelves_by_name ON search_shelves (owner, project, voice);
-INSERT INTO search_shelves VALUES ({UNSORTED}, '', '', 1);
+INSERT INTO search_shelves VALUES ({UNSORTED}, '', '', 1, 0);
+
+CREATE TABLE search_lists (
+    block BIGINT NOT NULL,
+    term {{term}} NOT NULL,
+    places {{bytes}} NOT NULL,
+    PRIMARY KEY (block, term)
+) {{lists}};
 
 CREATE TABLE search_codes (
     id {{counter}},
@@ -38,6 +46,7 @@ def add_passages(connection: Connection, **types: str) -> None:
     """Each entry of format 1 stands for its whole memory until it is cut, so this is quick.
 
     `serial` is a primary key that counts up, and `counter` one that never gives a number twice.
+    `lists` says how that table is laid out.
     """
     for statement in _STATEMENTS.format_map(types).split(";"):
         connection.execute(statement)

@@ -15,10 +15,6 @@ from memstrata.store.database import Database
 
 ROOM = 2**32
 """A passage's number is its shelf's id times this, plus its place on the shelf."""
-RUN = 64
-"""Passages that PostgreSQL packs at once."""
-BLOCK = 8192
-"""Passages to a row of its `search_terms`, with four bytes for each holder's place."""
 UNSORTED = 0
 """The shelf of entries that are each a whole memory, until they are cut: those of format 1, and
 the shared ones of an import that ran beside other writers."""
@@ -43,6 +39,12 @@ class Shelf(NamedTuple):
     first: int
     last: int
     voice: int
+    listed: int
+    """The last place that the lists of terms cover."""
+
+    @property
+    def id(self) -> int:
+        return self.first // ROOM
 
     @property
     def size(self) -> int:
@@ -59,15 +61,20 @@ def hold(db: Database, passages: Iterable[int]) -> None:
     db.hold(*(f"shelf {one}" for one in sorted({seq // ROOM % _LOCKS for seq in passages})))
 
 
-def next_place(db: Database, memory: Memory) -> int:
-    """The number for the memory's first passage, inside the caller's write."""
+def next_place(db: Database, memory: Memory) -> tuple[int, int]:
+    """The number for the memory's first passage, and the shelf's first that is in no list of terms.
+
+    Call it inside the write. A number that was listed is not given again.
+    """
     owner = _SHARED if is_shared(memory) else memory.owner
     name = (owner, memory.project or _GLOBAL, int(voice_of(memory)))
     named = "owner = ? AND project = ? AND voice = ? ORDER BY id LIMIT 1"
-    if found := db.row(f"SELECT s.id, ({_LAST}) FROM search_shelves s WHERE {named}", name):
-        return int(found[1] or found[0] * ROOM) + 1
+    sql = f"SELECT s.id * {ROOM} + listed, ({_LAST}) FROM search_shelves s WHERE {named}"
+    if found := db.row(sql, name):
+        return max(found[0], found[1] or 0) + 1, found[0] + 1
     sql = "INSERT INTO search_shelves (owner, project, voice) VALUES (?, ?, ?) RETURNING id"
-    return int(db.value(sql, name)) * ROOM + 1
+    first = int(db.value(sql, name)) * ROOM + 1
+    return first, first
 
 
 def shelves_for(db: Database, wanted: Filter) -> list[Shelf]:
@@ -82,7 +89,7 @@ def shelves_for(db: Database, wanted: Filter) -> list[Shelf]:
         if view.checkout:
             condition, params = f"({condition}) OR owner = ?", [*params, view.checkout]
     rows = db.rows(
-        f"SELECT {_FIRST}, ({_LAST}), voice FROM search_shelves s"
+        f"SELECT {_FIRST}, ({_LAST}), voice, listed FROM search_shelves s"
         f" WHERE ({condition}) OR id = {UNSORTED} ORDER BY voice, project, owner, id",
         params,
     )
