@@ -28,11 +28,13 @@ if TYPE_CHECKING:
     from memstrata.core.binding import Binding
     from memstrata.core.keys import Key, NewKey
     from memstrata.core.provenance import Link
+    from memstrata.core.writing import Written
     from memstrata.domain.audit import AuditEntry
     from memstrata.domain.checkpoint import Checkpoint
     from memstrata.domain.epoch import Epoch
     from memstrata.domain.memory import Memory
     from memstrata.domain.suggestion import Suggestion
+    from memstrata.domain.view import Bookmark
     from memstrata.learning.consolidation_report import Consolidation
     from memstrata.learning.doctor import Check
     from memstrata.learning.maintenance import Maintenance
@@ -70,6 +72,7 @@ __all__ = [
     "AuditEntry",
     "Bearing",
     "Binding",
+    "Bookmark",
     "Check",
     "Checkpoint",
     "Client",
@@ -123,6 +126,7 @@ __all__ = [
     "UsageError",
     "User",
     "Workspace",
+    "Written",
     "connect",
 ]
 
@@ -138,6 +142,8 @@ _LAZY = {
     "core.binding": "Binding",
     "core.keys": "Key NewKey",
     "core.provenance": "Link",
+    "core.writing": "Written",
+    "domain.view": "Bookmark",
     "records.anxiety_rules": "Anxiety",
     "domain.audit": "AuditEntry",
     "domain.checkpoint": "Checkpoint",

@@ -1,6 +1,10 @@
 """The `memstrata` command."""
 
+import atexit
+import gc
 import sys
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main() -> None:
@@ -10,6 +14,9 @@ def main() -> None:
 
         hook(sys.argv[2:])
     else:
+        # Most commands end before they have garbage worth collecting, on the way or at the end.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
         from memstrata.cli.main import run
 
         run()

@@ -13,7 +13,9 @@ from memstrata import AsyncClient, AsyncUser, Client, Memstrata, User
 from memstrata.api import choices
 from memstrata.api.calls import CALLS
 from memstrata.api.group import Group
+from memstrata.domain import suggestion
 from memstrata.domain.kinds import KINDS, RECORD_KINDS
+from memstrata.records import curating
 
 
 def methods_of(cls):
@@ -100,6 +102,7 @@ def test_an_everyday_call_returns_what_its_function_does():
 def test_the_choices_are_those_that_are_accepted():
     assert get_args(choices.Kind) == tuple(KINDS)
     assert get_args(choices.RecordKind) == RECORD_KINDS
+    assert (choices.Status, choices.Action) == (suggestion.Status, curating.Action)
 
 
 def test_importing_the_package_loads_no_feature():

@@ -6,7 +6,6 @@ import pytest
 
 from memstrata.capture import following, switch
 from memstrata.core import checkpoints
-from memstrata.records import records
 from tests.transcripts import claude_line, jsonl
 
 
@@ -114,5 +113,8 @@ def test_changing_a_message_drops_its_conversations_checkpoint(
     session.hook()
     message = m.records.confirm(m.raw_list()[0].id, revision=1)
     assert len(ctx.store.checkpoints.all()) == 2
-    records.change(ctx, action, message.id, message.revision, text="Move billing to Adyen")
+    if action == "edit":
+        m.edit(message.id, "Move billing to Adyen")
+    else:
+        m.records.change(action, message.id)
     assert [one.task for one in ctx.store.checkpoints.all()] == ["Another conversation"]

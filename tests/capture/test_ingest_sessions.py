@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import pytest
 
-from memstrata.capture.following import Said, follow
+from memstrata.capture.backlog import Said
+from memstrata.capture.following import follow
 from memstrata.capture.ingest import ingest
 from memstrata.domain.errors import UsageError
 from memstrata.domain.times import iso

@@ -10,6 +10,7 @@ import pytest
 from memstrata.agents.hooks import log as hooks_log
 from memstrata.api import erasing
 from memstrata.capture import following
+from memstrata.capture.backlog import Said
 from memstrata.core import checkpoints
 from memstrata.core.opening import open_context
 from memstrata.core.proposing import Lint, propose
@@ -120,7 +121,7 @@ def test_a_note_from_a_file_leaves_no_trace_and_does_not_return(m, ctx, home, wo
 def test_words_waiting_to_be_captured_count_as_copies(m, ctx, home):
     record = m.remember(CANARY)
     hook = open_context(wait=0)
-    said = [following.Said("user", f"please deploy {CANARY} today")]
+    said = [Said("user", f"please deploy {CANARY} today")]
     with ctx.store.write(), pytest.raises(StoreError):
         following.follow(hook, "talk", said=said, seconds=1)
     m.records.forget(record.id, with_related=True)

@@ -5,7 +5,7 @@ import pytest
 from memstrata.core import drafts
 from memstrata.domain.errors import ConflictError, LimitError, NotFoundError, UsageError
 from memstrata.domain.strength import WEAK
-from memstrata.records import forgetting, records
+from memstrata.records import curating, forgetting, records
 
 
 def contents(found):
@@ -136,7 +136,7 @@ def test_confirming_keeps_source_and_author_and_stops_the_fading(m, ctx, clock):
 def test_a_stale_revision_changes_nothing(m, ctx, action):
     record = records.edit(ctx, records.add(ctx, "one").id, "two", revision=1)
     with pytest.raises(ConflictError, match="revision 2, not 1"):
-        records.change(ctx, action, record.id, 1, text="three")
+        getattr(m.records, action)(record.id, *["three"] * (action == "edit"), revision=1)
     assert m.show(record.id) == record
 
 
@@ -157,9 +157,9 @@ def test_a_mistyped_or_ambiguous_id_changes_nothing(ctx, monkeypatch):
 def test_a_model_suggests_changes_to_the_users_record_and_never_confirms(m, ctx):
     model = ctx.acting_as("model")
     record, own = records.add(ctx, "mine"), records.add(model, "a guess")
-    assert records.change(model, "edit", record.id, 1, text="theirs").outcome == "suggested"
-    assert records.change(model, "archive", record.id, 1).outcome == "suggested"
-    assert records.change(model, "edit", own.id, 1, text="better").outcome == "revised"
+    assert curating.edit(model, record.id, "theirs").outcome == "suggested"
+    assert curating.act(model, "archive", record.id).outcome == "suggested"
+    assert curating.edit(model, own.id, "better").outcome == "revised"
     assert m.show(record.id) == record
     with pytest.raises(UsageError, match="a model cannot confirm"):
         records.confirm(model, own.id, revision=2)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import partial
 
 import pytest
 from hypothesis import settings
@@ -86,13 +87,14 @@ class Records(RuleBasedStateMachine):
     )
     def change(self, number, action, text, behind):
         name, one = self.pick(number)
-        arguments = (self.ctx, action, name, one.revision - behind)
+        arguments = (self.ctx, name, text) if action == "edit" else (self.ctx, name)
+        change = partial(getattr(records, action), *arguments, revision=one.revision - behind)
         blocked = action == "restore" and one.state == "archived" and self.taken(one.key)
         if one.state == "erased" or behind or blocked:
             with pytest.raises(NotFoundError if one.state == "erased" else ConflictError):
-                records.change(*arguments, text=text)
+                change()
             return
-        records.change(*arguments, text=text)
+        change()
         state = {"archive": "archived", "restore": "active"}.get(action, one.state)
         one.become(text if action == "edit" else one.text, state)
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memstrata.domain.passage import MOST_REPEATS, profiles_of
+from memstrata.domain.profiles import MOST_REPEATS, profiles_of
 from memstrata.text.passages import CODE_SIZE, PROSE_SIZE, passages_in
 from memstrata.text.sentences import sentences
 

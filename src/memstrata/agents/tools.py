@@ -10,15 +10,13 @@ from typing import Any, Literal
 from memstrata.api.stack import stack_of
 from memstrata.core import writing
 from memstrata.core.context import Context
-from memstrata.core.lookup import resolve
 from memstrata.domain import validation
 from memstrata.domain.budget import CONTEXT_BUDGET
 from memstrata.domain.errors import UsageError
-from memstrata.domain.memory import Draft, Memory
+from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import LOW_TRUST, block, prompt_line, quoted, shorten
 from memstrata.domain.suggestion import Suggestion
-from memstrata.learning.saved_by_agent import link_to_message
-from memstrata.records import beliefs, contradictions, forgetting, records
+from memstrata.records import contradictions
 from memstrata.records.record_lines import for_model, head
 
 Reach = Literal["project", "global", "all"]
@@ -116,20 +114,18 @@ def memory_add(
     fact, lesson, episode, note, raw, belief, value, goal, drive, relationship or long_term. Using
     a `key` again revises it. Use scope global for what holds in every project. `derived_from`:
     ids of sources. An episode's `details`: outcome, lessons."""
-    draft = Draft(
-        content=content,
-        kind=kind,
-        key=key or None,
-        source="mcp",
-        tags=tuple(tags or ()),
-        derived_from=tuple(derived_from or ()),
+    any_kind: Any = kind
+    written = stack_of(ctx).write(
+        content,
+        any_kind,
+        key or None,
+        details=details,
+        scope=scope,
+        tags=tags or (),
+        derived_from=derived_from or (),
         confidence=confidence,
-        details=details or {},
+        source="mcp",
     )
-    with ctx.store.write():
-        written = writing.add(ctx, draft, scope=scope)
-        if not written.suggestion:
-            written = written._replace(memory=link_to_message(ctx, written.memory))
     warnings = contradictions.suspicions_about(ctx, written.memory)
     return "\n".join([_outcome(written), *([block(warnings)] if warnings else [])])
 
@@ -137,19 +133,18 @@ def memory_add(
 def memory_edit(ctx: Context, id: str, revision: int, content: str) -> str:
     """Correct a memory at the revision that memory_search shows. For the user's own, this
     becomes a suggestion."""
-    return _outcome(records.change(ctx, "edit", id, revision, text=content, scope="all"))
+    return _outcome(stack_of(ctx).records.revise(id, content, revision=revision, scope="all"))
 
 
 def memory_archive(ctx: Context, id: str, revision: int) -> str:
     """Retire a memory that no longer holds. For the user's own, this becomes a suggestion."""
-    return _outcome(records.change(ctx, "archive", id, revision, scope="all"))
+    return _outcome(stack_of(ctx).records.change("archive", id, revision=revision, scope="all"))
 
 
 def memory_reinforce(ctx: Context, id: str) -> str:
     """Strengthen a memory or belief that has just proved true."""
-    memory = resolve(ctx, id, scope="all")
-    strengthen = beliefs.reinforce if memory.kind == "belief" else forgetting.verify
-    return f"Strengthened: {head(strengthen(ctx, memory.id))}"
+    written = stack_of(ctx).records.change("reinforce", id, scope="all")
+    return f"Strengthened: {head(written.memory)}"
 
 
 def memory_checkpoint(

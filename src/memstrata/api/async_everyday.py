@@ -10,11 +10,10 @@ from memstrata.api.choices import Kind, ListedState, Messages
 from memstrata.api.everyday import Everyday
 from memstrata.api.group import arguments
 from memstrata.domain.budget import CONTEXT_BUDGET, DEFAULT_BUDGET, MAX_ITEM_CHARS
-from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.errors import TimedOutError
 from memstrata.domain.memory import Actor, Memory, Scope
 from memstrata.domain.times import When
-from memstrata.domain.view import Reach
+from memstrata.domain.view import Bookmark, Reach
 
 R = TypeVar("R")
 
@@ -134,6 +133,7 @@ class AsyncEveryday:
         processed: bool | None = None,
         limit: int | None = 50,
         offset: int = 0,
+        after: Bookmark | None = None,
     ) -> builtins.list[Memory]:
         """Memories of any kind, newest first. The conditions are as in `search`."""
         return await self._run(self._sync.list, **arguments(locals()))
@@ -166,10 +166,10 @@ class AsyncEveryday:
         *,
         author: Actor | None = None,
         conversation: str | None = None,
-    ) -> Checkpoint:
+    ) -> "memstrata.Checkpoint":
         """Save where the work stands. With a `conversation`, it is that one's automatic one."""
         return await self._run(self._sync.checkpoint, **arguments(locals()))
 
-    async def checkpoint_load(self) -> Checkpoint | None:
+    async def checkpoint_load(self) -> "memstrata.Checkpoint | None":
         """The saved checkpoint, or else the newest automatic one."""
         return await self._run(self._sync.checkpoint_load, **arguments(locals()))

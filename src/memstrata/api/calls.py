@@ -1,7 +1,8 @@
 """The everyday calls by name. Every face, local, async or remote, ends in one of these."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
 
 from memstrata.api import services
 from memstrata.core.context import Context
@@ -10,6 +11,9 @@ from memstrata.core.remote.calls import served
 from memstrata.domain import validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Memory
+
+if TYPE_CHECKING:
+    from memstrata.core.writing import Written
 
 _LEARNING_SECONDS = 1.0
 """What is left then waits for the next call, or for `maintain`."""
@@ -29,6 +33,29 @@ def add(
     return ids
 
 
+def write(
+    ctx: Context,
+    /,
+    content: str,
+    kind: str,
+    key: str | None,
+    details: Mapping[str, Any] | None,
+    taken_key: Literal["revise", "conflict"],
+    **options: Any,
+) -> "Written":
+    if not isinstance(details, Mapping | None):
+        raise UsageError("details must be a dict, such as {'outcome': 'It worked'}")
+    taken_key = validation.choice(taken_key, "taken_key", ("revise", "conflict"))
+    add = partial(services.entries.add, ctx, kind, content, details or {}, options, key, taken_key)
+    if options["source"] != "mcp":
+        return add()
+    with ctx.store.write():
+        written = add()
+        if written.suggestion:
+            return written
+        return written._replace(memory=services.saved_by_agent.link_to_message(ctx, written.memory))
+
+
 @served("edit", "write")
 def edit(
     ctx: Context,
@@ -42,7 +69,7 @@ def edit(
     if text is None and tags is None and confidence is None and details is None:
         raise UsageError("say what to change: the text, the tags, the confidence or details")
     written = services.curating.edit(
-        ctx, memory_id, revision, content=text, tags=tags, confidence=confidence, details=details
+        ctx, memory_id, text, tags=tags, confidence=confidence, details=details, revision=revision
     )
     return (
         written.memory if written.outcome == "revised" else services.entries.reported(ctx, written)

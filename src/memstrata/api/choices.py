@@ -22,9 +22,11 @@ Kind = Literal[
     "narrative",
 ]
 ListedState = Literal["active", "archived"]
+Status = Literal["pending", "accepted", "dismissed", "expired", "lint_rejected"]
 GoalPriority = Literal["low", "medium", "high"]
 Provider = Literal["openai", "anthropic", "ollama", "llama.cpp"]
-BulkAction = Literal["confirm", "protect", "unprotect", "archive", "restore", "reinforce", "forget"]
+Action = Literal["confirm", "protect", "unprotect", "archive", "restore", "reinforce"]
+BulkAction = Literal[Action, "forget"]
 
 UserId = str | int | UUID
 File = StrPath | IO[bytes]

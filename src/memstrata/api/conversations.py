@@ -6,7 +6,7 @@ import memstrata
 from memstrata.api import services
 from memstrata.api.group import Group, arguments
 from memstrata.domain.times import When
-from memstrata.domain.view import Reach
+from memstrata.domain.view import Bookmark, Reach
 
 
 class Conversations(Group):
@@ -19,8 +19,12 @@ class Conversations(Group):
         until: When | None = None,
         limit: int = 50,
         offset: int = 0,
+        after: Bookmark | None = None,
     ) -> "builtins.list[memstrata.Conversation]":
-        """Yours, the last spoken in first. `until` leaves out those that began later."""
+        """Yours, the last spoken in first. `until` leaves out those that began later.
+
+        To page while others write, pass the `bookmark` of a page's last one as `after`.
+        """
         return self._do(services.conversations.list_conversations, **arguments(locals()))
 
     def show(self, message_id: str) -> "memstrata.ConversationDetail":

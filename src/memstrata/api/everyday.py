@@ -8,12 +8,10 @@ import memstrata
 from memstrata.api.backend import Backend
 from memstrata.api.choices import Kind, ListedState, Messages
 from memstrata.api.group import arguments
-from memstrata.capture.readers.messages import spoken
 from memstrata.domain.budget import CONTEXT_BUDGET, DEFAULT_BUDGET, MAX_ITEM_CHARS
-from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.memory import Actor, Memory, Scope
 from memstrata.domain.times import When
-from memstrata.domain.view import Reach
+from memstrata.domain.view import Bookmark, Reach
 
 
 class Everyday:
@@ -35,8 +33,10 @@ class Everyday:
         user's. System prompts, tool calls and tool output are left out. A message whose id is
         stored already is not stored twice. `metadata` is kept on each, for `where` to find.
         """
-        messages = spoken(messages)
-        return self._backend.call("add", arguments(locals()))
+        from memstrata.capture.readers.messages import spoken
+
+        given = {"messages": spoken(messages), "conversation": conversation, "metadata": metadata}
+        return self._backend.call("add", given)
 
     def remember(
         self,
@@ -139,8 +139,12 @@ class Everyday:
         processed: bool | None = None,
         limit: int | None = 50,
         offset: int = 0,
+        after: Bookmark | None = None,
     ) -> builtins.list[Memory]:
-        """Memories of any kind, newest first. The conditions are as in `search`."""
+        """Memories of any kind, newest first. The conditions are as in `search`.
+
+        To page while others write, pass `Bookmark.at` the last memory of a page as `after`.
+        """
         return self._backend.call("list", arguments(locals()))
 
     def edit(
@@ -171,10 +175,10 @@ class Everyday:
         *,
         author: Actor | None = None,
         conversation: str | None = None,
-    ) -> Checkpoint:
+    ) -> "memstrata.Checkpoint":
         """Save where the work stands. With a `conversation`, it is that one's automatic one."""
         return self._backend.call("checkpoint", arguments(locals()))
 
-    def checkpoint_load(self) -> Checkpoint | None:
+    def checkpoint_load(self) -> "memstrata.Checkpoint | None":
         """The saved checkpoint, or else the newest automatic one."""
         return self._backend.call("checkpoint_load", {})

@@ -7,10 +7,9 @@ from typing import Literal
 
 import memstrata
 from memstrata.api import services
-from memstrata.api.choices import Kind, Provider
+from memstrata.api.choices import Kind, Provider, Status
 from memstrata.api.group import Group, arguments
 from memstrata.domain.memory import Memory, Scope
-from memstrata.domain.suggestion import Status, Suggestion
 from memstrata.domain.times import When
 from memstrata.domain.view import Reach
 
@@ -47,7 +46,7 @@ class Learning(Group):
         since: When | None = None,
         scope: Reach | None = None,
         limit: int | None = None,
-    ) -> list[Suggestion]:
+    ) -> "list[memstrata.Suggestion]":
         """Suggest the decisions, preferences and lessons in raw entries; by default in all of them.
 
         Nothing is suggested twice. With a `limit`, the most recently captured come first.
@@ -160,13 +159,13 @@ class Suggestions(Group):
         kind: Kind | None = None,
         scope: Reach | None = None,
         limit: int | None = None,
-    ) -> builtins.list[Suggestion]:
+    ) -> "builtins.list[memstrata.Suggestion]":
         """Your suggestions, oldest first. `status` may also be `all`."""
         return self._do(
             services.suggestions.list_suggestions, status, kind=kind, scope=scope, limit=limit
         )
 
-    def show(self, suggestion_id: str) -> Suggestion:
+    def show(self, suggestion_id: str) -> "memstrata.Suggestion":
         """One of your suggestions, by any unique prefix of its id."""
         return self._do(services.suggestions.get, suggestion_id)
 
@@ -189,19 +188,42 @@ class Suggestions(Group):
         """
         return self._do(services.suggestions.accept, **arguments(locals()))
 
-    def dismiss(self, suggestion_id: str) -> Suggestion:
+    def dismiss(self, suggestion_id: str) -> "memstrata.Suggestion":
         """Turn a suggestion down for good: the same thing is not suggested again."""
         return self._do(services.suggestions.dismiss, suggestion_id)
+
+    def accept_all(
+        self,
+        suggestion_ids: Iterable[str],
+        content: str | None = None,
+        *,
+        kind: Kind | None = None,
+        key: str | None = None,
+        tags: Iterable[str] | None = None,
+        importance: float | None = None,
+        confidence: float | None = None,
+        scope: Scope | None = None,
+    ) -> builtins.list[Memory]:
+        """`accept` for several, each with the same edits: all of them, or none."""
+        return self._do(services.suggestions.accept_all, **arguments(locals()))
+
+    def dismiss_all(self, suggestion_ids: Iterable[str]) -> "builtins.list[memstrata.Suggestion]":
+        """`dismiss` for several: all of them, or none."""
+        return self._do(services.suggestions.dismiss_all, suggestion_ids)
+
+    def related(self, suggestion_id: str) -> tuple[Memory | None, builtins.list[Memory]]:
+        """The memory that a suggestion would change, if any, and those that it cites."""
+        return self._do(services.suggestions.related, self.show(suggestion_id))
 
     def effect(self, suggestion_id: str) -> "memstrata.Effect":
         """What accepting a suggestion would do, as things stand. Nothing is changed."""
         return self._do(services.suggestions.effect, suggestion_id)
 
-    def reopen(self, suggestion_id: str) -> Suggestion:
+    def reopen(self, suggestion_id: str) -> "memstrata.Suggestion":
         """Take back an acceptance or a dismissal. It is a conflict if its memory has changed."""
         return self._do(services.suggestions.reopen, suggestion_id)
 
-    def expire(self, days: float | None = None) -> builtins.list[Suggestion]:
+    def expire(self, days: float | None = None) -> "builtins.list[memstrata.Suggestion]":
         """Close and return your suggestions that have waited for `days`, by default a week."""
         return self._do(services.suggestions.expire, days)
 
@@ -212,7 +234,7 @@ class Suggestions(Group):
         since: When | None = None,
         scope: Reach | None = None,
         limit: int | None = None,
-    ) -> builtins.list[Suggestion]:
+    ) -> "builtins.list[memstrata.Suggestion]":
         """Suggest the decisions, preferences and lessons in raw entries; by default in all of them.
 
         Nothing is suggested twice. With a `limit`, the most recently captured come first.

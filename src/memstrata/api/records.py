@@ -6,7 +6,7 @@ from typing import Any
 
 import memstrata
 from memstrata.api import services
-from memstrata.api.choices import BulkAction, RecordKind
+from memstrata.api.choices import Action, BulkAction, RecordKind
 from memstrata.api.group import Group, arguments
 from memstrata.domain.memory import Actor, Memory, Scope
 from memstrata.domain.times import When
@@ -80,6 +80,31 @@ class Records(Group):
     def confirm(self, memory_id: str, *, revision: int, scope: Reach | None = None) -> Memory:
         """Vouch for a memory, so that it is trusted as the user's own. Its author stays."""
         return self._do(services.records.confirm, memory_id, revision=revision, scope=scope)
+
+    def revise(
+        self,
+        memory_id: str,
+        text: str | None = None,
+        *,
+        tags: Iterable[str] | None = None,
+        confidence: float | None = None,
+        details: Mapping[str, Any] | None = None,
+        revision: int | None = None,
+        scope: Reach | None = None,
+    ) -> "memstrata.Written":
+        """Change what is given, and say whether that was done, needless or only suggested."""
+        return self._do(services.curating.edit, **arguments(locals()))
+
+    def change(
+        self,
+        action: Action,
+        memory_id: str,
+        *,
+        revision: int | None = None,
+        scope: Reach | None = None,
+    ) -> "memstrata.Written":
+        """Act on one memory, and say whether that was done, needless or only suggested."""
+        return self._do(services.curating.act, **arguments(locals()))
 
     def change_each(
         self, action: BulkAction, targets: Iterable[str | tuple[str, int | None]]

@@ -8,7 +8,7 @@ _MODULES = {
     "capture": "appending switch",
     "core": "binding checkpoints keys provenance reading",
     "learning": "consolidation epochs extraction ingesting learner maintenance pipeline"
-    " promote review suggestions",
+    " promote review saved_by_agent suggestions",
     "recall": "context given injection load preview reindex search vectors",
     "records": "anxiety beliefs contradictions conversations curating entries erasure forgetting"
     " long_term explain_strength profile projects record_files records related sharing",
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
         pipeline,
         promote,
         review,
+        saved_by_agent,
         suggestions,
     )
     from memstrata.recall import context, given, injection, load, preview, reindex, search, vectors

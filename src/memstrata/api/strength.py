@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import memstrata
 from memstrata.api import services
-from memstrata.api.group import Group
+from memstrata.api.group import Group, arguments
 from memstrata.domain.memory import Actor, Memory, Scope
 from memstrata.domain.times import When
 from memstrata.domain.view import Reach
@@ -111,6 +111,18 @@ class LongTerm(Group):
         return self._do(
             services.long_term.search, query, limit, min_strength, tags=tags, scope=scope
         )
+
+    def find(
+        self,
+        query: str,
+        limit: int = 10,
+        min_strength: float | None = None,
+        *,
+        tags: Iterable[str] = (),
+        scope: Reach | None = None,
+    ) -> "list[memstrata.Hit]":
+        """`search`, with the scores."""
+        return self._do(services.long_term.find, **arguments(locals()))
 
     def boost(self, memory_id: str, amount: float = 0.2, reason: str | None = None) -> Memory:
         """Add `amount` to its strength, up to 1. The gain decays at the same rate as the rest."""

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal
 
 import memstrata
-from memstrata.api import services
-from memstrata.api.choices import File, GoalPriority, Message
+from memstrata.api import calls, services
+from memstrata.api.choices import File, GoalPriority, Kind, Message
 from memstrata.api.group import Group, arguments
 from memstrata.domain.memory import Actor, Memory, Scope
 from memstrata.domain.times import When
@@ -13,6 +13,32 @@ from memstrata.domain.times import When
 
 class Writing(Group):
     """Each call takes the options of `remember`."""
+
+    def write(
+        self,
+        content: str,
+        kind: Kind = "fact",
+        key: str | None = None,
+        *,
+        details: Mapping[str, Any] | None = None,
+        taken_key: Literal["revise", "conflict"] = "revise",
+        scope: Scope | None = None,
+        author: Actor | None = None,
+        tags: Iterable[str] = (),
+        importance: float | None = None,
+        confidence: float | None = None,
+        protected: bool = False,
+        derived_from: Iterable[str] = (),
+        occurred_at: When | None = None,
+        source: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> "memstrata.Written":
+        """Write a memory of any kind, and say whether it was created, reinforced or revised.
+
+        `details` are the kind's own fields, such as an episode's `outcome`. A model's change to the
+        user's memory is only suggested.
+        """
+        return self._do(calls.write, **arguments(locals()))
 
     def raw(
         self,

@@ -113,3 +113,10 @@ def _off_file(ctx: Context, transcript: str) -> Path:
 
 def _files_in(parent: Path) -> list[Path]:
     return sorted(parent.glob("[!.]*.json"))
+
+
+class Said(NamedTuple):
+    role: str
+    text: str
+    turn: str = ""
+    """The client's id for the turn, which tells the same words said twice from one event."""

@@ -1,4 +1,4 @@
-"""Keeping up with live conversations: their new words, and a checkpoint of where each stands.
+"""Keeping up with live conversations.
 
 What is to be captured is first noted in the backlog, so if this call fails, a later one from any
 conversation catches up.
@@ -11,40 +11,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from memstrata.capture import backlog
-from memstrata.capture.capture import capture_transcript
-from memstrata.capture.intake import Intake
-from memstrata.capture.readers.entry import turn
+from memstrata.capture.backlog import Said
 from memstrata.capture.switch import is_capturing, observe
-from memstrata.core import checkpoints, identity, places
+from memstrata.core import places
 from memstrata.core.context import Context
 from memstrata.core.formats.noise import spoken
-from memstrata.core.remote.calls import served
-from memstrata.domain import limits, validation
 from memstrata.domain.errors import ForbiddenError, UsageError
-from memstrata.domain.memory import Memory, digest
-from memstrata.domain.quoting import shorten
+from memstrata.domain.memory import digest
 from memstrata.domain.times import iso
-from memstrata.domain.view import Filter
-from memstrata.domain.work import work_before
 from memstrata.text.redaction import redact
-from memstrata.text.small_talk import has_subject
 
 _IDLE_SECONDS = 24 * 3600
 """A transcript that is read to its end and this old is no longer watched."""
-_FAREWELL_CHARS = 60
-_RECENT_MESSAGES = 60
-_TASK_CHARS = 400
-_ANSWER_CHARS = 700
-
-
-class Said(NamedTuple):
-    role: str
-    text: str
-    turn: str = ""
-    """The client's id for the turn, which tells the same words said twice from one event."""
 
 
 def follow(
@@ -118,14 +98,19 @@ def _resume(ctx: Context, path: Path, seconds: float) -> None:
 def _do(
     ctx: Context, path: Path, job: backlog.Job, seconds: float, answer: str | None = None
 ) -> None:
-    if job.transcript is None:
-        _keep_said(ctx, job.conversation, [Said(*one) for one in job.said], job.time)
-        path.unlink(missing_ok=True)
-        return
-    if (size := backlog.size(job)) < 0:
+    size = backlog.size(job)
+    if job.transcript and size < 0:
         # It comes with the first prompt, or never, if the client was told to keep none.
         if job.ended:
             path.unlink(missing_ok=True)
+        return
+    # Imported here, since at the start of a conversation there is mostly nothing to read.
+    from memstrata.capture.capture import capture_transcript
+    from memstrata.capture.storing import keep_said, save_checkpoint
+
+    if job.transcript is None:
+        keep_said(ctx, job.conversation, [Said(*one) for one in job.said], job.time)
+        path.unlink(missing_ok=True)
         return
     skip = backlog.passed_over(ctx, job.transcript)
     capture = capture_transcript(ctx, job.transcript, seconds=max(seconds, 0.05), skip=skip)
@@ -134,69 +119,3 @@ def _do(
     # Watched even after its end: a client may write its last lines after its last hook.
     if capture.finished:
         backlog.save(ctx, path, job._replace(read=size))
-
-
-@served("capture.said", "write")
-def _keep_said(ctx: Context, conversation: str, said: list[Said], when: str | None) -> None:
-    intake = Intake(ctx, "capture")
-    entries = [
-        turn(
-            text,
-            role,
-            conversation=conversation,
-            ref=digest(f"{role} {turn_id} {text}"),
-            time=when,
-            folder=str(ctx.workspace),
-        )
-        for role, text, turn_id in said
-        if turn_id or not _holds(ctx, conversation, text)
-    ]
-    list(intake.take(entries))
-    if intake.counts["added"]:
-        save_checkpoint(ctx, conversation, conversation)
-
-
-def _holds(ctx: Context, conversation: str, text: str) -> bool:
-    view, words = ctx.view("everywhere"), digest(text.strip())
-    wanted = Filter(view=view, states=(), conversation=conversation, digest=words)
-    return bool(ctx.store.memories.count(wanted))
-
-
-@served("capture.checkpoint", "write")
-def save_checkpoint(
-    ctx: Context, conversation: str, stored_as: str, answer: str | None = None
-) -> None:
-    """The last request and what came of it, from the stored messages, so none that was erased.
-
-    `answer` stands in where the transcript lags behind the client's event.
-    """
-    name = validation.storable(stored_as, "the conversation", limits.LABEL_BYTES)
-    wanted = Filter(view=ctx.view("everywhere"), kinds=("raw",), conversation=name)
-    recent = ctx.store.memories.find(wanted, order="newest", limit=_RECENT_MESSAGES)
-    stored, recent = len(recent), _without_farewell(recent)
-    requests = (one.content for one in recent if one.speaker == "user" and has_subject(one.content))
-    kept = ctx.store.checkpoints.of(ctx.owner, identity.worktree(ctx))
-    earlier = (one.task for one in kept if one.conversation == conversation)
-    if not (task := next(requests, None) or next(earlier, None)):
-        return
-    if recent and recent[0].speaker == "assistant" and (not answer or len(recent) < stored):
-        answer = recent[0].content
-    checkpoints.save(
-        ctx,
-        _brief(task, _TASK_CHARS),
-        context=answer and f"the agent last said: {_brief(answer, _ANSWER_CHARS)}",
-        author="model",
-        conversation=conversation,
-    )
-
-
-def _without_farewell(recent: list[Memory]) -> list[Memory]:
-    """Newest first. A last exchange of a few words says less than the work before it."""
-    if not any(map(work_before, recent[2:])) or recent[0].speaker != "assistant":
-        return recent
-    says_little = all(len(one.content) <= _FAREWELL_CHARS for one in recent[:2])
-    return recent[2:] if says_little and not work_before(recent[0]) else recent
-
-
-def _brief(text: str, length: int) -> str:
-    return shorten(" ".join(text[: 8 * length].split()), length)

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memstrata.capture import backlog, off_periods
-from memstrata.capture.readers.entry import Entry
 from memstrata.core.context import Context
 from memstrata.core.places import machine_id
 from memstrata.core.workspace import folder_of
@@ -20,6 +19,7 @@ from memstrata.domain.project import normalise_remote
 
 if TYPE_CHECKING:
     from memstrata.capture.intake import Intake
+    from memstrata.capture.readers.entry import Entry
 
 MARK = ".memstrata-no-capture"
 """A file that turns capture off for its folder. Unlike a path, it survives a move or a copy."""
@@ -65,7 +65,7 @@ class Admission:
         self._intake, self._live = intake, live
         self._off: dict[Context, list[off_periods.Period] | None] = {}
 
-    def admits(self, entry: Entry) -> bool:
+    def admits(self, entry: "Entry") -> bool:
         there = self._intake.context_in(entry.folder) if entry.folder else self._intake.ctx
         if there not in self._off:
             self._off[there] = self._periods(there)

@@ -7,7 +7,6 @@ import click
 from memstrata.cli.consolidate import consolidate
 from memstrata.cli.forget import print_strength
 from memstrata.cli.support import (
-    context,
     json_option,
     out_json,
     reach_options,
@@ -16,7 +15,6 @@ from memstrata.cli.support import (
     stack,
     text_from,
 )
-from memstrata.records import long_term
 
 
 @click.group("long-term", commands=[consolidate])
@@ -54,7 +52,7 @@ def get(memory_id: str, as_json: bool) -> None:
 @json_option
 def search(query: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find long-term memories, which strengthens them."""
-    hits = long_term.find(context(), " ".join(query), **options)
+    hits = stack().long_term.find(" ".join(query), **options)
     if as_json:
         out_json(hits)
         return

@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from memstrata.cli.support import (
-    context,
     json_option,
     out,
     out_json,
@@ -22,7 +21,6 @@ from memstrata.domain.errors import UsageError
 from memstrata.domain.quoting import one_line
 from memstrata.domain.suggestion import CONFLICT, STATUSES, Suggestion
 from memstrata.domain.times import local_day, local_minute
-from memstrata.learning import suggestions as review
 
 _NEXT = "Next: memstrata suggestions show|accept|dismiss ID"
 
@@ -52,7 +50,7 @@ def show(suggestion_id: str, as_json: bool) -> None:
     if as_json:
         out_json(suggestion)
         return
-    target, sources = review.related(context(), suggestion)
+    target, sources = stack().suggestions.related(suggestion.id)
     draft = suggestion.draft
     rows = [
         ("Suggestion", f"{suggestion.id} ({suggestion.status})"),
@@ -99,7 +97,7 @@ def accept(
     if in_editor:
         content = _from_editor(content or stack().suggestions.show(suggestion_ids[0]).draft.content)
     edits |= {"content": content, "tags": tags or None}
-    memories = review.accept_all(context(), suggestion_ids, **edits)
+    memories = stack().suggestions.accept_all(suggestion_ids, **edits)
     if as_json and len(suggestion_ids) > 1:
         out_json(memories)
         return
@@ -112,7 +110,7 @@ def accept(
 @json_option
 def dismiss(suggestion_ids: tuple[str, ...], as_json: bool) -> None:
     """Turn suggestions down for good."""
-    dismissed = review.dismiss_all(context(), suggestion_ids)
+    dismissed = stack().suggestions.dismiss_all(suggestion_ids)
     if as_json:
         out_json(dismissed if len(suggestion_ids) > 1 else dismissed[0])
     else:

@@ -1,41 +1,19 @@
 """Storing what is learned automatically, as a memory or a suggestion, as the settings say."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import timedelta
+from dataclasses import replace
 
 from memstrata.core import writing
 from memstrata.core.context import Context
 from memstrata.core.drafts import new_memory
+from memstrata.core.learning_settings import learning_settings
 from memstrata.core.proposing import propose
 from memstrata.domain import validation
-from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.markers import named_origins
 from memstrata.domain.memory import LEARNED, Draft, Memory, digest
 from memstrata.domain.suggestion import Suggestion
 from memstrata.domain.times import iso
-
-QUOTES_LAST = timedelta(days=180)
-"""As long as an unused record stays in `load`."""
-_WAYS = ("auto", "suggest", "off")
-
-
-@dataclass(frozen=True, slots=True)
-class LearningSettings:
-    """The `[learning]` settings."""
-
-    keep: str = "auto"
-    model_calls_per_day: int = 40
-
-    def __post_init__(self) -> None:
-        if self.keep not in _WAYS:
-            raise UsageError(f"keep must be one of: {', '.join(_WAYS)}")
-        validation.count(self.model_calls_per_day, "model_calls_per_day", low=0)
-
-
-def learning_settings(ctx: Context, project: str | None) -> LearningSettings:
-    return ctx.settings.section("learning", LearningSettings, ctx.project_names(project))
 
 
 def keep(

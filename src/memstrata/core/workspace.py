@@ -10,7 +10,7 @@ from memstrata.domain.project import Place, normalise_remote
 
 # Folders that hold unrelated work side by side: at the top of a disk, and in someone's home.
 _HOME = r"(/mnt/[a-z]|/?[a-z]:)?/(home|users)/[^/]+"
-_SHELF = (
+_CATCH_ALL = (
     r"(/onedrive[^/]*|/dropbox)?"
     r"(/desktop|/documents|/downloads|/code|/src|/source|/dev|/git|/work|/workspaces?|/te?mp)?"
     r"(/projects|/repos|/github)?"
@@ -117,8 +117,12 @@ def _upward(folder: Path) -> list[Path]:
 def _plain_tops(folder: Path) -> list[Path]:
     """A catch-all such as `~/Desktop` can be a project, but its subfolders are not part of it."""
     home = re.escape(Path(os.path.realpath(Path.home())).as_posix())
-    shelf = re.compile(rf"(?i)({home}|{_HOME}|/?[a-z]:){_SHELF}|{_SYSTEM}|/unc:(/[^/]+){{,2}}")
-    return [one for one in _upward(folder) if one == folder or not shelf.fullmatch(one.as_posix())]
+    catch_all = rf"(?i)({home}|{_HOME}|/?[a-z]:){_CATCH_ALL}|{_SYSTEM}|/unc:(/[^/]+){{,2}}"
+    return [
+        top
+        for top in _upward(folder)
+        if top == folder or not re.fullmatch(catch_all, top.as_posix())
+    ]
 
 
 def _working_copy(folder: Path) -> tuple[Path, Path] | None:

@@ -1,21 +1,22 @@
 """The one way into the store: validation, scope, keys, repeats, trust, revisions and audit."""
 
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from memstrata.core.context import Context
 from memstrata.core.drafts import new_memory
 from memstrata.core.identity import project_for_write, writes_to_project
 from memstrata.core.lookup import changeable, resolve
-from memstrata.core.proposing import propose
 from memstrata.domain import strength, validation
 from memstrata.domain.completion import completed, natural_key
 from memstrata.domain.errors import ConflictError, UsageError
 from memstrata.domain.kinds import KINDS
 from memstrata.domain.memory import Draft, Memory, digest, new_id
 from memstrata.domain.quoting import one_line
-from memstrata.domain.suggestion import Suggestion
 from memstrata.domain.view import Filter, View
+
+if TYPE_CHECKING:
+    from memstrata.domain.suggestion import Suggestion
 
 Outcome = Literal["created", "reinforced", "revised", "unchanged", "suggested"]
 TakenKey = Literal["revise", "revise_text", "conflict"]
@@ -28,7 +29,7 @@ class Written(NamedTuple):
 
     memory: Memory
     outcome: Outcome
-    suggestion: Suggestion | None = None
+    suggestion: "Suggestion | None" = None
 
     @property
     def remark(self) -> str | None:
@@ -107,6 +108,8 @@ def change(
     if (memory.state, wanted.state) == ("archived", "active"):
         ctx.require_user("restore an archived memory")
     if ctx.author == "model" and memory.trusted:
+        from memstrata.core.proposing import propose
+
         action: Any = "edit" if wanted.state == memory.state else "archive"
         reason: Any = (logged or {}).get("reason")
         suggestion = propose(

@@ -13,7 +13,7 @@ _FIELD = (
     "text|content|statement|title|name|description|objective|outcome|lesson|summary"
     "|belief|value|goal|note|episode|drive|relationship|memory|item"
 )
-_STAND_IN = re.compile(
+_STAND_IN = (
     r"todo|tbd|tba|fixme|x{3,}|n/a|none|null|nil|undefined|unknown|empty|nothing|string"
     r"|not (?:applicable|available|specified)|to be (?:determined|decided|added)"
     r"|lorem ipsum.*|(?:this is (?:just )?an? )?(?:placeholder|example|sample)"
@@ -43,6 +43,6 @@ def fault_of(text: str) -> Fault | None:
     said = gist(text.replace(MARKER, ""))
     if not re.search(r"[^\W_]", said):
         return "empty"
-    if _STAND_IN.fullmatch(said) or not re.search(r"[^\W_]", _SLOT.sub("", said)):
+    if re.fullmatch(_STAND_IN, said) or not re.search(r"[^\W_]", _SLOT.sub("", said)):
         return "placeholder"
     return None

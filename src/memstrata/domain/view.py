@@ -53,6 +53,11 @@ class Bookmark(NamedTuple):
     rank: tuple[int, ...]
     id: str
 
+    @classmethod
+    def at(cls, memory: Memory) -> "Bookmark":
+        """In a list that has the newest first."""
+        return cls(memory.occurred_at, (), memory.id)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Filter:

@@ -1,10 +1,14 @@
 """What an agent did between two messages. It is kept in the later one's `work` detail."""
 
+from datetime import timedelta
 from typing import Literal, NamedTuple, get_args
 
 from memstrata.domain.memory import Draft
 
 Action = Literal["ran", "failed", "edited"]
+
+SILENCE = timedelta(hours=4)
+"""After this long a thread is closed, though a later turn may still take it up."""
 
 
 class Step(NamedTuple):

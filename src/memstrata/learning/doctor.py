@@ -15,7 +15,7 @@ from memstrata.domain.view import Filter
 from memstrata.recall import reindex, vectors
 from memstrata.recall.injection import injection_settings
 from memstrata.records import erasure
-from memstrata.store import integrity, sqlite_integrity
+from memstrata.store import integrity
 
 Status = Literal["ok", "warning", "failed"]
 Finding = tuple[Status, str]
@@ -62,7 +62,7 @@ def _store(ctx: Context) -> Finding:
     db = ctx.store.db
     if not db.exists():
         return "ok", f"nothing has been written to the stack {ctx.stack} yet"
-    if damage := sqlite_integrity.damage(db):
+    if damage := integrity.damage(db):
         return "failed", f"{db.location} is damaged ({damage}); restore it from a backup"
     with ctx.store.snapshot():
         orphans = integrity.orphans(db)
@@ -71,7 +71,7 @@ def _store(ctx: Context) -> Finding:
     if orphans:
         listed = ", ".join(f"{rows} in {table}" for table, rows in orphans.items())
         return "failed", f"rows that belong to nothing: {listed}; restore it from a backup"
-    if exposed := sqlite_integrity.exposed_file(db):
+    if exposed := integrity.exposed_file(db):
         return "warning", f"other users may read it; run `chmod 600 {exposed}`"
     unpurged = erasure.unpurged(ctx)
     tail = f"; {unpurged} forgotten, whose bytes stay until `memory purge`" if unpurged else ""

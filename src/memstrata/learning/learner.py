@@ -12,21 +12,21 @@ from datetime import timedelta
 from itertools import takewhile
 
 from memstrata.core.context import Context
-from memstrata.core.keeping import QUOTES_LAST, learning_settings
+from memstrata.core.learning_settings import QUOTES_LAST, learning_settings
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import LEARNED, Draft, Memory, digest
-from memstrata.learning import saved_by_agent
+from memstrata.learning import open_threads, saved_by_agent
 from memstrata.learning.commands import learn_commands
 from memstrata.learning.episodes import episode_of, keep_episode
 from memstrata.learning.statement_finding import Found, is_typed, statements_in, weight_of_turn
 from memstrata.learning.statement_keeping import Keeper
 from memstrata.recall import vectors
-from memstrata.recall.threads import SILENCE, Reader, Turn, turns_of
+from memstrata.recall.threads import Reader, Turn, turns_of
 from memstrata.store import conversations, statements
 
 _MARKS = "learned through"
 _CLOSED = "closed threads"
-"""Like `_open`, it gives a conversation's last thread: its first id, last position and time."""
+"""Like `open_threads.topic`, it gives a conversation's last thread."""
 UNREAD = "unread threads"
 """The threads that a model may read: under the first id, the last position and time."""
 _CLOSED_KEPT = timedelta(days=30)
@@ -57,7 +57,7 @@ def has_work(ctx: Context) -> bool:
     """Whether `learn`, or a bound model's reading, may need the embedder."""
     from memstrata.core.binding import show_model
 
-    waiting = _unread(ctx)[1] or _silent(ctx)
+    waiting = _unread(ctx)[1] or open_threads.silent(ctx)
     return bool(waiting or (show_model(ctx) and ctx.store.state.all(UNREAD)))
 
 
@@ -73,7 +73,7 @@ def learn(
     deadline, hurried = time.monotonic() + seconds, seconds < math.inf
     while _learn_batch(ctx, hurried=hurried) and time.monotonic() < deadline:
         pulse()
-    for key in _silent(ctx)[: _MOST_CLOSED_IN_A_HURRY if hurried else None]:
+    for key in open_threads.silent(ctx)[: _MOST_CLOSED_IN_A_HURRY if hurried else None]:
         _close(ctx, key, by_meaning=True)
         pulse()
 
@@ -81,18 +81,13 @@ def learn(
 def close_conversation(ctx: Context, conversation: str) -> None:
     """Close its last thread. A client waits only a moment at the end, so no embedder is loaded."""
     if ctx.store.db.exists():
-        _close(ctx, _key(ctx.owner, conversation), by_meaning=False)
+        _close(ctx, open_threads.key(ctx.owner, conversation), by_meaning=False)
 
 
 def close_silent(ctx: Context) -> None:
     """Close the threads of conversations that never ended, as quickly as `close_conversation`."""
-    for key in _silent(ctx)[:_MOST_CLOSED_IN_A_HURRY]:
+    for key in open_threads.silent(ctx)[:_MOST_CLOSED_IN_A_HURRY]:
         _close(ctx, key, by_meaning=False)
-
-
-def _silent(ctx: Context) -> list[str]:
-    before = (ctx.now() - SILENCE).timestamp()
-    return [key for key, (*_, heard) in ctx.store.state.all(_open(ctx)).items() if heard < before]
 
 
 def _unread(ctx: Context) -> tuple[int, list[Span]]:
@@ -140,8 +135,8 @@ def _learn_batch(ctx: Context, *, hurried: bool) -> bool:
 
 def _read(ctx: Context, new: list[Memory]) -> _Reading:
     first, last = new[0], new[-1]
-    key = _key(first.owner, first.conversation)
-    known = ctx.store.state.get(_open(ctx), key) or ctx.store.state.get(_CLOSED, key)
+    key = open_threads.key(first.owner, first.conversation)
+    known = ctx.store.state.get(open_threads.topic(ctx), key) or ctx.store.state.get(_CLOSED, key)
     opening = ctx.store.memories.get(known[0]) if known else None
     start, end = first.position or 0, last.position or 0
     if opening and 0 <= start - (opening.position or 0) <= _LONGEST_THREAD:
@@ -154,6 +149,8 @@ def _read(ctx: Context, new: list[Memory]) -> _Reading:
     reader = Reader(ctx)
     # With nobody answering there is no work, and so no thread to find.
     answered = any(turn.replies for turn in turns)
+    if answered and len(turns) > 1:
+        reader.read_ahead(turns)
     threads = list(reader.threads(turns)) if answered else [[turn] for turn in turns]
     reading.last_thread = threads[-1]
     reading.is_open = last.source != "ingest" or _goes_on(ctx, last)
@@ -196,16 +193,18 @@ def _write(ctx: Context, reading: _Reading, keeper: Keeper) -> None:
             end = thread[-1].said[-1]
             mark = [end.position, end.occurred_at.timestamp()]
             ctx.store.state.set(UNREAD, thread[0].request.id, mark, ctx.now())
-    key = _key(last.owner, last.conversation)
+    key = open_threads.key(last.owner, last.conversation)
     if reading.last_thread:
         heard = min(last.occurred_at, ctx.now()).timestamp()
         value = [reading.last_thread[0].request.id, last.position, heard]
-        ctx.store.state.delete(_CLOSED if reading.is_open else _open(ctx), key)
-        ctx.store.state.set(_open(ctx) if reading.is_open else _CLOSED, key, value, ctx.now())
+        ctx.store.state.delete(_CLOSED if reading.is_open else open_threads.topic(ctx), key)
+        ctx.store.state.set(
+            open_threads.topic(ctx) if reading.is_open else _CLOSED, key, value, ctx.now()
+        )
 
 
 def _close(ctx: Context, key: str, *, by_meaning: bool) -> None:
-    if not (known := ctx.store.state.get(_open(ctx), key)):
+    if not (known := ctx.store.state.get(open_threads.topic(ctx), key)):
         return
     opening = ctx.store.memories.get(known[0])
     messages: list[Memory] = []
@@ -219,10 +218,12 @@ def _close(ctx: Context, key: str, *, by_meaning: bool) -> None:
         reading.last_thread = thread
         reading.closed = [(thread, episode_of(Reader(ctx, by_meaning=by_meaning), thread))]
     with ctx.store.write():
-        if ctx.store.state.get(_open(ctx), key) == known and _still_stands(ctx, reading):
+        if ctx.store.state.get(open_threads.topic(ctx), key) == known and _still_stands(
+            ctx, reading
+        ):
             ctx = replace(ctx, author="model")
             _write(ctx, reading, Keeper(ctx))
-            ctx.store.state.delete(_open(ctx), key)
+            ctx.store.state.delete(open_threads.topic(ctx), key)
 
 
 def let_go(ctx: Context) -> None:
@@ -233,11 +234,3 @@ def let_go(ctx: Context) -> None:
     statements.expire(ctx.store.db, ctx.now() - QUOTES_LAST)
     for topic in (_CLOSED, UNREAD):
         ctx.store.state.expire(topic, ctx.now() - _CLOSED_KEPT)
-
-
-def _open(ctx: Context) -> str:
-    return f"open threads of {digest(ctx.owner)}"
-
-
-def _key(owner: str, conversation: str | None) -> str:
-    return digest(f"{owner}\0{conversation}")

@@ -15,7 +15,6 @@ from memstrata.learning.timeline import Timeline
 from memstrata.recall import cutting, vectors
 from memstrata.records import forgetting
 from memstrata.store.conversations import count_learned
-from memstrata.store.scopes import inhabited_scopes
 
 _VECTORS_AT_ONCE = 32
 _POLL_SECONDS = 60.0
@@ -187,7 +186,7 @@ class _Run:
         ctx, report = self._ctx, self._report
         lines = [
             Timeline(replace(ctx, owner=owner), project)
-            for owner, project in inhabited_scopes(ctx.store.db)
+            for owner, project in ctx.store.memories.scopes()
         ]
         with self._step():
             report.expired = len(suggestions.expire_overdue(ctx))

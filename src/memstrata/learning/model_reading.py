@@ -9,7 +9,8 @@ from datetime import timedelta
 
 from memstrata.core import binding, writing
 from memstrata.core.context import Context
-from memstrata.core.keeping import learned_from, learning_settings
+from memstrata.core.keeping import learned_from
+from memstrata.core.learning_settings import learning_settings
 from memstrata.domain.budget import QUARTERS, cost, cut_to_fit
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import BLOCK_NOTE, quoted, shorten

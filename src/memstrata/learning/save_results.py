@@ -18,7 +18,6 @@ from memstrata.domain.suggestion import Action
 from memstrata.learning.pipeline_report import Step
 from memstrata.learning.pipeline_steps import Result, Transition
 from memstrata.learning.suggestions import said_over
-from memstrata.store.progress import read_by
 
 SOURCE = "processing"
 
@@ -85,7 +84,7 @@ class Harvest:
             if (one := now.get(source.id))
             and (one.state, one.text, one.project) == ("active", source.text, source.project)
         }
-        return unchanged - read_by(store.db, self._step.transition, unchanged)
+        return unchanged - store.memories.read_by(self._step.transition, unchanged)
 
     def _take(
         self, result: Result, sources: Sequence[Memory], batch: Sequence[Memory]

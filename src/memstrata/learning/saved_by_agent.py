@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from memstrata.core import writing
 from memstrata.core.context import Context
-from memstrata.core.keeping import learning_settings
+from memstrata.core.learning_settings import learning_settings
 from memstrata.core.superseded import supersede
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import LEARNED, Memory

@@ -211,7 +211,7 @@ def _put_back(ctx: Context, memory: Memory) -> Memory:
 
 
 @served("suggestions.accept_all", "write")
-def accept_all(ctx: Context, suggestion_ids: Iterable[str], **edits: Any) -> list[Memory]:
+def accept_all(ctx: Context, /, suggestion_ids: Iterable[str], **edits: Any) -> list[Memory]:
     return _resolve_all(ctx, accept, suggestion_ids, **edits)
 
 
@@ -225,7 +225,9 @@ def _resolve_all(
 ) -> list[T]:
     """`accept` or `dismiss` several suggestions: all of them, or after an error none."""
     with ctx.store.write():
-        distinct = dict.fromkeys(get(ctx, one).id for one in suggestion_ids)
+        distinct = dict.fromkeys(
+            get(ctx, one).id for one in validation.several(suggestion_ids, "ids")
+        )
         return [settle(ctx, one, **edits) for one in distinct]
 
 

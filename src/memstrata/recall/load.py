@@ -8,13 +8,15 @@ from typing import Any, TypedDict, Unpack
 from memstrata.core import checkpoints, superseded, team_rules
 from memstrata.core.access import record_access
 from memstrata.core.context import Context
+from memstrata.core.drafts import new_memory
 from memstrata.core.remote.calls import served
 from memstrata.domain import budget as budgets
 from memstrata.domain import validation
-from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS, QUARTERS, cut_to_fit
+from memstrata.domain.budget import DEFAULT_BUDGET, MAX_ITEM_CHARS, QUARTERS, cut_to_fit, tokens
 from memstrata.domain.checkpoint import Checkpoint
 from memstrata.domain.kinds import LOADED_KINDS, load_priority
 from memstrata.domain.layouts import (
+    HEADINGS,
     JsonLayout,
     Layout,
     Section,
@@ -27,7 +29,7 @@ from memstrata.domain.memory import LEARNED, Memory
 from memstrata.domain.quoting import shorten
 from memstrata.domain.strength import FADING, Standing, curve_of
 from memstrata.domain.view import Filter, View
-from memstrata.recall.rules_block import with_team_rules
+from memstrata.recall.note import Note, Quote
 from memstrata.recall.said_earlier import said_earlier
 
 _QUERY_MATCHES = 50
@@ -280,3 +282,12 @@ def _fit_checkpoints(
         texts[checkpoint] = cut_to_fit(checkpoint.text, room // (len(found) - done), price) or ""
         room -= price(texts[checkpoint])
     return [(checkpoint, texts[checkpoint]) for checkpoint in found]
+
+
+def with_team_rules(ctx: Context, block: str, budget: int) -> str:
+    """A server's start block, which lacks the repository's rules, and then as many as fit."""
+    note = Note(budget - tokens(f"{block}\n"))
+    for draft in team_rules.in_files(ctx):
+        quote = Quote(new_memory(ctx, draft, None))
+        note.add(HEADINGS["team"], [quote.line(quote.text)])
+    return "\n".join(filter(None, (block, str(note))))

@@ -1,7 +1,7 @@
 """The start block's dated quotes: the user's sentences that may last but are not records."""
 
 from memstrata.core.context import Context
-from memstrata.core.keeping import QUOTES_LAST, learning_settings
+from memstrata.core.learning_settings import QUOTES_LAST, learning_settings
 from memstrata.domain.layouts import Shown
 from memstrata.domain.view import View
 from memstrata.store import statements

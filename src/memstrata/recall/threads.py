@@ -6,20 +6,16 @@ same boundaries wherever it starts.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
 from math import sqrt
 from operator import mul
 
 from memstrata.core.context import Context
 from memstrata.domain.memory import Memory
-from memstrata.domain.work import Step, work_before
+from memstrata.domain.work import SILENCE, Step, work_before
 from memstrata.recall import vectors
 from memstrata.store import conversations
 from memstrata.text import wording
 from memstrata.text.terms import query_terms
-
-SILENCE = timedelta(hours=4)
-"""After this long a thread is closed, though a later turn may still take it up."""
 
 _MOST_MESSAGES = 150
 _MOST_TURNS = 10
@@ -108,6 +104,11 @@ class Reader:
         self._ctx = ctx
         self._model = vectors.embedder_at_hand(ctx) if by_meaning else None
         self._vectors: dict[str, list[float]] = {}
+
+    def read_ahead(self, turns: Sequence[Turn]) -> None:
+        """Fetch the vectors of turns that will all be judged, which is quicker at once."""
+        if self._model:
+            self._vectors_of([message for turn in turns for message in turn.said])
 
     def threads(self, turns: Sequence[Turn]) -> Iterator[list[Turn]]:
         thread: list[Turn] = []

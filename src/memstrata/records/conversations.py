@@ -32,6 +32,10 @@ class Conversation:
     opening: Memory
     """The user's first message."""
 
+    @property
+    def bookmark(self) -> Bookmark:
+        return Bookmark(self.ended_at, (), self.opening.id)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "name": self.name,

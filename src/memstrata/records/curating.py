@@ -1,15 +1,17 @@
-"""Tidying memories from a list: each action at a known revision, on one memory or on many."""
+"""Changing memories at a known revision, one or many, for a caller who is told what came of it."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple, get_args
 
 from memstrata.core import writing
 from memstrata.core.context import Context
 from memstrata.core.lookup import expect_revision, resolve
-from memstrata.domain import validation
+from memstrata.domain import strength, validation
 from memstrata.domain.errors import ConflictError, MemstrataError, NotFoundError, UsageError
 from memstrata.domain.memory import Memory
-from memstrata.records import beliefs, erasure, forgetting, records
+from memstrata.records import beliefs, erasure, forgetting
+from memstrata.store.database import Turn
 
 Action = Literal["confirm", "protect", "unprotect", "archive", "restore", "reinforce"]
 
@@ -24,21 +26,22 @@ class Outcome(NamedTuple):
 def edit(
     ctx: Context,
     memory_id: str,
-    revision: int | None,
+    text: str | None = None,
     *,
-    content: str | None = None,
     tags: Iterable[str] | None = None,
     confidence: float | None = None,
     details: Mapping[str, Any] | None = None,
+    revision: int | None = None,
+    scope: str | None = None,
 ) -> writing.Written:
     """Change what is given, in one revision. A detail that is given as None is cleared."""
     with ctx.store.write():
-        memory = expect_revision(resolve(ctx, memory_id), revision)
+        memory = _at_revision(ctx, memory_id, revision, scope)
         return writing.change(
             ctx,
             memory,
             "memory.revised",
-            content=memory.content if content is None else content,
+            content=memory.content if text is None else text,
             tags=memory.tags if tags is None else validation.several(tags, "tags"),
             confidence=memory.confidence if confidence is None else confidence,
             details={**memory.details, **(details or {})},
@@ -46,23 +49,42 @@ def edit(
 
 
 def act(
-    ctx: Context, action: Action, memory_id: str, revision: int | None = None
+    ctx: Context,
+    action: Action,
+    memory_id: str,
+    *,
+    revision: int | None = None,
+    scope: str | None = None,
 ) -> writing.Written:
     """With no `revision`, it acts on the current one."""
+    action = validation.choice(action, "action", get_args(Action))
+    if action == "confirm":
+        ctx.require_user("confirm a memory")
     with ctx.store.write():
-        memory = expect_revision(resolve(ctx, memory_id), revision)
-        if action == "reinforce":
-            strengthen = beliefs.reinforce if memory.kind == "belief" else forgetting.verify
-            return writing.Written(strengthen(ctx, memory.id), "reinforced")
-        if action != "protect" and action != "unprotect":
-            return records.change(ctx, action, memory.id, memory.revision)
-        after = forgetting.protect(ctx, memory.id, action == "protect")
-        return writing.Written(after, "unchanged" if after == memory else "revised")
+        memory = _at_revision(ctx, memory_id, revision, scope)
+        match action:
+            case "reinforce":
+                strengthen = beliefs.reinforce if memory.kind == "belief" else forgetting.verify
+                return writing.Written(strengthen(ctx, memory.id), "reinforced")
+            case "protect" | "unprotect":
+                after = forgetting.protect(ctx, memory.id, action == "protect")
+                return writing.Written(after, "unchanged" if after == memory else "revised")
+            case "archive":
+                return forgetting.archive(ctx, memory)
+            case "restore" if memory.state == "archived":
+                return forgetting.restore(ctx, memory, "as it was")
+            case "confirm" if memory.verification != "confirmed":
+                trace = strength.renewed(memory, ctx.now(), ctx.decay(memory.project)).trace
+                return writing.change(
+                    ctx, memory, "memory.confirmed", verification="confirmed", trace=trace
+                )
+    return writing.Written(memory, "unchanged")
 
 
-def forget(ctx: Context, memory_id: str, revision: int | None = None) -> None:
-    with ctx.store.write(turn=erasure.turn_for([resolve(ctx, memory_id)])):
-        erasure.erase(ctx, expect_revision(resolve(ctx, memory_id), revision))
+def _at_revision(ctx: Context, memory_id: str, revision: int | None, scope: str | None) -> Memory:
+    if revision is not None:
+        validation.count(revision, "the revision", low=0)
+    return expect_revision(resolve(ctx, memory_id, scope=scope or "everywhere"), revision)
 
 
 def act_on_each(
@@ -76,7 +98,7 @@ def act_on_each(
     pairs = [(target, None) if isinstance(target, str) else target for target in given]
     outcomes = []
     doomed: dict[str, Memory] = {}
-    with ctx.store.write(turn="stack" if action == "forget" else "common"):
+    with ctx.store.write(turn=_turn_to_erase(ctx, pairs) if action == "forget" else "common"):
         for memory_id, revision in pairs:
             memory = None
             try:
@@ -92,3 +114,11 @@ def act_on_each(
         if doomed:
             erasure.erase_all(ctx, list(doomed.values()))
     return outcomes
+
+
+def _turn_to_erase(ctx: Context, targets: Iterable[tuple[str, int | None]]) -> Turn:
+    found = []
+    for memory_id, _ in targets:
+        with suppress(UsageError, NotFoundError):
+            found.append(resolve(ctx, memory_id))
+    return erasure.turn_for(found)

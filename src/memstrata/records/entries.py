@@ -144,20 +144,32 @@ def write(
     taken_key: writing.TakenKey = "revise",
 ) -> Memory:
     """Write a memory, and tell the caller if that did anything other than create one."""
+    memory = reported(ctx, add(ctx, kind, content, details, options, key, taken_key))
+    for suspicion in contradictions.suspicions_about(ctx, memory):
+        ctx.listener(suspicion, True)
+    return memory
+
+
+def add(
+    ctx: Context,
+    kind: str | None,
+    content: str,
+    details: Mapping[str, object],
+    options: Mapping[str, Any],
+    key: str | None,
+    taken_key: writing.TakenKey,
+) -> writing.Written:
     given = {name: option for name, option in options.items() if option is not None}
     ctx = ctx.acting_as(given.pop("author", None))
     scope = given.pop("scope", None)
-    details = {**details, "metadata": given.pop("metadata", None)}
+    details = {**details, "metadata": given.pop("metadata", details.get("metadata"))}
     if "occurred_at" in given:
         given["occurred_at"] = parse_time(given["occurred_at"], now=ctx.now())
     draft = Draft(
         content=content, kind="fact" if kind is None else kind, key=key, details=details, **given
     )
     taken_key = "revise_text" if kind is None else taken_key
-    memory = reported(ctx, writing.add(ctx, draft, scope=scope, taken_key=taken_key))
-    for suspicion in contradictions.suspicions_about(ctx, memory):
-        ctx.listener(suspicion, True)
-    return memory
+    return writing.add(ctx, draft, scope=scope, taken_key=taken_key)
 
 
 def reported(ctx: Context, written: writing.Written) -> Memory:

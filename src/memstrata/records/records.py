@@ -2,23 +2,20 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Literal, Unpack, get_args
+from typing import Unpack
 
 from memstrata.core import access, identity, team_rules, writing
 from memstrata.core.context import Context
-from memstrata.core.lookup import expect_revision
 from memstrata.core.reading import show
 from memstrata.core.remote.calls import served
-from memstrata.domain import limits, matching, strength, validation
+from memstrata.domain import limits, matching, validation
 from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import RECORD_KINDS, kind_name
 from memstrata.domain.memory import Memory, State
 from memstrata.domain.times import to_micros
 from memstrata.domain.view import Bookmark, Filter
-from memstrata.records import entries, forgetting
+from memstrata.records import curating, entries
 from memstrata.store import texts
-
-Action = Literal["edit", "archive", "restore", "confirm"]
 
 
 @served("records.list", "read")
@@ -99,56 +96,37 @@ def edit(
     ctx: Context, memory_id: str, text: str, *, revision: int, scope: str | None = None
 ) -> Memory:
     """Change the content. A `revision` that is not the current one is a conflict."""
-    return _told(ctx, change(ctx, "edit", memory_id, revision, text=text, scope=scope))
+    # Only checked here: the write redacts it, and says so.
+    validation.text(text, "the text")
+    return _told(ctx, curating.edit(ctx, memory_id, text, revision=_known(revision), scope=scope))
 
 
 @served("records.archive", "write")
 def archive(ctx: Context, memory_id: str, *, revision: int, scope: str | None = None) -> Memory:
     """Keep a memory out of loading and search until it is restored."""
-    return _told(ctx, change(ctx, "archive", memory_id, revision, scope=scope))
+    return _act(ctx, "archive", memory_id, revision, scope)
 
 
 @served("records.restore", "write")
 def restore(ctx: Context, memory_id: str, *, revision: int, scope: str | None = None) -> Memory:
     """Bring back an archived memory. It is a conflict if another has taken its key."""
-    return _told(ctx, change(ctx, "restore", memory_id, revision, scope=scope))
+    return _act(ctx, "restore", memory_id, revision, scope)
 
 
 @served("records.confirm", "write")
 def confirm(ctx: Context, memory_id: str, *, revision: int, scope: str | None = None) -> Memory:
     """Vouch for a memory, so that it is trusted as the user's own. Its source and author stay."""
-    return _told(ctx, change(ctx, "confirm", memory_id, revision, scope=scope))
+    return _act(ctx, "confirm", memory_id, revision, scope)
 
 
-def change(
-    ctx: Context,
-    action: Action,
-    memory_id: str,
-    revision: int,
-    *,
-    text: str | None = None,
-    scope: str | None = None,
-) -> writing.Written:
-    """Edit, archive, restore or confirm, for a caller who needs to know what came of it."""
-    action = validation.choice(action, "action", get_args(Action))
-    revision = validation.count(revision, "the revision", low=0)
-    if action == "confirm":
-        ctx.require_user("confirm a memory")
-    with ctx.store.write():
-        memory = expect_revision(show(ctx, memory_id, scope=scope), revision)
-        match action:
-            case "edit":
-                return writing.change(ctx, memory, "memory.revised", content=text)
-            case "archive":
-                return forgetting.archive(ctx, memory)
-            case "restore" if memory.state == "archived":
-                return forgetting.restore(ctx, memory, "as it was")
-            case "confirm" if memory.verification != "confirmed":
-                trace = strength.renewed(memory, ctx.now(), ctx.decay(memory.project)).trace
-                return writing.change(
-                    ctx, memory, "memory.confirmed", verification="confirmed", trace=trace
-                )
-    return writing.Written(memory, "unchanged")
+def _act(
+    ctx: Context, action: curating.Action, memory_id: str, revision: int, scope: str | None
+) -> Memory:
+    return _told(ctx, curating.act(ctx, action, memory_id, revision=_known(revision), scope=scope))
+
+
+def _known(revision: int) -> int:
+    return validation.count(revision, "the revision", low=0)
 
 
 def _told(ctx: Context, written: writing.Written) -> Memory:

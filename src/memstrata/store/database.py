@@ -60,6 +60,7 @@ class Database(ABC):
 
     location: str
     """Names the database in messages; it never holds a password."""
+    is_postgres = False
     row_lock = ""
     """Ends a query in a write, to keep other writers off the rows that it finds."""
 

@@ -17,7 +17,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from memstrata.domain.memory import Memory
-from memstrata.domain.passage import Entry, Profile, Voice, profiles_of, uncut_profile
+from memstrata.domain.passage import Entry, Profile, Voice
 from memstrata.domain.view import Filter
 from memstrata.store import shelves, term_lists
 from memstrata.store.database import Database, Row, batches, marks
@@ -158,6 +158,8 @@ class SearchIndex(ABC):
 
     def add(self, seq: int, memory: Memory) -> list[Passage]:
         """Index a memory, inside the transaction that writes it."""
+        from memstrata.domain.profiles import profiles_of, uncut_profile
+
         if shelves.is_shared(memory) and self._db.is_importing():
             # Others go on writing to its shelf, so it is cut once the import is over.
             passages = self._insert(seq, seq, [uncut_profile(memory)])

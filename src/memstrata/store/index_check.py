@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from memstrata.domain.memory import Memory
-from memstrata.domain.passage import Profile, profiles_of
+from memstrata.domain.passage import Profile
+from memstrata.domain.profiles import profiles_of
 from memstrata.store.database import Database, marks
 from memstrata.store.index import UNEMBEDDED
 

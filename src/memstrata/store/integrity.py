@@ -1,6 +1,11 @@
-"""Checks of what is stored, in SQL that every database takes."""
+"""Checks of what is stored, and of a stack's file."""
+
+import os
+import stat
+from pathlib import Path
 
 from memstrata.store.database import Database
+from memstrata.store.sqlite import SqliteDatabase
 
 # What each table's rows belong to: its column, and the table whose `id` that must be.
 _REFERENCES = (
@@ -38,3 +43,18 @@ def citations(db: Database) -> tuple[dict[str, list[str]], set[str]]:
         sources.setdefault(memory_id, []).append(source_id)
         known.add(found)
     return sources, known - {None}
+
+
+def damage(db: Database) -> str | None:
+    """SQLite's first complaint about the file's pages and indexes. A server sees to its own."""
+    if not isinstance(db, SqliteDatabase):
+        return None
+    verdict = db.value("PRAGMA integrity_check(1)")
+    return None if verdict == "ok" else " ".join(verdict.split())
+
+
+def exposed_file(db: Database) -> Path | None:
+    """The stack's file, if others may read or write it."""
+    if not isinstance(db, SqliteDatabase) or os.name != "posix":
+        return None
+    return db.path if db.path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO) else None

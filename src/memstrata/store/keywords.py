@@ -110,7 +110,7 @@ class Keywords:
 def _places(blocks: Mapping[int, bytes]) -> Places:
     """`blocks` has a term's rows, by the place on the shelf at which each starts."""
     starts = np.array(list(blocks), np.intp).repeat([len(data) // 2 for data in blocks.values()])
-    return starts + np.frombuffer(b"".join(blocks.values()), ">u2")
+    return starts + np.frombuffer(b"".join(blocks.values()), ">u2")  # type: ignore[no-any-return]
 
 
 def _only(scores: NDArray[np.uint16], places: Places) -> NDArray[np.uint16]:

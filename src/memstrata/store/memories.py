@@ -107,6 +107,19 @@ class Memories:
                 [(memory_id, step) for memory_id in listed],
             )
 
+    def read_by(self, step: str, ids: Iterable[str]) -> set[str]:
+        """Those of `ids` that a step of the pipeline is done with."""
+        read: set[str] = set()
+        for batch in batches(ids):
+            sql = f"SELECT memory_id FROM progress WHERE step = ? AND memory_id IN ({marks(batch)})"
+            read.update(memory_id for (memory_id,) in self._db.rows(sql, [step, *batch]))
+        return read
+
+    def scopes(self) -> list[tuple[str, str | None]]:
+        """Each owner with each project in which they have an active memory; None is global."""
+        rows = self._db.rows("SELECT DISTINCT owner, project FROM memories WHERE state = 'active'")
+        return sorted(rows, key=lambda row: (row[0], row[1] or ""))
+
     def get(self, memory_id: str) -> Memory | None:
         """The memory with exactly this id, in any state and whoever owns it."""
         return self.by_id([memory_id]).get(memory_id)

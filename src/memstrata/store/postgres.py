@@ -50,6 +50,7 @@ _NO_STACK = (psycopg.errors.UndefinedTable, psycopg.errors.InvalidSchemaName)
 class PostgresDatabase(Database):
     """Different owners write side by side. Those who change what owners share take turns."""
 
+    is_postgres = True
     row_lock = " FOR NO KEY UPDATE"
 
     def __init__(self, server: Server, stack: str, wait: float) -> None:

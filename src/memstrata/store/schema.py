@@ -1,11 +1,11 @@
 """The stored format: the tables that every database has, and the steps between versions."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import PurePosixPath, PureWindowsPath
 
 from memstrata.domain.errors import StoreError
-from memstrata.store import aliases, conversations, given, owners, projects, statements
 from memstrata.store.database import Connection
-from memstrata.store.file_authors import mark_repository_notes
 
 Migration = Callable[[Connection], None]
 """Takes a stack from one format version to the next, inside the caller's transaction."""
@@ -168,19 +168,21 @@ def first_version(types: Mapping[str, str], index: Sequence[str]) -> Migration:
 
 def second_version(*own: Migration) -> Migration:
     """The step to version 2: what every database does, and then one database's `own` parts."""
-    shared: tuple[Migration, ...] = (
-        aliases.create_table,
-        projects.index_keys,
-        projects.create_former_ids,
-        mark_repository_notes,
-        statements.create_table,
-        conversations.create_indexes,
-        owners.create_indexes,
-        given.create_table,
-    )
 
     def migrate(connection: Connection) -> None:
-        for part in (*shared, *own):
+        from memstrata.store import aliases, conversations, given, owners, projects, statements
+
+        for part in (
+            aliases.create_table,
+            projects.index_keys,
+            projects.create_former_ids,
+            _mark_repository_notes,
+            statements.create_table,
+            conversations.create_indexes,
+            owners.create_indexes,
+            given.create_table,
+            *own,
+        ):
             part(connection)
 
     return migrate
@@ -194,3 +196,15 @@ def steps_from(version: int, migrations: Sequence[Migration], location: str) -> 
             f" {len(migrations)}; upgrade memstrata. The stack was not changed"
         )
     return migrations[version:]
+
+
+def _mark_repository_notes(connection: Connection) -> None:
+    """Format 1 credited them to the user. A file's name is relative only inside a repository."""
+    notes = connection.execute(
+        "SELECT id, details FROM memories WHERE kind = 'raw' AND author = 'user'"
+        " AND conversation IS NULL AND ref IS NOT NULL AND details <> ''"
+    ).fetchall()
+    for memory_id, details in notes:
+        file = json.loads(details).get("file")
+        if file and not (PurePosixPath(file).is_absolute() or PureWindowsPath(file).is_absolute()):
+            connection.execute("UPDATE memories SET author = 'file' WHERE id = ?", (memory_id,))

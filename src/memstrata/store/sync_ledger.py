@@ -74,13 +74,12 @@ _WATCHED = {
 class Ledger:
     """Call what changes it inside a write."""
 
-    def __init__(self, db: Database, *, is_postgres: bool) -> None:
+    def __init__(self, db: Database) -> None:
         self._db = db
-        self._is_postgres = is_postgres
 
     def start(self) -> None:
         """Follow every change from now on, and count all that is stored as changed."""
-        serial = "BIGINT GENERATED ALWAYS AS IDENTITY" if self._is_postgres else "INTEGER"
+        serial = "BIGINT GENERATED ALWAYS AS IDENTITY" if self._db.is_postgres else "INTEGER"
         for table, columns in _TABLES.items():
             columns = columns.format(serial=f"{serial} PRIMARY KEY")
             self._db.execute(f"CREATE TABLE {table} ({columns})")
@@ -93,16 +92,16 @@ class Ledger:
                 rows = f"SELECT {item} FROM memories WHERE true ORDER BY seq"
             self._db.execute(_QUEUE.format(rows.format(row=table)))
         for name, event, action in _triggers():
-            if self._is_postgres:
+            if self._db.is_postgres:
                 self._db.execute(
                     f"CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql"
                     f" AS $$ BEGIN {action}; RETURN NULL; END $$"
                 )
-            body = f"EXECUTE FUNCTION {name}()" if self._is_postgres else f"BEGIN {action}; END"
+            body = f"EXECUTE FUNCTION {name}()" if self._db.is_postgres else f"BEGIN {action}; END"
             self._db.execute(f"CREATE TRIGGER {name} {event} {body}")
 
     def stop(self) -> None:
-        drop = "DROP FUNCTION {} CASCADE" if self._is_postgres else "DROP TRIGGER {}"
+        drop = "DROP FUNCTION {} CASCADE" if self._db.is_postgres else "DROP TRIGGER {}"
         for name, _, _ in _triggers():
             self._db.execute(drop.format(name))
         for table in _TABLES:

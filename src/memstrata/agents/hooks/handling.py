@@ -73,7 +73,7 @@ def _handle(ctx: Context, event: Event, log: Callable[[str], None], owed: bool) 
     text = "\n".join(filter(None, (opening, answer)))
     starts = event.moment == "start" and event.source != "resume" and event.client != "gemini"
     if ctx.server and (starts or opening or event.moment == "subagent"):
-        from memstrata.recall.rules_block import with_team_rules
+        from memstrata.recall.load import with_team_rules
 
         return with_team_rules(ctx, text, CAP)
     return text
@@ -112,10 +112,13 @@ def _answer(ctx: Context, event: Event) -> str:
 
 
 def _start(ctx: Context, injector: Injector, event: Event) -> str:
-    from memstrata.learning import learner
+    from memstrata.learning import open_threads
 
     try:
-        learner.close_silent(ctx)
+        if open_threads.silent(ctx):
+            from memstrata.learning import learner
+
+            learner.close_silent(ctx)
     except MemstrataError as error:
         ctx.warn(f"An earlier thread is closed later: {error}")
     # Gemini drops what it is given now after /clear, and loses a first prompt that it was put
@@ -151,10 +154,11 @@ def _capture(ctx: Context, event: Event) -> None:
     ):
         return
     from memstrata.capture import following
+    from memstrata.capture.backlog import Said
 
     # Gemini repeats the prompt with the answer, under another id.
-    asked = following.Said("user", event.prompt, "" if event.moment == "stop" else event.turn)
-    said = [asked, following.Said("assistant", event.answer, event.turn)]
+    asked = Said("user", event.prompt, "" if event.moment == "stop" else event.turn)
+    said = [asked, Said("assistant", event.answer, event.turn)]
     seconds = _SECONDS_TO_CAPTURE.get(event.moment or "", 0.5)
     following.follow(
         ctx,

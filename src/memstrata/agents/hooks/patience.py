@@ -8,8 +8,8 @@ from pathlib import Path
 from memstrata.agents.hooks.protocol import Event
 from memstrata.core.context import Context
 from memstrata.core.formats.files import write_text
-from memstrata.core.remote.access import access
 from memstrata.core.remote.link import Link
+from memstrata.core.remote.opening import access
 from memstrata.domain.errors import MemstrataError, TimedOutError
 from memstrata.domain.memory import digest
 

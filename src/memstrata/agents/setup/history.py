@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memstrata.agents.clients import Client
-from memstrata.capture import following
 from memstrata.capture.ingest import Progress
 from memstrata.capture.ingest_files import take_transcript
 from memstrata.capture.intake import Intake
 from memstrata.capture.readers.entry import Entry
 from memstrata.capture.readers.inputs import file_input
 from memstrata.capture.readers.recognise import TRANSCRIPTS, entries, recognise
+from memstrata.capture.storing import save_checkpoint
 from memstrata.core import checkpoints
 from memstrata.core.context import Context
 from memstrata.core.remote import choosing
@@ -101,4 +101,4 @@ def _note_last_activity(intake: Intake, conversation: Conversation) -> None:
         there = replace(intake.context_in(folder), clock=lambda: time)
         if not checkpoints.in_effect(there):
             name = stored_name(conversation.first.conversation or "")
-            following.save_checkpoint(there, name, name)
+            save_checkpoint(there, name, name)

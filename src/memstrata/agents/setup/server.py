@@ -7,10 +7,9 @@ from memstrata.capture import backlog, switch
 from memstrata.core import identity
 from memstrata.core.context import Context
 from memstrata.core.remote import choosing
-from memstrata.core.remote.access import Access, access
 from memstrata.core.remote.address import Address
 from memstrata.core.remote.calls import served
-from memstrata.core.remote.opening import on_server
+from memstrata.core.remote.opening import Access, access, on_server
 from memstrata.core.workspace import main_worktree
 from memstrata.domain.errors import ServerError, TimedOutError
 from memstrata.learning.doctor import Check, Finding, attempt

@@ -2,7 +2,7 @@
 
 import ipaddress
 import re
-from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from memstrata.domain.errors import UsageError
@@ -11,10 +11,12 @@ from memstrata.domain.memory import digest
 KEY = re.compile(r"msk_(?P<stack>[A-Za-z0-9][A-Za-z0-9._-]{0,47})_[0-9a-f]{48}")
 
 
-@dataclass(frozen=True, slots=True)
-class Address:
+class Address(NamedTuple):
     url: str
-    key: str = field(repr=False)
+    key: str
+
+    def __repr__(self) -> str:
+        return f"Address({self.url!r})"
 
     @property
     def stack(self) -> str:

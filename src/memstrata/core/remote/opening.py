@@ -7,7 +7,9 @@ from typing import Any, NamedTuple, NoReturn
 from memstrata.core.context import Context
 from memstrata.core.remote import choosing
 from memstrata.core.remote.address import Address
+from memstrata.core.remote.calls import served
 from memstrata.domain.errors import UsageError
+from memstrata.domain.memory import Actor
 
 TIMEOUT = 30.0
 
@@ -42,3 +44,17 @@ def on_server(ctx: Context, address: Address, timeout: float = TIMEOUT) -> Conte
 
 def no_store(address: Address) -> Any:
     return _NoStore(address.url)
+
+
+class Access(NamedTuple):
+    """What a server lets a key do."""
+
+    stack: str
+    owner: str
+    author: Actor
+    read_only: bool
+
+
+@served("access", "read")
+def access(ctx: Context) -> Access:
+    return Access(ctx.stack, ctx.owner, ctx.author, read_only=not ctx.counts_access)

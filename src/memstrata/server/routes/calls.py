@@ -28,8 +28,8 @@ router = APIRouter(include_in_schema=False)
 _SERVING = {
     "agents": "hooks.handling mcp_server setup.server",
     "api": "calls end_users erasing status",
-    "capture": "capture following ingest_files ingest_notes",
-    "core": "checkpoints provenance reading remote.access",
+    "capture": "capture ingest_files ingest_notes storing",
+    "core": "checkpoints provenance reading remote.opening",
     "learning": "ingesting review suggestions",
     "recall": "context load search",
     "records": "entries records related sharing",

@@ -4,14 +4,14 @@ from typing import Annotated, get_args
 
 from fastapi import APIRouter, Query, Response
 
+from memstrata.api.choices import Action
 from memstrata.api.stack import stack_of
-from memstrata.records import curating
 from memstrata.server import bodies, errors, replies
 from memstrata.server.callers import Reader, Writer
 
 router = APIRouter(tags=["memories"])
 
-_DESCRIPTIONS: dict[curating.Action, str] = {
+_DESCRIPTIONS: dict[Action, str] = {
     "confirm": "Vouch for a model's memory, so that it is trusted as the user's own.",
     "protect": "Return it to full strength, and keep it from fading.",
     "unprotect": "Let it fade again.",
@@ -24,11 +24,12 @@ _DESCRIPTIONS: dict[curating.Action, str] = {
 @router.patch("/memories/{id}", response_model=replies.Memory, responses=replies.SUGGESTED)
 def edit_memory(ctx: Writer, id: str, body: bodies.Edit, response: Response) -> object:
     """Change its content, tags, confidence or details. The old revision is kept."""
-    written = curating.edit(ctx.acting_as(body.author), id, **body.given("author"))
+    records = stack_of(ctx.acting_as(body.author)).records
+    written = records.revise(id, body.content, **body.given("author", "content"))
     return replies.written(written, response)
 
 
-def _route(action: curating.Action) -> None:
+def _route(action: Action) -> None:
     @router.post(
         f"/memories/{{id}}/{action}",
         name=f"{action}_memory",
@@ -38,11 +39,12 @@ def _route(action: curating.Action) -> None:
     )
     def act(ctx: Writer, id: str, response: Response, body: bodies.Change | None = None) -> object:
         body = body or bodies.Change()
-        written = curating.act(ctx.acting_as(body.author), action, id, body.revision)
+        records = stack_of(ctx.acting_as(body.author)).records
+        written = records.change(action, id, revision=body.revision)
         return replies.written(written, response)
 
 
-for _action in get_args(curating.Action):
+for _action in get_args(Action):
     _route(_action)
 
 
@@ -51,7 +53,9 @@ def forget_memory(
     ctx: Writer, id: str, revision: Annotated[int | None, Query(ge=1)] = None
 ) -> None:
     """Erase it for good. The bytes stay until `memstrata memory purge` runs on the server."""
-    curating.forget(ctx, id, revision)
+    [outcome] = stack_of(ctx).records.change_each("forget", [(id, revision)])
+    if outcome.error:
+        raise outcome.error
 
 
 @router.post("/related", response_model=list[replies.Relative])

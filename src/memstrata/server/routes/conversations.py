@@ -5,8 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from memstrata.api.stack import stack_of
-from memstrata.domain.view import Bookmark, Reach
-from memstrata.records import conversations
+from memstrata.domain.view import Reach
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
 from memstrata.server.paging import Paging
@@ -19,15 +18,14 @@ def list_conversations(
     ctx: Reader, paging: Paging, scope: Reach = "all", until: bodies.When | None = None
 ) -> object:
     """The caller's conversations, the last spoken in first."""
-    found = conversations.list_conversations(
-        ctx,
+    found = stack_of(ctx).conversations.list(
         scope=scope,
         until=until,
         limit=paging.limit + 1,
         offset=paging.offset,
         after=paging.after,
     )
-    return paging.page(found, lambda last: Bookmark(last.ended_at, (), last.opening.id))
+    return paging.page(found, lambda last: last.bookmark)
 
 
 @router.get("/{id}", response_model=replies.ConversationDetail)

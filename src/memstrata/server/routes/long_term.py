@@ -3,7 +3,6 @@
 from fastapi import APIRouter
 
 from memstrata.api.stack import stack_of
-from memstrata.records import long_term
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
 
@@ -19,7 +18,7 @@ def create_long_term(ctx: Writer, body: bodies.NewText) -> object:
 @router.post("/search", response_model=list[replies.Hit])
 def search_long_term(ctx: Reader, body: bodies.LongTermSearch) -> object:
     """The best matches, each of which is strengthened."""
-    return [replies.hit(found) for found in long_term.find(ctx, **body.given())]
+    return [replies.hit(found) for found in stack_of(ctx).long_term.find(**body.given())]
 
 
 @router.post("/consolidate", response_model=replies.Consolidation)

@@ -1,14 +1,12 @@
 """Adding memories and records, and reading them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, Query, Response
 
+from memstrata.api.choices import RecordKind
 from memstrata.api.stack import stack_of
-from memstrata.core import provenance, reading, writing
-from memstrata.domain.kinds import RECORD_KINDS
-from memstrata.domain.memory import Draft, Memory
-from memstrata.domain.times import parse_time
+from memstrata.core import provenance
 from memstrata.domain.view import Bookmark, Reach
 from memstrata.records import records
 from memstrata.server import bodies, replies
@@ -18,10 +16,6 @@ from memstrata.server.paging import Paging
 router = APIRouter(tags=["memories"])
 
 State = Literal["active", "archived"]
-
-
-def _by_time(memory: Memory) -> Bookmark:
-    return Bookmark(memory.occurred_at, (), memory.id)
 
 
 @router.get("/memories", response_model=replies.MemoryPage)
@@ -36,8 +30,7 @@ def list_memories(
     until: bodies.When | None = None,
 ) -> object:
     """Memories of any kind, newest first."""
-    found = reading.list_memories(
-        ctx,
+    found = stack_of(ctx).list(
         kind or (),
         scope=scope,
         state=state,
@@ -48,19 +41,13 @@ def list_memories(
         offset=paging.offset,
         after=paging.after,
     )
-    return paging.page(found, _by_time)
+    return paging.page(found, Bookmark.at)
 
 
 @router.post("/memories", status_code=201, response_model=replies.Memory, responses=replies.ADDED)
 def add_memory(ctx: Writer, body: bodies.NewMemory, response: Response) -> object:
     """Keep a memory of any kind. Saying the same again reinforces the one that says it."""
-    draft = Draft(
-        **body.given("author", "scope", "taken_key", "occurred_at"),
-        occurred_at=parse_time(body.occurred_at, now=ctx.now()) if body.occurred_at else None,
-    )
-    acting = ctx.acting_as(body.author)
-    written = writing.add(acting, draft, scope=body.scope, taken_key=body.taken_key)
-    return replies.written(written, response)
+    return replies.written(stack_of(ctx).write(**body.given()), response)
 
 
 @router.get("/records", response_model=replies.MemoryPage)
@@ -80,11 +67,16 @@ def list_records(
             ctx, words, scope=scope, archived=archived, limit=offset + most, after=paging.after
         )
         return paging.page(found[offset:], lambda last: records.bookmark(ctx, last, words, began))
-    states = ("active", "archived") if archived else ("active",)
-    found = reading.list_memories(
-        ctx, RECORD_KINDS, scope=scope, state=states, limit=most, offset=offset, after=paging.after
+    states: tuple[State, ...] = ("active", "archived") if archived else ("active",)
+    found = stack_of(ctx).list(
+        get_args(RecordKind),
+        scope=scope,
+        state=states,
+        limit=most,
+        offset=offset,
+        after=paging.after,
     )
-    return paging.page(found, _by_time)
+    return paging.page(found, Bookmark.at)
 
 
 @router.post("/records", status_code=201, response_model=replies.Memory, responses=replies.ADDED)
@@ -118,11 +110,11 @@ def get_provenance(ctx: Reader, id: str) -> object:
         link._asdict() | {"memory": link.memory and link.memory.to_dict()}
         for link in stack_of(ctx).why(id)
     ]
-    memory = reading.show(ctx, id)
+    memory = stack_of(ctx).show(id)
     newer = provenance.cited(ctx, filter(None, [memory.superseded_by]))
     return {
         "chain": chain,
-        "derived": [one.to_dict() for one in provenance.derived(ctx, memory)],
+        "derived": [one.to_dict() for one in stack_of(ctx).derived(memory.id)],
         "replaced": [one.to_dict() for one in stack_of(ctx).replaced(memory.id)],
         "replaced_by": newer[0].to_dict() if newer else None,
     }

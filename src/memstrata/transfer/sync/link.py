@@ -1,16 +1,14 @@
 """Which folder a stack syncs with, and how the last sync went."""
 
-from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from memstrata.core.context import Context
-from memstrata.store.sync_ledger import Ledger
 
 _TOPIC = "sync"
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     folder: str
     stack: str
     owner: str
@@ -44,10 +42,6 @@ def own_link(ctx: Context) -> Link | None:
 
 def save_link(ctx: Context, link: Link | None) -> None:
     if link:
-        ctx.store.state.set(_TOPIC, "link", asdict(link), ctx.now())
+        ctx.store.state.set(_TOPIC, "link", link._asdict(), ctx.now())
     else:
         ctx.store.state.delete(_TOPIC, "link")
-
-
-def ledger_of(ctx: Context) -> Ledger:
-    return Ledger(ctx.store.db, is_postgres=bool(ctx.database_url))

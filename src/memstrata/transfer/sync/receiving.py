@@ -12,12 +12,12 @@ from memstrata.domain.errors import ConflictError, UsageError
 from memstrata.domain.portable import Dossier, KeyedProject, Part
 from memstrata.domain.suggestion import Suggestion
 from memstrata.records.forgetting import only_faded
-from memstrata.store.sync_ledger import Item, KnownFile
+from memstrata.store.sync_ledger import Item, KnownFile, Ledger
 from memstrata.transfer.import_report import ImportReport, Outcome
 from memstrata.transfer.restoring import Restore
 from memstrata.transfer.sync import items, sync_folder
 from memstrata.transfer.sync.conflicts import UnattendedMerge
-from memstrata.transfer.sync.link import Link, ledger_of
+from memstrata.transfer.sync.link import Link
 from memstrata.transfer.sync.sync_folder import Header
 
 _MANY_FILES = 100
@@ -29,7 +29,7 @@ class Receiver:
         self._ctx = ctx
         self._link = link
         self._copies = copies
-        self._ledger = ledger_of(ctx)
+        self._ledger = Ledger(ctx.store.db)
         self._merged: dict[str, set[Item]] = defaultdict(set)
         """By file, what has been merged of it."""
         self._replaced: set[str] = set()

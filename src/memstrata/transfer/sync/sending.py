@@ -8,9 +8,9 @@ from memstrata.domain import limits
 from memstrata.domain.portable import Dossier, KeyedProject, Part
 from memstrata.records.forgetting import only_faded
 from memstrata.store.contents import Contents
-from memstrata.store.sync_ledger import REPLACED_WHOLE, Item, KnownFile
+from memstrata.store.sync_ledger import REPLACED_WHOLE, Item, KnownFile, Ledger
 from memstrata.transfer.sync import items, sync_folder
-from memstrata.transfer.sync.link import Link, ledger_of
+from memstrata.transfer.sync.link import Link
 
 FILE_ITEMS = 400
 """A file is merged in one write, which a hook on the other machine may have to wait for."""
@@ -24,7 +24,7 @@ class Sender:
         self._ctx = ctx
         self._link = link
         self._copies = copies
-        self._ledger = ledger_of(ctx)
+        self._ledger = Ledger(ctx.store.db)
         self._heard: datetime | None = Contents(ctx.store).last_erasure()
         self.sent = 0
         """Memories."""

@@ -18,7 +18,8 @@ from memstrata.domain.quoting import one_line
 from memstrata.domain.times import iso, local_minute, parse_time
 from memstrata.recall import vectors
 from memstrata.settings import StrPath
-from memstrata.transfer.sync.link import Link, ledger_of, own_link, save_link, stored_link
+from memstrata.store.sync_ledger import Ledger
+from memstrata.transfer.sync.link import Link, own_link, save_link, stored_link
 
 READABLE = (
     "The folder holds your memories and conversations as readable text, not encrypted. Whoever can"
@@ -99,7 +100,9 @@ def status(ctx: Context) -> SyncStatus | None:
     if (link := own_link(ctx)) is None:
         return None
     last_run = parse_time(link.finished_at) if link.finished_at else None
-    return SyncStatus(link.folder, last_run, ledger_of(ctx).count_changes(), list(link.problems))
+    return SyncStatus(
+        link.folder, last_run, Ledger(ctx.store.db).count_changes(), list(link.problems)
+    )
 
 
 def finding(ctx: Context) -> tuple[Literal["ok", "warning"], str]:
@@ -120,9 +123,9 @@ def _recorded(ctx: Context, link: Link | None) -> SyncReport:
         report = _round(replace(ctx, correlation_id=new_id()), link)
     except MemstrataError as error:
         with suppress(MemstrataError):
-            save_link(ctx, replace(link, problems=(str(error),)))
+            save_link(ctx, link._replace(problems=(str(error),)))
         raise
-    save_link(ctx, replace(link, finished_at=iso(ctx.now()), problems=tuple(report.problems)))
+    save_link(ctx, link._replace(finished_at=iso(ctx.now()), problems=tuple(report.problems)))
     return report
 
 
@@ -146,7 +149,7 @@ def _round(ctx: Context, link: Link) -> SyncReport:
     sender.run()
     by_writer = {sync_folder.writer_of(file_id): paths[0] for file_id, paths in copies.items()}
     others = {one: Path(path).parent for one, path in by_writer.items() if one != link.writer}
-    behind = {file for file, part in ledger_of(ctx).outdated() if part == "memory"}
+    behind = {file for file, part in Ledger(ctx.store.db).outdated() if part == "memory"}
     erased_text = [
         f"Erased text is still in {others[writer]}, until that machine syncs. If it never will,"
         " delete that folder."
@@ -187,7 +190,7 @@ def _set_up(ctx: Context, given: StrPath) -> Link:
     with ctx.store.write(turn="stack"):
         if before := _unlink(ctx):
             ctx.warn(f"{before} is no longer used. Its files stay, and no erasure will reach them.")
-        ledger_of(ctx).start()
+        Ledger(ctx.store.db).start()
         save_link(ctx, link)
     ctx.warn(READABLE)
     return link
@@ -198,7 +201,7 @@ def _unlink(ctx: Context) -> str | None:
         return None
     if link.stack == ctx.stack and link.owner != ctx.owner:
         raise UsageError("another owner syncs this stack, and only one can")
-    ledger_of(ctx).stop()
+    Ledger(ctx.store.db).stop()
     save_link(ctx, None)
     return link.folder
 
