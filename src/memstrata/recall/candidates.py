@@ -131,10 +131,10 @@ class Yardstick:
     def _score(self, passage: Match) -> float:
         if not passage.matches:
             return 0.0
-        return bm25(self._query, passage.matches, passage.entry.substance / self._usual)
+        return _bm25(self._query, passage.matches, passage.entry.substance / self._usual)
 
 
-def bm25(query: Query, matches: Mapping[str, int], relative_length: float = 1.0) -> float:
+def _bm25(query: Query, matches: Mapping[str, int], relative_length: float) -> float:
     damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * relative_length)
     score = 0.0
     for term, count in matches.items():

@@ -27,7 +27,7 @@ class Bar(NamedTuple):
 
 PROMPT = Bar(0.5, -1.5)
 CONTEXT = Bar(-0.3, -1.5)
-SEARCH = Bar(-2.5, -5.0)
+SEARCH = Bar(-1.5, -5.0)
 CERTAIN = 5.0
 FIRST_HITS = 5
 
@@ -38,7 +38,7 @@ _BEST_OF_A_FEW, _MORE_WITH_SIZE = 0.125, 0.085
 It grows with more passages, and with fewer, among which there is no lead to be seen.
 """
 _WRITTEN_TO_ANSWER = 1.5
-"""For a note or record that has a word of a question. The fitted sets are mostly talk."""
+"""For a note or record that has a word of a question."""
 _SOME_WORDS, _MANY_WORDS = 0.1, 0.3
 """Shares of a query's words."""
 _FAINT = 0.18
@@ -80,31 +80,31 @@ class Signs(NamedTuple):
 
 # From `benchmarks/fit.py`.
 WITH_VECTORS = Signs(
-    constant=-6.65,
-    meaning=18.13,
-    background=-2.85,
-    words=4.63,
-    share=2.47,
-    foreign_share=3.79,
+    constant=-6.68,
+    meaning=18.18,
+    background=-2.84,
+    words=4.79,
+    share=2.44,
+    foreign_share=3.75,
     common=-0.53,
-    crowd=-0.59,
-    speaker=5.67,
-    of_oneself=2.98,
-    length=-0.4,
-    thanks=-10.8,
+    crowd=-0.61,
+    speaker=5.81,
+    of_oneself=2.97,
+    length=-0.36,
+    thanks=-10.83,
 )
 KEYWORDS_ONLY = Signs(
-    constant=-3.26,
+    constant=-3.28,
     meaning=0.0,
     background=0.0,
-    words=5.9,
-    share=1.96,
+    words=6.0,
+    share=1.85,
     foreign_share=0.0,
-    common=-0.09,
+    common=-0.07,
     crowd=-0.25,
-    speaker=5.04,
-    of_oneself=1.93,
-    length=-1.04,
+    speaker=5.02,
+    of_oneself=1.92,
+    length=-1.07,
     thanks=0.0,
 )
 
@@ -144,26 +144,32 @@ def signs_of(query: Query, pool: Sequence[Candidate]) -> list[Signs]:
 def judge(query: Query, ranked: Sequence[Ranked], parts: int = 1) -> None:
     """Set each one's odds. Each part of a long query is one more chance of a coincidence."""
     pool = [item.candidate for item in ranked]
-    asked = len(query.frequencies)
     named, dated = signals.speaker(query, pool), signals.date(query, pool)
     for item, signs, by, then in zip(ranked, signs_of(query, pool), named, dated, strict=True):
-        weights = KEYWORDS_ONLY if item.candidate.similarity is None else WITH_VECTORS
-        item.odds = sum(map(mul, signs, weights)) - math.log(parts)
-        # Code and logs are far from any question in meaning, so a search goes by their words.
-        if signs.share >= _SOME_WORDS:
-            several = signs.share >= _MANY_WORDS and len(item.candidate.matches) > 1
-            item.odds = max(item.odds, SEARCH.best if several else SEARCH.others)
-        if query.asks and item.candidate.matches and item.candidate.entry.conversation is None:
-            item.odds += _WRITTEN_TO_ANSWER
         if query.only_period:
             item.odds = CERTAIN if then == 1 else -math.inf
         elif query.only_speakers:
             item.odds = CERTAIN if by else -math.inf
-        elif by and then > _AROUND_THEN:
-            item.odds = max(item.odds, CERTAIN)
-        elif item.candidate.similarity is None and len(item.candidate.matches) == asked > 1:
-            # With no vector to say more, every word of the query is as good as a match gets.
-            item.odds = max(item.odds, PROMPT.best)
+        else:
+            weights = KEYWORDS_ONLY if item.candidate.similarity is None else WITH_VECTORS
+            fitted = sum(map(mul, signs, weights)) - math.log(parts)
+            item.odds = _with_words(query, item.candidate, signs.share, fitted)
+            if by and then > _AROUND_THEN:
+                item.odds = max(item.odds, CERTAIN)
+
+
+def _with_words(query: Query, found: Candidate, share: float, odds: float) -> float:
+    """What shared words add for code and notes, of which the fitted sets have too little."""
+    # Code and logs are far from any question in meaning, so a search goes by their words.
+    if share >= _SOME_WORDS:
+        several = share >= _MANY_WORDS and len(found.matches) > 1
+        odds = max(odds, SEARCH.best if several else SEARCH.others)
+    if query.asks and found.matches and found.entry.conversation is None:
+        odds += _WRITTEN_TO_ANSWER
+    # With no vector to say more, every word of the query is as good as a match gets.
+    if found.similarity is None and len(found.matches) == len(query.frequencies) > 1:
+        odds = max(odds, PROMPT.best)
+    return odds
 
 
 def relevant(query: Query, ranked: Sequence[Ranked], bar: Bar) -> list[Ranked]:

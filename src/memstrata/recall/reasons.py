@@ -5,7 +5,7 @@ from typing import NamedTuple
 from memstrata.recall.ranking import PRECEDENCE, VARIETY, Hit
 
 _REASONS = {
-    "words": ("It has the query's words", ("keywords", "coverage", "exact", "first_mention")),
+    "words": ("It has the query's words", ("keywords", "coverage", "exact")),
     "meaning": ("It is close in meaning", ("meaning",)),
     "context": ("The messages around it match", ("exchange", "nearby", "conversation", "subject")),
     "reply": ("It answers a matching question", ("reply", "reply_meaning")),

@@ -5,11 +5,10 @@ neighbours.
 """
 
 import math
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from memstrata.domain.strength import DAY
-from memstrata.recall.candidates import Candidate, bm25
+from memstrata.recall.candidates import Candidate
 from memstrata.recall.query import Query
 from memstrata.text import traits
 from memstrata.text.passages import PROSE_SIZE
@@ -95,30 +94,18 @@ def nearby(query: Query, pool: Pool) -> list[float]:
 
 
 def conversation(query: Query, pool: Pool) -> list[float]:
-    """Its conversation dwells on the query's words."""
+    """Between them, the matches in its conversation hold most of what the query asks about."""
 
-    def score(members: Iterable[Candidate]) -> float:
-        return bm25(query, Counter([term for found in members for term in found.matches]))
+    def share(members: Iterable[Candidate]) -> float:
+        held = {term for found in members for term in found.held}
+        return sum([query.weights[term] for term in sorted(held)]) / query.whole
 
-    return _shares(_by_talk(pool, score))
+    return _by_talk(pool, share)
 
 
 def subject(query: Query, pool: Pool) -> list[float]:
     """Something in its conversation is close to the query in meaning."""
     return _by_talk(pool, lambda members: max([found.meaning for found in members]))
-
-
-def first_mention(query: Query, pool: Pool) -> list[float]:
-    """It brings the query's words into its conversation; later messages mostly echo them."""
-    whole = sum(query.weights.values())
-    brought: defaultdict[Candidate, float] = defaultdict(float)
-    said = set()
-    for found in sorted([one for one in pool if one.matches], key=lambda one: one.entry.position):
-        for term in found.matches:
-            if not found.talk or (found.entry.conversation, term) not in said:
-                said.add((found.entry.conversation, term))
-                brought[found] += query.weights[term] / whole
-    return [brought.get(found, 0.0) for found in pool]
 
 
 def reply(query: Query, pool: Pool) -> list[float]:
