@@ -30,7 +30,7 @@ def found(m, prompt):
 
 
 def shares(sample, general):
-    """For the hook and for `search`: the related, the unrelated and the general prompts answered."""
+    """For the hook and `search`: which related, unrelated and general prompts are answered."""
     with scratch_stack() as m:
         refs = sample.store(m)
         return [
