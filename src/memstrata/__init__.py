@@ -54,7 +54,7 @@ if TYPE_CHECKING:
     from memstrata.records.conversations import Conversation, ConversationDetail
     from memstrata.records.curating import Outcome
     from memstrata.records.erasure import Containing
-    from memstrata.records.explain_strength import Outlook
+    from memstrata.records.explain_strength import StrengthReport
     from memstrata.records.projects import Merged, ProjectInfo, Workspace
     from memstrata.records.record_files import Imported
     from memstrata.records.related import Related
@@ -107,7 +107,6 @@ __all__ = [
     "NewKey",
     "NotFoundError",
     "Outcome",
-    "Outlook",
     "Preview",
     "ProcessReport",
     "ProcessStatus",
@@ -120,6 +119,7 @@ __all__ = [
     "Significance",
     "Stack",
     "StoreError",
+    "StrengthReport",
     "Suggestion",
     "SyncReport",
     "TimedOutError",
@@ -169,7 +169,7 @@ _LAZY = {
     "records.conversations": "Conversation ConversationDetail",
     "records.curating": "Outcome",
     "records.erasure": "Containing",
-    "records.explain_strength": "Outlook",
+    "records.explain_strength": "StrengthReport",
     "records.projects": "Merged ProjectInfo Workspace",
     "records.record_files": "Imported",
     "records.related": "Related",

@@ -94,18 +94,22 @@ class Settings:
             for table in self._tables(name, project):
                 for changed, void in getattr(shape, "BELONGS_TO", {}).items():
                     if table.get(changed, values.get(changed)) != values.get(changed):
-                        values = {one: values[one] for one in values.keys() - void}
+                        values = {key: values[key] for key in values.keys() - void}
                 values |= table
             self._sections[key] = self._build(name, shape, values)
         return self._sections[key]  # type: ignore[no-any-return]
 
     def projects_with(self, name: str) -> list[str]:
         """The projects for which the section `name` is set in particular."""
-        return [one for one in self._table(("projects",)) if self._table(("projects", one, name))]
+        return [
+            project
+            for project in self._table(("projects",))
+            if self._table(("projects", project, name))
+        ]
 
     def stacks_with(self, name: str) -> dict[str, Mapping[str, Any]]:
         """What each stack itself sets in the section `name`."""
-        return {one: self._table(("stacks", one, name)) for one in self._table(("stacks",))}
+        return {stack: self._table(("stacks", stack, name)) for stack in self._table(("stacks",))}
 
     def _tables(self, name: str, project: tuple[str, ...]) -> Iterator[Mapping[str, Any]]:
         for prefix in ((), ("stacks", self._stack), *(("projects", alias) for alias in project)):
@@ -124,7 +128,9 @@ class Settings:
         self, table: Mapping[str, Any], at: tuple[str, ...], known: tuple[str, ...]
     ) -> None:
         for name in table:
-            if inner := tuple(one.partition(".")[2] for one in known if one.startswith(f"{name}.")):
+            if inner := tuple(
+                section.partition(".")[2] for section in known if section.startswith(f"{name}.")
+            ):
                 self._check_names(self._table((*at, name)), (*at, name), inner)
             elif name not in known or "." in name:
                 quote = ". A name that holds a dot goes in quotes" if len(at) == 2 else ""

@@ -207,7 +207,7 @@ def test_only_the_user_dismisses_and_only_what_was_learned(m, talk, open_stack):
     rule, note = m.learned.list()[0], m.remember("Releases go out on Tuesdays.")
     with pytest.raises(ForbiddenError):
         open_stack(author="model").learned.dismiss(rule.id)
-    with pytest.raises(UsageError, match="was not learned"):
+    with pytest.raises(UsageError, match="is not a learned memory"):
         m.learned.dismiss([rule.id, note.id])
     assert len(m.learned.list()) == 1
 

@@ -35,11 +35,13 @@ def erase_conversation(ctx: Context, message_id: str, *, messages: int | None = 
 @served("forget", "write")
 def forget_listed(ctx: Context, ids: list[str], quoted: list[str]) -> list[Memory]:
     """Erase by whole ids, and cut the text of those `quoted` from what else the caller wrote."""
-    found = ctx.store.memories.by_id(validation.label(one, "an id") for one in (*ids, *quoted))
+    found = ctx.store.memories.by_id(validation.label(name, "an id") for name in (*ids, *quoted))
     for name in (*ids, *quoted):
         if name not in found or not ctx.view("everywhere").sees(found[name]):
             raise NotFoundError(f"no memory has the id {one_line(name)}")
-    return erasure.forget_listed(ctx, [found[one] for one in ids], [found[one] for one in quoted])
+    return erasure.forget_listed(
+        ctx, [found[memory_id] for memory_id in ids], [found[name] for name in quoted]
+    )
 
 
 def containing(ctx: Context, text: str) -> Containing:

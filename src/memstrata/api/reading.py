@@ -63,5 +63,5 @@ class Reading(Group):
     def reindex(
         self, *, progress: Callable[[int, int], None] | None = None
     ) -> "memstrata.Reindexed":
-        """Mend the terms and fill in the vectors. A run that is stopped loses nothing."""
+        """Repair the terms and fill in the vectors. A run that is stopped loses nothing."""
         return self._do(services.reindex.reindex, progress=progress)

@@ -43,7 +43,7 @@ class Strength(Group):
         """What `forget_run` would archive, weakest first: dormant, unprotected memories."""
         return self._do(services.forgetting.candidates, limit, scope)
 
-    def forget_strength(self, memory_id: str) -> "memstrata.Outlook":
+    def forget_strength(self, memory_id: str) -> "memstrata.StrengthReport":
         """A memory's strength, the reasons for it, and when it will reach the next tier."""
         return self._do(services.explain_strength.explain_strength, memory_id)
 

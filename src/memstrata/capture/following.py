@@ -40,7 +40,7 @@ def follow(
     start = time.monotonic()
     places.note_worktree(ctx.folders, ctx.place)
     job, own = backlog.Job(conversation, str(ctx.workspace)), None
-    said = [one._replace(text=redact(spoken(one.text))) for one in said]
+    said = [words._replace(text=redact(spoken(words.text))) for words in said]
     capturing = observe(ctx)
     if transcript:
         path = str(Path(transcript).expanduser().absolute())
@@ -56,7 +56,7 @@ def follow(
     # The others go first, so that the newest checkpoint is this conversation's.
     catch_up(ctx, seconds / 2, but=own)
     if own and not (job.said and _has_earlier_words(ctx, own, conversation)):
-        answer = next((one.text for one in said if one.role == "assistant"), None)
+        answer = next((words.text for words in said if words.role == "assistant"), None)
         _do(ctx, own, job, start + seconds - time.monotonic(), answer)
 
 
@@ -109,7 +109,7 @@ def _do(
     from memstrata.capture.storing import keep_said, save_checkpoint
 
     if job.transcript is None:
-        keep_said(ctx, job.conversation, [Said(*one) for one in job.said], job.time)
+        keep_said(ctx, job.conversation, [Said(*fields) for fields in job.said], job.time)
         path.unlink(missing_ok=True)
         return
     skip = backlog.passed_over(ctx, job.transcript)

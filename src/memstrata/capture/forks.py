@@ -26,7 +26,9 @@ class Forks:
 
     def originals(self, drafts: Sequence[Draft]) -> Iterator[tuple[Draft, Draft]]:
         """Drafts, each with what it would be in a conversation that it may be copied from."""
-        messages = (one for one in drafts if one.conversation and re.match(_UUID, one.ref or ""))
+        messages = (
+            draft for draft in drafts if draft.conversation and re.match(_UUID, draft.ref or "")
+        )
         for name, group in groupby(messages, key=lambda draft: draft.conversation or ""):
             said = list(group)
             if name not in self._relatives:

@@ -123,7 +123,9 @@ def _reworded_by_the_user(
     intake: Intake, changed: list[Draft], before: dict[str, str], view: View
 ) -> set[str]:
     """The refs of notes that have only a new heading, and whose memory was edited meanwhile."""
-    same_words = (one for one in changed if one.ref in before and f"#{TOPIC_REF}" not in one.ref)
+    same_words = (
+        draft for draft in changed if draft.ref in before and f"#{TOPIC_REF}" not in draft.ref
+    )
     return {
         memory.ref
         for batch in batches(same_words, BATCH_ENTRIES)

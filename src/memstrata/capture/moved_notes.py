@@ -32,7 +32,7 @@ def adopt(
         for batch in batches(state, BATCH_ENTRIES):
             with ctx.store.write():
                 stored = intake.stored([Draft(content="", ref=ref) for ref in batch], view)
-                for memory in (one for one in stored.values() if one.state != "erased"):
+                for memory in (memory for memory in stored.values() if memory.state != "erased"):
                     writing.revise(
                         ctx,
                         memory,

@@ -47,8 +47,8 @@ def ended(ctx: Context) -> list[Period]:
     with suppress(OSError):
         saved = ctx.settings.path.stat().st_mtime
     return [
-        one._replace(end=max(one.end, saved), ongoing=False) if one.ongoing else one
-        for one in _read(ctx)
+        period._replace(end=max(period.end, saved), ongoing=False) if period.ongoing else period
+        for period in _read(ctx)
     ]
 
 
@@ -59,7 +59,7 @@ def _file(ctx: Context) -> Path:
 
 def _read(ctx: Context) -> list[Period]:
     try:
-        return [Period(*one) for one in json.loads(_file(ctx).read_bytes())]
+        return [Period(*fields) for fields in json.loads(_file(ctx).read_bytes())]
     except (OSError, ValueError, TypeError):
         return []
 

@@ -24,14 +24,14 @@ def not_captured(intake: Intake, entries: Iterable[Entry]) -> Iterator[Entry]:
     """Without the turns that a hook has stored already, under an id of its own making."""
     for conversation, turns in groupby(entries, key=lambda entry: entry.conversation):
         live = [
-            one
-            for one in _messages(intake, stored_name(conversation or ""))
-            if one.source == "capture"
+            memory
+            for memory in _messages(intake, stored_name(conversation or ""))
+            if memory.source == "capture"
         ]
-        refs = {one.ref for one in live}
-        waiting = Counter((one.speaker, digest(one.content)) for one in live)
+        refs = {memory.ref for memory in live}
+        waiting = Counter((memory.speaker, digest(memory.content)) for memory in live)
         # A hook may have been given all the answers of a turn as one.
-        answers = "\0".join(one.content for one in live if one.speaker == "assistant")
+        answers = "\0".join(memory.content for memory in live if memory.speaker == "assistant")
         for entry in turns:
             text = redact(entry.text).strip() if live else ""
             key = entry.speaker, digest(text)
@@ -77,14 +77,18 @@ def _said_before(intake: Intake, start: list[Entry], is_all: bool) -> Counter[st
     """How often each message's words were said before these."""
     name = stored_name(start[0].conversation or "")
     view = intake.ctx.view("everywhere")
-    probes = [Draft(content=one.text, conversation=name, ref=one.ref) for one in start]
+    probes = [Draft(content=entry.text, conversation=name, ref=entry.ref) for entry in start]
     known, erased = intake.stored(probes, view), markers.kept_out(intake.ctx, probes, view)
     # An erased message leaves a gap, across which the others could not be lined up.
-    is_replay = erased and all(one.origin in erased or one.origin in known for one in probes)
+    is_replay = erased and all(probe.origin in erased or probe.origin in known for probe in probes)
     if is_replay or (is_all and not known):
         return Counter()
     # The further parts of a long message have a `#` in their ref.
-    stored = [_split(one.ref) for one in _messages(intake, name) if one.ref and "#" not in one.ref]
+    stored = [
+        _split(memory.ref)
+        for memory in _messages(intake, name)
+        if memory.ref and "#" not in memory.ref
+    ]
     at = _place(intake, name, [words for words, _ in stored], start)
     return Counter(dict(stored[:at]))
 

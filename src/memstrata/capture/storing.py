@@ -57,9 +57,13 @@ def save_checkpoint(
     wanted = Filter(view=ctx.view("everywhere"), kinds=("raw",), conversation=name)
     recent = ctx.store.memories.find(wanted, order="newest", limit=_RECENT_MESSAGES)
     stored, recent = len(recent), _without_farewell(recent)
-    requests = (one.content for one in recent if one.speaker == "user" and has_subject(one.content))
+    requests = (
+        memory.content
+        for memory in recent
+        if memory.speaker == "user" and has_subject(memory.content)
+    )
     kept = ctx.store.checkpoints.of(ctx.owner, identity.worktree(ctx))
-    earlier = (one.task for one in kept if one.conversation == conversation)
+    earlier = (checkpoint.task for checkpoint in kept if checkpoint.conversation == conversation)
     if not (task := next(requests, None) or next(earlier, None)):
         return
     if recent and recent[0].speaker == "assistant" and (not answer or len(recent) < stored):
@@ -77,7 +81,7 @@ def _without_farewell(recent: list[Memory]) -> list[Memory]:
     """Newest first. A last exchange of a few words says less than the work before it."""
     if not any(map(work_before, recent[2:])) or recent[0].speaker != "assistant":
         return recent
-    says_little = all(len(one.content) <= _FAREWELL_CHARS for one in recent[:2])
+    says_little = all(len(memory.content) <= _FAREWELL_CHARS for memory in recent[:2])
     return recent[2:] if says_little and not work_before(recent[0]) else recent
 
 

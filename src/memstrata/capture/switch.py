@@ -70,7 +70,7 @@ class Admission:
         if there not in self._off:
             self._off[there] = self._periods(there)
         periods, time = self._off[there], entry.time
-        if periods is not None and not (time and any(one.holds(time) for one in periods)):
+        if periods is not None and not (time and any(period.holds(time) for period in periods)):
             return True
         there.warn(f"Left out what was said in {there.place.name} while capture was off there.")
         return False
@@ -142,7 +142,7 @@ def _levels(ctx: Context) -> Iterator[_Level]:
     last_parts = {Path(name).name for name in spelled}
     yield _Level(folders, {*spelled, *stored[1:]}, {place.name, *stored[:1]}, last_parts)
     home = Path(os.path.realpath(Path.home()))
-    for folder in dict.fromkeys(parent for one in folders for parent in one.parents):
+    for folder in dict.fromkeys(parent for own in folders for parent in own.parents):
         likenesses = set() if home.is_relative_to(folder) else {folder.name}
         yield _Level([folder], {str(folder)}, set(), likenesses)
 

@@ -45,7 +45,7 @@ def add(statement: tuple[str, ...], as_json: bool, **options: Any) -> None:
 def list_beliefs(all: bool, scope: Reach | None, as_json: bool) -> None:
     """List beliefs, the most confident first."""
     every = stack().belief_list(all=True, scope=scope)
-    active = [one for one in every if one.state == "active"]
+    active = [memory for memory in every if memory.state == "active"]
     title = f"Beliefs ({len(every)} total, {len(active)} active)"
     _print_list(title, every if all else active, as_json)
 

@@ -28,10 +28,10 @@ def _options(function: F) -> F:
     )(function)
 
 
-def _line(one: Epoch) -> str:
-    state = "closed" if one.ended_at else "open"
-    summarised = f"  summary {one.summary_id[:SHORT_ID]}" if one.summary_id else ""
-    return f"{one.number}  {one.span}  {state}{summarised}"
+def _line(epoch: Epoch) -> str:
+    state = "closed" if epoch.ended_at else "open"
+    summarised = f"  summary {epoch.summary_id[:SHORT_ID]}" if epoch.summary_id else ""
+    return f"{epoch.number}  {epoch.span}  {state}{summarised}"
 
 
 def _print_in_full(memory: Memory, as_json: bool) -> None:

@@ -56,16 +56,16 @@ def run(dry_run: bool, scope: Reach | None, as_json: bool) -> None:
 @json_option
 def strength(memory_id: str, as_json: bool) -> None:
     """Explain a memory's strength, and say when it will reach the next tier."""
-    outlook = stack().forget_strength(memory_id)
+    report = stack().forget_strength(memory_id)
     if as_json:
-        out_json(outlook)
+        out_json(report)
         return
-    print_strength(outlook.memory, as_json=False)
-    for reason in outlook.reasons:
+    print_strength(report.memory, as_json=False)
+    for reason in report.reasons:
         out(f"  {reason}")
-    if outlook.next_tier and outlook.next_tier_at:
-        when = local_minute(outlook.next_tier_at)
-        out(f"  If it is not used, it will be {outlook.next_tier.capitalize()} on {when}.")
+    if report.next_tier and report.next_tier_at:
+        when = local_minute(report.next_tier_at)
+        out(f"  If it is not used, it will be {report.next_tier.capitalize()} on {when}.")
 
 
 @forget.command()

@@ -122,7 +122,7 @@ class _Root(click.Group):
                 return super().invoke(ctx)
         except click.NoSuchOption as error:
             params = error.ctx.command.params if error.ctx else []
-            if not any(isinstance(one, click.Argument) for one in params):
+            if not any(isinstance(param, click.Argument) for param in params):
                 raise
             hint = "If it is text, put -- before it, after any options."
             raise click.UsageError(f"{error.format_message()}\n{hint}", error.ctx) from None

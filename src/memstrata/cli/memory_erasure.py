@@ -95,15 +95,15 @@ def _forget_ids(
         if group and not (yes or with_related) and here.ask(f"{title}: forget {len(group)} too?"):
             chosen += group
     quoted = found.memories if with_related else []
-    listed = [one.id for one in chosen], [one.id for one in quoted]
-    erased = {one.id for one in erasing.forget_listed(here.context, *listed)}
-    kept = [one for one in found.others if one.id not in erased]
+    listed = [memory.id for memory in chosen], [memory.id for memory in quoted]
+    erased = {memory.id for memory in erasing.forget_listed(here.context, *listed)}
+    kept = [other for other in found.others if other.id not in erased]
     if as_json:
-        out_json({"forgotten": [one.id for one in chosen], "related": kept})
+        out_json({"forgotten": [memory.id for memory in chosen], "related": kept})
     else:
-        here.out(f"Forgot {' '.join(one.short_id for one in chosen)}.")
+        here.out(f"Forgot {' '.join(memory.short_id for memory in chosen)}.")
     if kept:
-        names = " ".join(one.short_id for one in kept)
+        names = " ".join(memory.short_id for memory in kept)
         here.say(f"To forget the related ones too: {here.prefix} forget {names}")
     here.say(f"To erase a secret wherever it is repeated: {here.prefix} forget --containing TEXT")
     here.say(f"To remove the bytes from the disk: {here.prefix} purge")
@@ -124,14 +124,14 @@ def _forget_text(text: str, yes: bool, as_json: bool) -> None:
 def _report(done: erasure.Containing, as_json: bool) -> None:
     here = terminal()
     if as_json:
-        forgotten = [one.id for one in done.memories]
+        forgotten = [memory.id for memory in done.memories]
         out_json({"forgotten": forgotten, **_counts(done), "related": done.same_detail})
     elif done:
         here.out(f"Forgot the text in {_places(done)}.")
     else:
         here.say("Nothing that you can see holds this text.")
     if done.same_detail:
-        names = " ".join(one.short_id for one in done.same_detail)
+        names = " ".join(memory.short_id for memory in done.same_detail)
         here.say(f"These write the same detail in another way:\n{_listed(done.same_detail)}")
         here.say(f"To forget them too: {here.prefix} forget {names}")
     here.say(f"To remove the bytes from the disk: {here.prefix} purge")

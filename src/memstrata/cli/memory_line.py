@@ -57,7 +57,7 @@ def _run(line: str, chat: Chat) -> None:
 
 
 def _arguments(name: str, command: click.Command, line: str) -> list[str]:
-    options = (one for one in command.params if isinstance(one, click.Option))
+    options = (param for param in command.params if isinstance(param, click.Option))
     valued = {flag for option in options if not option.is_flag for flag in option.opts}
     flags: list[str] = []
     positional: list[str] = []

@@ -54,7 +54,7 @@ def terminal() -> Terminal:
 
 def out_json(value: object) -> None:
     terminal().out(
-        json.dumps(value, default=lambda one: one.to_dict(), ensure_ascii=False, indent=2)
+        json.dumps(value, default=lambda item: item.to_dict(), ensure_ascii=False, indent=2)
     )
 
 

@@ -77,7 +77,7 @@ def _explanation(hit: Hit) -> dict[str, object]:
 @click.command()
 @support.json_option
 def reindex(as_json: bool) -> None:
-    """Mend the search index, and embed what has no vector from the current model.
+    """Repair the search index, and embed what has no vector from the current model.
 
     It is safe to stop: the next run goes on from where this one was.
     """

@@ -67,7 +67,7 @@ def setup(
     if client:
         plans = [installing.plan(ctx, client, **how)]
     else:
-        has_client = any(one.is_installed for one in CLIENTS.values())
+        has_client = any(client.is_installed for client in CLIENTS.values())
         plans = installing.plan_all(ctx, **how) if has_client or url is None else []
     root = plans[0].root if plans else installing.root_for(ctx, how["scope"])
     choice = None if url is None else _server_choice(ctx, url, tries=not dry_run)

@@ -22,8 +22,10 @@ def list_stacks(as_json: bool) -> None:
         support.out_json(found)
         return
     support.out(support.heading(f"Local Stacks ({len(found)} total)"))
-    for one in found:
-        support.out(f"\n  {one.name}{' ← current' if one.current else ''}\n    {_holdings(one)}")
+    for listed in found:
+        support.out(
+            f"\n  {listed.name}{' ← current' if listed.current else ''}\n    {_holdings(listed)}"
+        )
 
 
 @stack.command()
@@ -61,10 +63,10 @@ def backup(path: str, force: bool, as_json: bool) -> None:
         support.out(f"Backed up the stack {ctx.stack} to {copy}")
 
 
-def _holdings(one: stacks.Stack) -> str:
-    if one.error:
-        return f"Unreadable: {one.error}"
-    shown = {label: one.counts[kind] for kind, label in _ALWAYS_SHOWN.items()}
-    further = {"Other": one.total - sum(shown.values()), "Archived": one.archived}
+def _holdings(listed: stacks.Stack) -> str:
+    if listed.error:
+        return f"Unreadable: {listed.error}"
+    shown = {label: listed.counts[kind] for kind, label in _ALWAYS_SHOWN.items()}
+    further = {"Other": listed.total - sum(shown.values()), "Archived": listed.archived}
     shown |= {label: count for label, count in further.items() if count}
     return "  ".join(f"{label}: {count}" for label, count in shown.items())

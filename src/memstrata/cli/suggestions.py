@@ -158,7 +158,7 @@ def _print(found: list[Suggestion], as_json: bool, empty: str) -> None:
         say(empty)
     else:
         out("\n".join(map(line, found)))
-        if any(one.status == "pending" for one in found):
+        if any(suggestion.status == "pending" for suggestion in found):
             say(_NEXT)
 
 

@@ -50,7 +50,9 @@ def shared_options(*, hidden: bool) -> list[click.Option]:
 
 def add_shared_options(command: click.Command) -> click.Command:
     taken = {flag for option in command.params for flag in option.opts}
-    command.params += [one for one in shared_options(hidden=True) if not taken & set(one.opts)]
+    command.params += [
+        shared for shared in shared_options(hidden=True) if not taken & set(shared.opts)
+    ]
     if isinstance(command, click.Group):
         for subcommand in command.commands.values():
             add_shared_options(subcommand)
@@ -97,7 +99,9 @@ class DefaultGroup(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or args[0] in ctx.help_option_names:
             return super().parse_args(ctx, args)
-        options = (one for one in self.commands["add"].params if isinstance(one, click.Option))
+        options = (
+            param for param in self.commands["add"].params if isinstance(param, click.Option)
+        )
         valued = {flag for option in options if not option.is_flag for flag in option.opts}
         at = 0
         while at < len(args) and args[at].startswith("-") and args[at] not in ("-", "--"):

@@ -47,10 +47,10 @@ def share(ids: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         support.out_json(shared)
         return
-    for one in shared:
-        support.out(str(one.path))
-        if one.memory.state == "archived":
-            support.say(f"The file now speaks for {one.memory.short_id}, which is archived.")
+    for rule in shared:
+        support.out(str(rule.path))
+        if rule.memory.state == "archived":
+            support.say(f"The file now speaks for {rule.memory.short_id}, which is archived.")
     support.say("Whoever can read the repository will read this. Review it, then commit it.")
 
 

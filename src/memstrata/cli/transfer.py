@@ -110,7 +110,9 @@ class _Questions:
         support.say(f"\n{self._asked}. [{item.kind}] {shorten(item.text, _SHOWN_CHARACTERS)}")
         while True:
             typed = _typed(f"Import? {_CHOICES}").lower().removesuffix(" all")
-            if answer := next((one for one in _ANSWERS if typed and one.startswith(typed)), None):
+            if answer := next(
+                (answer for answer in _ANSWERS if typed and answer.startswith(typed)), None
+            ):
                 return answer
 
 
@@ -156,8 +158,8 @@ def _conflict(conflict: Conflict) -> list[str]:
     if cause == "key":
         what = f"{ours.short_id} and {theirs.short_id} both hold the key {one_line(ours.key or '')}"
     sides = [
-        f"  {side:6} (revision {one.revision}, {one.state}): {one_line(one.text)}"
-        for side, one in (("ours", ours), ("theirs", theirs))
+        f"  {side:6} (revision {memory.revision}, {memory.state}): {one_line(memory.text)}"
+        for side, memory in (("ours", ours), ("theirs", theirs))
     ]
     return ["", f"Conflict: {what}", *sides]
 

@@ -17,8 +17,8 @@ def record_access(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:
         return [ctx.with_strength(memory) for memory in memories]
     now = ctx.now()
     # Using a message also counts as using what was learned from it.
-    citing = (ctx.store.memories.derived_from(one.id) for one in memories if one.processed)
-    learned = [one for group in citing for one in group if one.source == LEARNED]
+    citing = (ctx.store.memories.derived_from(memory.id) for memory in memories if memory.processed)
+    learned = [memory for group in citing for memory in group if memory.source == LEARNED]
     try:
         with ctx.store.write(incidental=True, turn="rows"):
             # Read again under the lock, so that two readers both count.

@@ -57,7 +57,9 @@ def set_model(
     ctx.require_user("choose the language model")
     size = context if context is None else validation.count(context, "the context", LEAST_CONTEXT)
     options = {"base_url": base_url, "key_env": key_env, "timeout": timeout, "retries": retries}
-    given: dict[str, Any] = {option: one for option, one in options.items() if one is not None}
+    given: dict[str, Any] = {
+        option: value for option, value in options.items() if value is not None
+    }
     if callable(provider):
         if given:
             raise UsageError(f"{min(given)} is for an endpoint, not for a function")

@@ -34,7 +34,7 @@ def save(
         in_project = ctx.place.keys and not ctx.end_user
         project = identity.project_for_write(ctx, "project") if in_project else None
         # Date it after another machine's, even if that clock is ahead.
-        after = (one.saved_at + timedelta(microseconds=1) for one in _elsewhere(ctx))
+        after = (checkpoint.saved_at + timedelta(microseconds=1) for checkpoint in _elsewhere(ctx))
         if conversation is None and ctx.author == "model" and _has_the_users(in_effect(ctx)):
             ctx.notice("The user's checkpoint stays; this one is kept beside it.")
             conversation = _BESIDE_THE_USERS
@@ -57,14 +57,16 @@ def save(
 def in_effect(ctx: Context, conversation: str | None = None) -> list[Checkpoint]:
     """The saved checkpoint, then this conversation's automatic one or else the newest."""
     found = _of_this_folder(ctx)
-    saved = [one for one in found if not one.automatic][:1]
-    automatic = [one for one in found if one.automatic]
-    own = [one for one in automatic if one.conversation == conversation]
+    saved = [checkpoint for checkpoint in found if not checkpoint.automatic][:1]
+    automatic = [checkpoint for checkpoint in found if checkpoint.automatic]
+    own = [checkpoint for checkpoint in automatic if checkpoint.conversation == conversation]
     # What a model chose to save says more than the last thing that was said.
     deliberate = [
-        one
-        for one in automatic
-        if one.conversation == _BESIDE_THE_USERS and saved and one.saved_at >= saved[0].saved_at
+        checkpoint
+        for checkpoint in automatic
+        if checkpoint.conversation == _BESIDE_THE_USERS
+        and saved
+        and checkpoint.saved_at >= saved[0].saved_at
     ]
     return saved + (own or deliberate or automatic)[:1]
 
@@ -93,7 +95,9 @@ def clear(ctx: Context) -> int:
 def _of_this_folder(ctx: Context) -> list[Checkpoint]:
     """Newest first, on whichever machine they were saved."""
     found = ctx.store.checkpoints.of(ctx.owner, identity.worktree(ctx)) + _elsewhere(ctx)
-    return sorted(found, key=lambda one: (one.saved_at, one.worktree), reverse=True)
+    return sorted(
+        found, key=lambda checkpoint: (checkpoint.saved_at, checkpoint.worktree), reverse=True
+    )
 
 
 def _elsewhere(ctx: Context) -> list[Checkpoint]:
@@ -102,12 +106,17 @@ def _elsewhere(ctx: Context) -> list[Checkpoint]:
         here = f"path:{places.machine_id(ctx.folders)}:"
         found = ctx.store.checkpoints.outside_projects(ctx.owner)
         return [
-            one
-            for one in found
-            if not one.worktree.startswith(here) and one.worktree != ctx.place.worktree
+            checkpoint
+            for checkpoint in found
+            if not checkpoint.worktree.startswith(here)
+            and checkpoint.worktree != ctx.place.worktree
         ]
     folders = identity.folders_elsewhere(ctx)
-    return [one for folder in folders for one in ctx.store.checkpoints.of(ctx.owner, folder)]
+    return [
+        checkpoint
+        for folder in folders
+        for checkpoint in ctx.store.checkpoints.of(ctx.owner, folder)
+    ]
 
 
 def _has_the_users(found: list[Checkpoint]) -> bool:

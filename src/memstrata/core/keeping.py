@@ -54,10 +54,12 @@ def leaving_with(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:
         if learned.author != "user" or learned.derived_from[0] == message.id
     }
     named = {memory.id for memory in memories}
-    return [one for one in found.values() if one.state != "erased" and one.id not in named]
+    return [
+        memory for memory in found.values() if memory.state != "erased" and memory.id not in named
+    ]
 
 
 def learned_from(ctx: Context, message: Memory, *kinds: str) -> list[Memory]:
     """The learned memories that cite a message, in any state."""
     citing = ctx.store.memories.derived_from(message.id)
-    return [one for one in citing if one.source == LEARNED and one.kind in kinds]
+    return [memory for memory in citing if memory.source == LEARNED and memory.kind in kinds]

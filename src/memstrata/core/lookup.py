@@ -61,7 +61,11 @@ def expect_revision(memory: Memory, revision: int | None) -> Memory:
 def visible(ctx: Context, memories: Iterable[Memory]) -> list[Memory]:
     """Those that are not erased and that the caller may see, in any project, with strength."""
     view = ctx.view("everywhere")
-    return [ctx.with_strength(one) for one in memories if one.state != "erased" and view.sees(one)]
+    return [
+        ctx.with_strength(memory)
+        for memory in memories
+        if memory.state != "erased" and view.sees(memory)
+    ]
 
 
 def changeable(memory: Memory) -> Memory:

@@ -73,9 +73,9 @@ def earlier_suggestions(ctx: Context, draft: Draft, project: str | None) -> list
     found = ctx.store.suggestions.find(View(ctx.owner, project), content=draft.content)
     now, review = ctx.now(), review_settings(ctx)
     return [
-        one.as_of(now, review)
-        for one in found
-        if one.draft.kind in _kin(draft.kind) and essence(one.draft) == essence(draft)
+        suggestion.as_of(now, review)
+        for suggestion in found
+        if suggestion.draft.kind in _kin(draft.kind) and essence(suggestion.draft) == essence(draft)
     ]
 
 
@@ -101,7 +101,7 @@ class Lint:
         earlier = earlier_suggestions(ctx, draft, self._view.project)
         settled = ("pending", "dismissed") if target else ("pending", "dismissed", "accepted")
         if (
-            any(one.status in settled for one in earlier)
+            any(suggestion.status in settled for suggestion in earlier)
             or (draft.text == target.text if target else self._is_stored(draft))
             or markers.is_relearned(ctx, draft.content, draft.derived_from, self._view)
         ):
@@ -127,7 +127,11 @@ class Lint:
         return Filter(view=self._view, kinds=_kin(kind), states=("active", "archived"))
 
     def _essences(self, wanted: Filter) -> set[str]:
-        return {essence(one) for one in self._ctx.store.memories.each(wanted) if self._counts(one)}
+        return {
+            essence(memory)
+            for memory in self._ctx.store.memories.each(wanted)
+            if self._counts(memory)
+        }
 
     def _counts(self, memory: Memory) -> bool:
         guessed = memory.source == LEARNED and memory.verification == "unconfirmed"

@@ -57,7 +57,7 @@ def derived(ctx: Context, memory: Memory) -> list[Memory]:
 def cited(ctx: Context, ids: Iterable[str]) -> list[Memory]:
     """The memories with these ids that the caller may see, in the order given."""
     stored = ctx.store.memories.by_id(listed := list(ids))
-    return visible(ctx, (stored[one] for one in listed if one in stored))
+    return visible(ctx, (stored[memory_id] for memory_id in listed if memory_id in stored))
 
 
 def replaced(ctx: Context, memory_id: str) -> list[Memory]:

@@ -54,11 +54,11 @@ def is_withdrawn(ctx: Context, memory: Memory, passage: str) -> bool:
     if memory.kind != "raw":
         return False
     made = [
-        one.record_id
-        for one in statements.in_message(ctx.store.db, memory.id)
-        if one.record_id and memory.content[one.start : one.stop] in passage
+        statement.record_id
+        for statement in statements.in_message(ctx.store.db, memory.id)
+        if statement.record_id and memory.content[statement.start : statement.stop] in passage
     ]
-    if any(was_dismissed(ctx, one) for one in ctx.store.memories.by_id(made).values()):
+    if any(was_dismissed(ctx, memory) for memory in ctx.store.memories.by_id(made).values()):
         return True
     same = Filter(
         view=ctx.view(), kinds=RECORD_KINDS, states=("archived",), digest=digest(memory.content)

@@ -112,7 +112,11 @@ def _renew(ctx: Context, seen: View) -> list[str]:
     known = {"key": ctx.place.worktree, "checksum": checksum, "rules": rules, "hidden": hidden}
     try:
         with ctx.store.write():
-            _replace(ctx, seen.checkout, {one: drafts[one] for one in drafts if one not in hidden})
+            _replace(
+                ctx,
+                seen.checkout,
+                {draft: drafts[draft] for draft in drafts if draft not in hidden},
+            )
             ctx.store.state.set(_TOPIC, seen.checkout, known | {"problems": found}, ctx.now())
             _drop_removed_checkouts(ctx)
     except StoreError as error:
@@ -123,7 +127,10 @@ def _renew(ctx: Context, seen: View) -> list[str]:
 def _hidden(ctx: Context, seen: View, rules: dict[str, list[str]]) -> list[str]:
     """The ids of the rules for which the user has one of their own, by text or by key."""
     own = Filter(view=View(seen.owner, seen.project or ctx.project()), kinds=RECORD_KINDS)
-    texts, keys = [one[0] for one in rules.values()], [k for one in rules.values() for k in one[1:]]
+    texts, keys = (
+        [rule[0] for rule in rules.values()],
+        [k for rule in rules.values() for k in rule[1:]],
+    )
     held = {
         name
         for memory in ctx.store.memories.with_text_or_key(own, texts, keys)

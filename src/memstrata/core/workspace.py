@@ -69,8 +69,10 @@ def enclosing_tops(folder: Path) -> list[Path]:
 def package_of(folder: Path, top: Path) -> str:
     """The nearest package at or above `folder`, or else `folder`, as paths in `top` start."""
     folder = Path(os.path.realpath(folder))
-    below = [one for one in (folder, *folder.parents) if top in one.parents]
-    marked = (one for one in below if any(os.path.lexists(one / name) for name in _PACKAGE_FILES))
+    below = [path for path in (folder, *folder.parents) if top in path.parents]
+    marked = (
+        path for path in below if any(os.path.lexists(path / name) for name in _PACKAGE_FILES)
+    )
     return f"{next(marked, folder).relative_to(top).as_posix()}/" if below else ""
 
 

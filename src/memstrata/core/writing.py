@@ -202,7 +202,7 @@ def _refuse_circle(ctx: Context, memory: Memory, new_sources: set[str]) -> None:
             raise UsageError(f"{memory.short_id} cannot cite a memory that is derived from it")
         seen |= waiting
         found = ctx.store.memories.by_id(waiting).values()
-        waiting = {source for one in found for source in one.derived_from} - seen
+        waiting = {source for memory in found for source in memory.derived_from} - seen
 
 
 def _repeat_of(ctx: Context, draft: Draft, project: str | None) -> Memory | None:

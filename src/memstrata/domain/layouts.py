@@ -123,7 +123,7 @@ class TextLayout:
     def _body(self, section: Section, items: list[Shown]) -> list[str]:
         if section not in _BY_SCOPE:
             dated = sorted(
-                items, key=lambda one: (one.memory.occurred_at, one.memory.position or 0)
+                items, key=lambda item: (item.memory.occurred_at, item.memory.position or 0)
             )
             return [self.line(*item) for item in dated]
         lines = []

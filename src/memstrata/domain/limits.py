@@ -34,7 +34,7 @@ def describe(size: int) -> str:
 def check_entries(count: int, characters: int) -> None:
     """Refuse a file whose entries, which are all held at once, are too many or too long."""
     if count > FILE_ENTRIES:
-        raise LimitError(f"it has over the limit of {FILE_ENTRIES:,} entries; split it")
+        raise LimitError(f"it has more than the limit of {FILE_ENTRIES:,} entries; split it")
     if characters > FILE_CHARACTERS:
         raise LimitError(
             f"its entries are over the limit of {FILE_CHARACTERS:,} characters; split it"

@@ -34,7 +34,7 @@ def gist(text: str) -> str:
 
 def essence(draft: Draft) -> str:
     """What two drafts share when they say the same, whatever scores they give it."""
-    worded = {name: one for name, one in draft.details.items() if isinstance(one, str | list)}
+    worded = {name: value for name, value in draft.details.items() if isinstance(value, str | list)}
     return gist(Draft(content=draft.content, kind=draft.kind, details=worded).text)
 
 

@@ -47,7 +47,7 @@ def marker_of(memory: Memory, eraser: str, now: datetime) -> Memory:
 
 def fingerprints(versions: Iterable[Draft]) -> set[str]:
     """Hashes of texts and origins. They would confirm a guess, so the store seals them."""
-    return {one for draft in versions for one in (digest(draft.content), draft.origin) if one}
+    return {name for draft in versions for name in (digest(draft.content), draft.origin) if name}
 
 
 def named_origins(versions: Sequence[Draft], secret: str | None = None) -> set[str]:
@@ -60,11 +60,13 @@ def named_origins(versions: Sequence[Draft], secret: str | None = None) -> set[s
         return bool(_IDENTIFIER.fullmatch(name)) and not derived
 
     return {
-        one.origin
-        for one in versions
-        if one.origin
-        and one.conversation not in (None, UNNAMED)
-        and all(is_plain(name or "", one.content) for name in (one.conversation, one.ref))
+        version.origin
+        for version in versions
+        if version.origin
+        and version.conversation not in (None, UNNAMED)
+        and all(
+            is_plain(name or "", version.content) for name in (version.conversation, version.ref)
+        )
     }
 
 
@@ -80,20 +82,20 @@ def keeps_out(
         return True
     if not same_text or not is_telling(draft.content):
         return False
-    said, own = draft.occurred_at, [one for one in same_text if one.owner == view.owner]
+    said, own = draft.occurred_at, [memory for memory in same_text if memory.owner == view.owner]
     if _is_message(draft):
         # Read into another scope, or from a fork of the conversation or a copy of its file.
         messages = filter(_is_message, own)
-        return any(one in same_origin or said == one.occurred_at for one in messages)
+        return any(message in same_origin or said == message.occurred_at for message in messages)
     # An older copy of the notes, under any name.
-    notes = (one for one in own if view.sees(one) and not _is_message(one))
-    return any(said < one.updated_at if said else draft.source == "import" for one in notes)
+    notes = (memory for memory in own if view.sees(memory) and not _is_message(memory))
+    return any(said < note.updated_at if said else draft.source == "import" for note in notes)
 
 
 def is_relearned(marker: Memory, owner: str, sources: Sequence[Memory]) -> bool:
     """Whether learning the marker's text from `sources` rests on nothing said since the erasure."""
-    ours = marker.owner == owner or any(one.id in marker.derived_from for one in sources)
-    return ours and all(one.occurred_at <= marker.updated_at for one in sources)
+    ours = marker.owner == owner or any(source.id in marker.derived_from for source in sources)
+    return ours and all(source.occurred_at <= marker.updated_at for source in sources)
 
 
 def _is_message(draft: Draft) -> bool:

@@ -86,7 +86,9 @@ class Phrases:
         """The telling ones that stand in `text`."""
         folded = fold(text)
         met = {anchor for _, anchor in self._anchors.iter(folded)} if self._by_anchor else ()
-        return [one for anchor in met for one in self._by_anchor[anchor] if holds(folded, one)]
+        return [
+            phrase for anchor in met for phrase in self._by_anchor[anchor] if holds(folded, phrase)
+        ]
 
     def cut(self, text: str) -> str:
         """`text` with each of them blanked; all of it, where one cannot be cut out alone."""

@@ -44,12 +44,12 @@ class Dossier(NamedTuple):
         """The same memory, by the id that it has here."""
         if memory_id == self.memory.id:
             return self
-        *revisions, memory = (replace(one, id=memory_id) for one in self.versions)
+        *revisions, memory = (replace(version, id=memory_id) for version in self.versions)
         return self._replace(memory=memory, revisions=tuple(revisions))
 
     @property
     def lineage(self) -> set[str | None]:
-        return {name for one in self.versions for name in (one.version, one.parent)}
+        return {name for version in self.versions for name in (version.version, version.parent)}
 
 
 class KeyedProject(NamedTuple):
@@ -96,7 +96,10 @@ def leading_twin(ours: Memory, theirs: Memory) -> Literal["ours", "theirs"] | No
     """Which copy stands, of a memory that each machine wrote itself. None if both reworded it."""
     if min(ours.revision, theirs.revision) > 1 and ours.text != theirs.text:
         return None
-    ranks = [(one.revision > 1, one.state == "archived", one.trusted) for one in (ours, theirs)]
+    ranks = [
+        (memory.revision > 1, memory.state == "archived", memory.trusted)
+        for memory in (ours, theirs)
+    ]
     return "ours" if ranks[0] > ranks[1] else "theirs"
 
 
@@ -115,7 +118,7 @@ def continuation(ours: Dossier, theirs: Dossier) -> list[Memory]:
 def filled_in(ours: Dossier, theirs: Dossier) -> list[Memory]:
     """Their versions that we never met, such as the loser of a conflict, and then ours as it is."""
     seen = ours.lineage
-    unmet = [one for one in theirs.versions if one.version not in seen]
+    unmet = [version for version in theirs.versions if version.version not in seen]
     return following(ours.memory, [*unmet, ours.memory]) if unmet else []
 
 
@@ -150,7 +153,10 @@ def restated(memory: Memory, state: State, now: datetime) -> Memory:
 
 def joined_checkpoint(ours: Checkpoint, theirs: Checkpoint) -> Checkpoint:
     """The later one. Of two copies of one, what neither machine has cleared or erased."""
-    older, newer = sorted((ours, theirs), key=lambda one: (one.saved_at, not one.task, one.text))
+    older, newer = sorted(
+        (ours, theirs),
+        key=lambda checkpoint: (checkpoint.saved_at, not checkpoint.task, checkpoint.text),
+    )
     copies = older.saved_at == newer.saved_at and len(older.pending) == len(newer.pending)
     if not (copies and newer.task and FORGOTTEN in older.text + newer.text):
         return newer

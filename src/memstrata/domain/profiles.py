@@ -34,7 +34,7 @@ def profiles_of(memory: Memory) -> list[Profile]:
 def uncut_profile(memory: Memory) -> Profile:
     """One entry by which all of a memory is found."""
     profiles = profiles_of(memory)
-    return profiles[0]._replace(stop=None, terms=" ".join(one.terms for one in profiles))
+    return profiles[0]._replace(stop=None, terms=" ".join(profile.terms for profile in profiles))
 
 
 def wording_of(text: str) -> str:

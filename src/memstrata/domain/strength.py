@@ -54,7 +54,7 @@ class Vitals(NamedTuple):
     access_count: int
 
 
-class Standing(NamedTuple):
+class Outline(NamedTuple):
     """A stored memory without its text; `seq` is the store's own number for it."""
 
     seq: int

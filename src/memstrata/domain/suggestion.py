@@ -94,7 +94,7 @@ class Suggestion:
 
     def other_changes(self, target: Draft) -> list[str]:
         """What an edit would change that its text does not show."""
-        shown = {name for name, one in KINDS[self.draft.kind].details.items() if one.label}
+        shown = {name for name, detail in KINDS[self.draft.kind].details.items() if detail.label}
         return [
             f"{name} from {before} to {after}"
             for name, before, after in changes_between(target, self.draft)

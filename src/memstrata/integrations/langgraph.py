@@ -71,17 +71,21 @@ class MemstrataStore(BaseStore):
         if isinstance(op, SearchOp):
             return self._search(op)
         conditions = op.match_conditions or ()
-        start = next((one.path for one in conditions if one.match_type == "prefix"), ())
+        start = next(
+            (condition.path for condition in conditions if condition.match_type == "prefix"), ()
+        )
         names = {
-            one.namespace[: op.max_depth]
-            for one in self._under(start[: start.index("*")] if "*" in start else start)
-            if all(_fits(one.namespace, condition) for condition in conditions)
+            document.namespace[: op.max_depth]
+            for document in self._under(start[: start.index("*")] if "*" in start else start)
+            if all(_fits(document.namespace, condition) for condition in conditions)
         }
         return sorted(names)[op.offset : op.offset + op.limit]
 
     def _search(self, op: SearchOp) -> list[SearchItem]:
         found = [
-            one for one in self._under(op.namespace_prefix) if _matches(one.value, op.filter or {})
+            document
+            for document in self._under(op.namespace_prefix)
+            if _matches(document.value, op.filter or {})
         ]
         query = (op.query or "").strip()
         scores = documents.likeness(self._ctx, query, found) if query else [None] * len(found)
@@ -89,7 +93,7 @@ class MemstrataStore(BaseStore):
             zip(found, scores, strict=True), key=lambda pair: (pair[1] is None, -(pair[1] or 0))
         )
         page = ranked[op.offset : op.offset + op.limit]
-        return [SearchItem(**_fields(one), score=score) for one, score in page]
+        return [SearchItem(**_fields(document), score=score) for document, score in page]
 
     def _put(self, op: PutOp) -> None:
         if op.ttl is not None:
@@ -109,7 +113,11 @@ class MemstrataStore(BaseStore):
 
     def _under(self, prefix: tuple[str, ...]) -> list[Document]:
         found = documents.under(self._ctx, prefix)
-        return [one for one in found if one.memory.owner == self._keeper(one.namespace).owner]
+        return [
+            document
+            for document in found
+            if document.memory.owner == self._keeper(document.namespace).owner
+        ]
 
     def _keeper(self, namespace: tuple[str, ...]) -> Context:
         depth = len(self._users)

@@ -26,7 +26,7 @@ async def memory_for(
 ) -> tuple[int, str] | None:
     """The place of the user's last message, and the block that bears on it, if there is one."""
     for at in reversed(range(len(messages))):
-        said = (one["text"] for one in spoken([messages[at]]) if one["role"] == "user")
+        said = (said["text"] for said in spoken([messages[at]]) if said["role"] == "user")
         if prompt := "\n".join(said):
             if len(prompt) >= 2 * _QUERY_CHARACTERS:
                 prompt = f"{prompt[: _QUERY_CHARACTERS - 1]}\n{prompt[-_QUERY_CHARACTERS:]}"

@@ -31,23 +31,31 @@ def learn_commands(ctx: Context, messages: Sequence[Memory], new: set[str]) -> N
     worked = [step for step in commands if step.action == "ran"]
     for lesson in _lessons(ctx, messages[0]):
         cites_these = new.intersection(lesson.derived_from)
-        if lesson.state == "active" and not cites_these and any(_is(lesson, one) for one in worked):
+        if (
+            lesson.state == "active"
+            and not cites_these
+            and any(_is(lesson, step) for step in worked)
+        ):
             fresh = strength.renewed(lesson, ctx.now(), ctx.decay(lesson.project))
             writing.retrace(ctx, fresh, "memory.reinforced")
 
 
 def _keep(ctx: Context, fix: Fix, first: Memory, last: Memory, place: int) -> None:
-    if any(one.state == "erased" for one in learned_from(ctx, last, "lesson")):
+    if any(memory.state == "erased" for memory in learned_from(ctx, last, "lesson")):
         return
     failed, lessons = plain(fix.failed.subject), _lessons(ctx, last)
-    same = [one for one in lessons if one.details["command"] == fix.worked]
-    rivals = [one for one in lessons if _is(one, fix.failed) or one.details.get("failed") == failed]
-    if any(one.state == "active" or last.id in one.derived_from for one in same):
+    same = [lesson for lesson in lessons if lesson.details["command"] == fix.worked]
+    rivals = [
+        lesson
+        for lesson in lessons
+        if _is(lesson, fix.failed) or lesson.details.get("failed") == failed
+    ]
+    if any(memory.state == "active" or last.id in memory.derived_from for memory in same):
         return
-    turned_down = [*same, *(one for one in rivals if one.details.get("failed") == failed)]
-    rivals = [one for one in rivals if one.state == "active"]
-    if any(was_dismissed(ctx, one) for one in turned_down) or any(
-        one.occurred_at > last.occurred_at for one in rivals
+    turned_down = [*same, *(rival for rival in rivals if rival.details.get("failed") == failed)]
+    rivals = [rival for rival in rivals if rival.state == "active"]
+    if any(was_dismissed(ctx, memory) for memory in turned_down) or any(
+        rival.occurred_at > last.occurred_at for rival in rivals
     ):
         return
     draft = Draft(
@@ -68,7 +76,7 @@ def _keep(ctx: Context, fix: Fix, first: Memory, last: Memory, place: int) -> No
 
 def _lessons(ctx: Context, message: Memory) -> list[Memory]:
     found = conversations.learned_in(ctx.store.db, message, "lesson", _COMPARED)
-    return [one for one in found if "command" in one.details]
+    return [memory for memory in found if "command" in memory.details]
 
 
 def _is(lesson: Memory, step: Step) -> bool:

@@ -45,7 +45,9 @@ class Consolidation:
         return self._count("suggested")
 
     def _count(self, action: Action) -> int:
-        return len({one.id or one.sources for one in self.changes if one.action == action})
+        return len(
+            {change.id or change.sources for change in self.changes if change.action == action}
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -102,23 +102,29 @@ class Run:
         """What episodes may strengthen or revive, and what they must not bring back."""
         faded = {memory.id: memory for memory in only_faded(self._ctx, held)}
         active = [memory for memory in held if memory.state == "active"]
-        retired = [one for one in held if one.state == "archived" and one.id not in faded]
+        retired = [
+            memory for memory in held if memory.state == "archived" and memory.id not in faded
+        ]
         settled = {digest(memory.content) for memory in (*active, *retired)}
         revivable = {digest(memory.content): memory for memory in faded.values()}
-        return active + [one for text, one in revivable.items() if text not in settled], retired
+        return active + [
+            memory for text, memory in revivable.items() if text not in settled
+        ], retired
 
     def _wordings(self, memory: Memory) -> list[str]:
         """Its text, and what its episodes taught before a model put that in its own words."""
         cited = self._ctx.store.memories.by_id(memory.derived_from).values()
-        episodes = [one for one in cited if one.kind == "episode" and one.state != "erased"]
+        episodes = [
+            memory for memory in cited if memory.kind == "episode" and memory.state != "erased"
+        ]
         distilled = episodes and memory.source == SOURCE
         return [memory.content, *(theme_rules.candidates(episodes) if distilled else ())]
 
     def _from_captures(self) -> Iterator[Change]:
         suggestions = self._ctx.store.suggestions.find(self._view)
-        ours = [one for one in suggestions if one.proposer == SOURCE]
-        room = MOST_PENDING - sum(one.status == "pending" for one in ours)
-        cited = {source for one in ours for source in one.draft.derived_from}
+        ours = [suggestion for suggestion in suggestions if suggestion.proposer == SOURCE]
+        room = MOST_PENDING - sum(suggestion.status == "pending" for suggestion in ours)
+        cited = {source for suggestion in ours for source in suggestion.draft.derived_from}
         captures = [
             memory
             for memory in self._recent(replace(self._sources, kinds=("raw",)))
@@ -133,7 +139,9 @@ class Run:
             return
         kept = Filter(view=self._view._replace(reach="all"), kinds=("long_term", *RECORD_KINDS))
         known = self._ctx.store.memories.find(kept, order="newest", limit=MOST_SOURCES)
-        proposed = [one.draft.content for one in suggestions if one.status != "expired"]
+        proposed = [
+            suggestion.draft.content for suggestion in suggestions if suggestion.status != "expired"
+        ]
         found = among_captures(self._meaning, captures, known, proposed, self._settings)
         finished = len(found) <= room
         for theme in found[:room]:
@@ -150,7 +158,7 @@ class Run:
         if theme.known_as or all(memory.source != LEARNED for memory in theme.sources):
             return self._keep(theme)
         pending = self._ctx.store.suggestions.find(self._view, statuses=("pending",))
-        if sum(one.proposer == SOURCE for one in pending) >= MOST_PENDING:
+        if sum(suggestion.proposer == SOURCE for suggestion in pending) >= MOST_PENDING:
             return None
         change = self._suggest(theme)
         self._use_up(theme)
@@ -179,7 +187,9 @@ class Run:
     def _use_up(self, theme: Theme) -> None:
         if not self._dry_run:
             with self._ctx.store.write():
-                self._ctx.store.memories.mark_processed((one.id for one in theme.sources), _USED)
+                self._ctx.store.memories.mark_processed(
+                    (source.id for source in theme.sources), _USED
+                )
 
     def _strengthened(self, memory: Memory, sources: Sequence[Memory]) -> Memory:
         """Its fading starts afresh. What the user wrote or confirmed changes in no other way."""
@@ -231,9 +241,9 @@ class Run:
         """Whether none was edited, erased, or taken by another run since it was read."""
         memories = self._ctx.store.memories
         current = memories.by_id(memory.id for memory in sources)
-        if any(current.get(one.id, one).version != one.version for one in sources):
+        if any(current.get(source.id, source).version != source.version for source in sources):
             return False
-        citing = (other for one in sources for other in memories.derived_from(one.id))
+        citing = (other for source in sources for other in memories.derived_from(source.id))
         return len(current) == len(sources) and not any(
             other.kind == "long_term" and other.source == SOURCE and other.owner == self._ctx.owner
             for other in citing
@@ -245,7 +255,9 @@ class Run:
 
     def _own(self, wanted: Filter) -> list[Memory]:
         return [
-            one for one in self._ctx.store.memories.each(wanted) if one.owner == self._ctx.owner
+            memory
+            for memory in self._ctx.store.memories.each(wanted)
+            if memory.owner == self._ctx.owner
         ]
 
     def _recent(self, wanted: Filter) -> list[Memory]:
@@ -276,7 +288,7 @@ def _draft(theme: Theme) -> Draft:
             importance=theme_rules.importance(theme.sources),
             derived_from=tuple(memory.id for memory in theme.sources[: limits.LIST_ITEMS]),
             conversation=next(
-                (one.conversation for one in theme.sources if one.source == LEARNED), None
+                (source.conversation for source in theme.sources if source.source == LEARNED), None
             ),
         )
     )

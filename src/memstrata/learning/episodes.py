@@ -40,7 +40,9 @@ def episode_of(reader: Reader, thread: Sequence[Turn]) -> Draft | None:
         "outcome": _gist(end.replies[-1].content, _OUTCOME_CHARS),
         "outcome_type": "failure" if end.is_unfinished else outcome_type,
         "lessons": [str(fix) for fix in fixes(steps)][-_MOST_LISTED:],
-        "tried": [_gist(one.replies[-1].content, _ATTEMPT_CHARS) for one in tried[-_MOST_LISTED:]],
+        "tried": [
+            _gist(turn.replies[-1].content, _ATTEMPT_CHARS) for turn in tried[-_MOST_LISTED:]
+        ],
     }
     cited = [said.id for turn in thread for said in turn.said]
     cited += [said.id for turn in thread for said in turn.replies if said.details.get("work")]
@@ -64,7 +66,7 @@ def keep_episode(ctx: Context, draft: Draft, request: Memory) -> None:
         keep(ctx, draft, request.project, request)
         return
     goes_further = (draft.occurred_at or held.occurred_at) >= held.occurred_at
-    added = tuple(one for one in draft.derived_from if one not in held.derived_from)
+    added = tuple(source for source in draft.derived_from if source not in held.derived_from)
     if held.state == "active" and not held.trusted and goes_further and added:
         writing.revise(
             ctx,

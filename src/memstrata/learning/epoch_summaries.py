@@ -70,7 +70,7 @@ def _tell(
         if any(memory.state == "erased" for memory in ctx.store.memories.by_id(ids).values()):
             raise ConflictError("a memory was erased while the model was reading it; try again")
         # Naming a conversation keeps it as private as what it retells.
-        private = next((one.conversation for one in shown if one.conversation), None)
+        private = next((memory.conversation for memory in shown if memory.conversation), None)
         draft = Draft(content=text, source="maintenance", derived_from=ids, conversation=private)
         return write(Timeline(ctx, line.project), draft)
 

@@ -85,7 +85,7 @@ def write_narrative(ctx: Context, text: str | None = None, scope: str | None = N
             return reported(ctx, Timeline(ctx, project_for_write(ctx, scope)).narrate(draft))
     line = timeline(ctx, scope)
     if not line.summaries():
-        raise UsageError("there are no summaries to tell it from; give the text yourself")
+        raise UsageError("there are no epoch summaries to write it from; give the text yourself")
     return reported(ctx, epoch_summaries.narrate(line))
 
 

@@ -35,7 +35,9 @@ def extract_suggestions(
     Nothing is suggested twice. With a `limit`, the most recently captured come first.
     """
     most = None if limit is None else validation.count(limit, "the limit")
-    named = [resolve_active(ctx, one, kinds=("raw",)) for one in validation.several(raw_ids, "ids")]
+    named = [
+        resolve_active(ctx, raw_id, kinds=("raw",)) for raw_id in validation.several(raw_ids, "ids")
+    ]
     after = parse_time(since, now=ctx.now()) if since else None
     every = Filter(view=ctx.view(scope), kinds=("raw",), since=after)
     found = _gathered(named or ctx.store.memories.each(every))
@@ -101,5 +103,5 @@ def _is_new(ctx: Context, draft: Draft, project: str | None) -> bool:
     if any(source.state != "active" for source in sources):
         return False
     earlier = earlier_suggestions(ctx, draft, project)
-    cited = {source for one in earlier for source in one.draft.derived_from}
+    cited = {source for suggestion in earlier for source in suggestion.draft.derived_from}
     return not cited.issuperset(draft.derived_from)

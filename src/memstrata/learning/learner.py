@@ -113,7 +113,7 @@ def _learn_batch(ctx: Context, *, hurried: bool) -> bool:
     batch = conversations.written_between(ctx.store.db, ctx.owner, after, through, _BATCH)
     requests = [seq for seq, message in batch.items() if message.author == "user"]
     if hurried and len(requests) > _TURNS_IN_A_HURRY:
-        batch = {seq: one for seq, one in batch.items() if seq < requests[_TURNS_IN_A_HURRY]}
+        batch = {seq: memory for seq, memory in batch.items() if seq < requests[_TURNS_IN_A_HURRY]}
     if max(batch, default=through) < through:
         spans = sorted([*spans, (max(batch), through)])
     by_conversation: dict[object, list[Memory]] = {}
@@ -123,7 +123,9 @@ def _learn_batch(ctx: Context, *, hurried: bool) -> bool:
             by_conversation.setdefault((message.project, message.conversation), []).append(message)
     readings = [_read(ctx, new) for new in by_conversation.values()]
     with ctx.store.write():
-        if state.get(_MARKS, name) != mark or not all(_still_stands(ctx, one) for one in readings):
+        if state.get(_MARKS, name) != mark or not all(
+            _still_stands(ctx, reading) for reading in readings
+        ):
             return True
         ctx = replace(ctx, author="model")
         keeper = Keeper(ctx)
@@ -142,7 +144,9 @@ def _read(ctx: Context, new: list[Memory]) -> _Reading:
     if opening and 0 <= start - (opening.position or 0) <= _LONGEST_THREAD:
         start = opening.position or 0
     found = conversations.from_position(ctx.store.db, first, start, max(1, end - start + 1))
-    reading = _Reading([one for one in found if (one.position or 0) <= end], {m.id for m in new})
+    reading = _Reading(
+        [memory for memory in found if (memory.position or 0) <= end], {m.id for m in new}
+    )
     turns = turns_of(reading.messages)
     if not any(is_typed(turn.request) for turn in turns):
         return reading
@@ -173,15 +177,19 @@ def _goes_on(ctx: Context, message: Memory) -> bool:
 
 def _still_stands(ctx: Context, reading: _Reading) -> bool:
     """Whether no message was edited or erased while it was being read."""
-    current = ctx.store.memories.by_id(one.id for one in reading.messages)
-    return all(current.get(one.id, one).version == one.version for one in reading.messages)
+    current = ctx.store.memories.by_id(message.id for message in reading.messages)
+    return all(
+        current.get(message.id, message).version == message.version for message in reading.messages
+    )
 
 
 def _write(ctx: Context, reading: _Reading, keeper: Keeper) -> None:
     if not reading.messages:
         return
     last = reading.messages[-1]
-    requests = [one for one in reading.messages if one.id in reading.new and is_typed(one)]
+    requests = [
+        message for message in reading.messages if message.id in reading.new and is_typed(message)
+    ]
     saved_by_agent.link_saved(ctx, requests)
     for found in reading.statements:
         keeper.take(found)
@@ -213,7 +221,9 @@ def _close(ctx: Context, key: str, *, by_meaning: bool) -> None:
         found = conversations.from_position(db, opening, opening.position, _LONGEST_THREAD)
         messages = list(takewhile(lambda m: m.author != "user" or m.position <= known[1], found))
     # The last answer, with the commands before it, may have come after the last batch.
-    reading = _Reading(messages, {one.id for one in messages[-1:] if one.author != "user"})
+    reading = _Reading(
+        messages, {message.id for message in messages[-1:] if message.author != "user"}
+    )
     if thread := turns_of(messages):
         reading.last_thread = thread
         reading.closed = [(thread, episode_of(Reader(ctx, by_meaning=by_meaning), thread))]

@@ -60,7 +60,9 @@ class Meaning:
         pieces = []
         for piece in self._in_pieces(memories):
             stored = vectors.vectors_of(self._ctx, piece)
-            pieces.append(_by_words([one.text for one in piece]) if stored is None else stored)
+            pieces.append(
+                _by_words([memory.text for memory in piece]) if stored is None else stored
+            )
         return np.vstack(pieces)
 
     def of_sources(self, sources: Sequence[Memory]) -> Vectors:

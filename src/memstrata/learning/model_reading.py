@@ -62,7 +62,9 @@ def read_closed_threads(ctx: Context, pulse: Callable[[], None] = lambda: None) 
         if max(waiting[first_id][2:], default=0) > ctx.now().timestamp():
             continue
         messages = _thread(ctx, first_id, waiting[first_id][0])
-        if not any(is_typed(one) and own_words.clauses(one.content) for one in messages):
+        if not any(
+            is_typed(message) and own_words.clauses(message.content) for message in messages
+        ):
             ctx.store.state.delete(UNREAD, first_id)
             continue
         if not (model := binding.bound_model(ctx)) or not _take_a_call(ctx):
@@ -83,7 +85,7 @@ def _thread(ctx: Context, first_id: str, last: int) -> list[Memory]:
     if first is None or learning_settings(ctx, first.project).keep == "off":
         return []
     found = conversations.from_position(ctx.store.db, first, first.position, _MOST_MESSAGES)
-    turns = turns_of([one for one in found if (one.position or 0) <= last])
+    turns = turns_of([memory for memory in found if (memory.position or 0) <= last])
     return [said for turn in turns for said in turn.said]
 
 
@@ -128,13 +130,13 @@ def _keep(ctx: Context, first_id: str, messages: list[Memory], findings: Finding
                 found.append(pointed_at(message, span, model, ctx.now(), personal=personal))
                 break
     with ctx.store.write():
-        current = ctx.store.memories.by_id(one.id for one in messages)
-        if any(current[one.id].version != one.version for one in messages):
+        current = ctx.store.memories.by_id(message.id for message in messages)
+        if any(current[message.id].version != message.version for message in messages):
             return
         ctx.store.state.delete(UNREAD, first_id)
         keeper = Keeper(ctx)
-        for one in found:
-            keeper.take(one)
+        for statement in found:
+            keeper.take(statement)
         lesson = shorten(" ".join(findings.lesson.split()), _LESSON_CHARS)
         for episode in learned_from(ctx, messages[0], "episode"):
             lessons = episode.details.get("lessons", [])

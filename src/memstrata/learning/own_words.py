@@ -119,8 +119,11 @@ def clauses(message: str) -> list[Clause]:
         if found and new and _completes(message, found[-1].sentence[1], start, end):
             old = found[-1].sentence
             joined = old[0], new[-1].sentence[1]
-            found = [one._replace(sentence=joined) if one.sentence == old else one for one in found]
-            new = [one._replace(sentence=joined) for one in new]
+            found = [
+                clause._replace(sentence=joined) if clause.sentence == old else clause
+                for clause in found
+            ]
+            new = [clause._replace(sentence=joined) for clause in new]
         found += new
     half = _MOST_CLAUSES // 2
     return found if len(found) <= _MOST_CLAUSES else found[:half] + found[-half:]
@@ -166,13 +169,13 @@ def typed(message: str) -> Iterator[tuple[int, int]]:
         for start, end, _ in line.sentences:
             if _ATTRIBUTION.search(text[start:end]):
                 return
-            if not any(one.start < end - offset and start - offset < one.stop for one in quoted):
+            if not any(span.start < end - offset and start - offset < span.stop for span in quoted):
                 item = _ITEM.match(text, start, end)
                 yield item.end() if item else start, end
 
 
 def _lines(text: str) -> list[_Line]:
-    by_line = groupby(sentences_in(text), key=lambda one: text.rfind("\n", 0, one.start))
+    by_line = groupby(sentences_in(text), key=lambda sentence: text.rfind("\n", 0, sentence.start))
     grouped = (list(sentences) for _, sentences in by_line)
     return [_Line(text[found[0].start : found[-1].end], found) for found in grouped]
 

@@ -83,7 +83,9 @@ def process(
 def process_status(ctx: Context, scope: str | None = None) -> ProcessStatus:
     """The bound model, and how many sources wait for each transition. It needs no model."""
     projects = _scopes(ctx, scope)
-    backlogs = [one for transition in TRANSITIONS for one in _backlogs(ctx, transition, projects)]
+    backlogs = [
+        backlog for transition in TRANSITIONS for backlog in _backlogs(ctx, transition, projects)
+    ]
     return ProcessStatus(show_model(ctx), backlogs, len(list_suggestions(ctx, scope=scope)))
 
 

@@ -52,8 +52,8 @@ class Step(Backlog):
             "ran": self.ran,
             "processed": self.processed,
             "small_talk": self.small_talk,
-            "suggestions": [one.to_dict() for one in self.suggestions],
-            "memories": [one.to_dict() for one in self.memories],
+            "suggestions": [suggestion.to_dict() for suggestion in self.suggestions],
+            "memories": [memory.to_dict() for memory in self.memories],
             "rejected": self.rejected,
             "failures": self.failures,
         }
@@ -72,16 +72,18 @@ class ProcessReport:
 
     @property
     def suggestions(self) -> list[Suggestion]:
-        return [one for step in self.steps for one in step.suggestions]
+        return [suggestion for step in self.steps for suggestion in step.suggestions]
 
     @property
     def memories(self) -> list[Memory]:
-        return [one for step in self.steps for one in step.memories]
+        return [memory for step in self.steps for memory in step.memories]
 
     @property
     def failures(self) -> list[str]:
         """What went wrong. The sources concerned are left for the next run."""
-        failed = [f"{step.transition}: {one}" for step in self.steps for one in step.failures]
+        failed = [
+            f"{step.transition}: {failure}" for step in self.steps for failure in step.failures
+        ]
         return failed + ([self.stopped] if self.stopped else [])
 
     def to_dict(self) -> dict[str, Any]:

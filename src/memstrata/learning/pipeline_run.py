@@ -114,7 +114,7 @@ class TransitionRun:
         before = self._step.processed
         # What was erased since the sources were listed must not be sent anywhere.
         stored = self._ctx.store.memories.by_id(source.id for source in batch).values()
-        active = {one.id: one for one in stored if one.state == "active"}
+        active = {memory.id: memory for memory in stored if memory.state == "active"}
         batch = [active[source.id] for source in batch if source.id in active]
         parts = list(self._batches(batch, len(batch)))
         if len(parts) != 1:
@@ -146,7 +146,10 @@ class TransitionRun:
             parts = pages(first.text, lambda text: prompt_line(first, text), self._source_room)
             return [[line] for line in parts]
         # A capture that is repeated is shown once. Episodes that read alike are each an event.
-        told = {(one.speaker, one.text) if one.kind == "raw" else one.id: one for one in batch}
+        told = {
+            (memory.speaker, memory.text) if memory.kind == "raw" else memory.id: memory
+            for memory in batch
+        }
         return [[prompt_line(source) for source in told.values()]]
 
     def _ask(self, lines: list[str]) -> list[Result]:

@@ -192,4 +192,4 @@ def transitions_named(names: object) -> list[Transition]:
         validation.choice(str(name).replace("-", "_"), "transition", known)
         for name in validation.several(names, "transitions")
     }
-    return [one for one in TRANSITIONS if one.name in wanted or not wanted]
+    return [transition for transition in TRANSITIONS if transition.name in wanted or not wanted]

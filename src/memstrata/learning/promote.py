@@ -63,7 +63,7 @@ def scaffold(ctx: Context, limit: int = 20, *, actions: Actions = "commands") ->
     unlisted = [f"({len(held) - len(beliefs)} less confident ones are left out)"]
     sections = {
         "Recent Episodes": [
-            line for number, one in enumerate(episodes, 1) for line in _episode(number, one)
+            line for number, memory in enumerate(episodes, 1) for line in _episode(number, memory)
         ],
         "Repeated Lessons": _repeated_lessons(episodes),
         "Current Beliefs (for context)": [*map(_belief, beliefs), *unlisted * (held != beliefs)],
@@ -102,7 +102,10 @@ def _belief(belief: Memory) -> str:
 
 
 def _repeated_lessons(episodes: list[Memory]) -> list[str]:
-    told = [{gist(one): one for one in episode.details.get("lessons", ())} for episode in episodes]
+    told = [
+        {gist(lesson): lesson for lesson in episode.details.get("lessons", ())}
+        for episode in episodes
+    ]
     wording = {key: lesson for lessons in told for key, lesson in lessons.items()}
     counts = Counter(key for lessons in told for key in lessons)
     common = counts.most_common(_MOST_LESSONS)

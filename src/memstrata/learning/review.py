@@ -40,7 +40,8 @@ class Learned:
 
     def to_dict(self) -> dict[str, Any]:
         sources = [
-            {"id": one.id, "speaker": one.speaker, "content": one.content} for one in self.sources
+            {"id": source.id, "speaker": source.speaker, "content": source.content}
+            for source in self.sources
         ]
         return {
             "id": self.id,
@@ -60,8 +61,12 @@ def list_learned(
     most = None if limit is None else validation.count(limit, "the limit")
     start = parse_time(since, now=ctx.now()) if since else None
     view, memories = ctx.view(scope), ctx.store.memories
-    standings = memories.standings(Filter(view=view, kinds=_KINDS))
-    seqs = sorted(one.seq for one in standings if (one.source, one.owner) == (LEARNED, ctx.owner))
+    outlines = memories.outlines(Filter(view=view, kinds=_KINDS))
+    seqs = sorted(
+        outline.seq
+        for outline in outlines
+        if (outline.source, outline.owner) == (LEARNED, ctx.owner)
+    )
     found = [_of(ctx, memory) for memory in memories.by_seq(seqs[-(most or 0) :]).values()]
     projects: list[str | None] = [view.project]
     if view.reach == "everywhere":
@@ -72,8 +77,12 @@ def list_learned(
         for item in said_earlier(ctx, view._replace(project=project), most or _MOST_QUOTES)
     }
     found += quotes.values()
-    found.sort(key=lambda one: (one.memory.created_at, one.memory.occurred_at), reverse=True)
-    return [one for one in found if start is None or one.memory.created_at >= start][:most]
+    found.sort(
+        key=lambda learned: (learned.memory.created_at, learned.memory.occurred_at), reverse=True
+    )
+    return [learned for learned in found if start is None or learned.memory.created_at >= start][
+        :most
+    ]
 
 
 @served("learned.dismiss", "write")
@@ -86,14 +95,14 @@ def dismiss(
     """
     ctx.require_user("dismiss what was learned")
     with ctx.store.write():
-        named = [resolve_active(ctx, one) for one in validation.several(ids, "ids")]
+        named = [resolve_active(ctx, memory_id) for memory_id in validation.several(ids, "ids")]
         for memory in named:
             expect_revision(memory, revision)
         if not named:
             raise UsageError("give the id of what to dismiss; `memstrata learned` lists them")
         return [
             _of(ctx, writing.revise(ctx, record, "memory.dismissed", state="archived"))
-            for memory in {one.id: one for one in named}.values()
+            for memory in {memory.id: memory for memory in named}.values()
             for record in _records_for(ctx, memory)
         ]
 
@@ -133,7 +142,7 @@ def _records_for(ctx: Context, memory: Memory) -> list[Memory]:
             made.append(new)
             statements.save(db, statement._replace(record_id=new.id, quoted=0))
     if not made:
-        raise UsageError(f"{memory.short_id} was not learned; `memstrata learned` lists what was")
+        raise UsageError(f"{memory.short_id} is not a learned memory; see `memstrata learned`")
     return made
 
 

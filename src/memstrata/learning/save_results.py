@@ -144,7 +144,9 @@ def _cited(result: Result, sources: Sequence[Memory]) -> list[Memory]:
     for given in result.sources:
         cited = given.strip(" []").lower()
         match = (
-            one for one in sources if one.id.startswith(cited) and cited.startswith(one.short_id)
+            source
+            for source in sources
+            if source.id.startswith(cited) and cited.startswith(source.short_id)
         )
         if (source := next(match, None)) is None:
             return []

@@ -122,14 +122,14 @@ def statements_in(
     clauses: list[_Judged] = []
     for message, weight in weighted:
         own = own_words.clauses(message.content) if is_typed(message) else []
-        words = " ".join(message.content[one.start : one.end] for one in own)
+        words = " ".join(message.content[clause.start : clause.end] for clause in own)
         is_foreign = _is_foreign(words, model)
         clauses += [_Judged(message, weight, clause, len(own), is_foreign) for clause in own]
-    likely = [one for one in clauses if one.odds + one.weight >= _WORTH_EMBEDDING]
-    _embed([one for one in likely if not one.is_foreign], model)
-    by_sentence = groupby(likely, key=lambda one: (one.message.id, one.clause.sentence))
+    likely = [clause for clause in clauses if clause.odds + clause.weight >= _WORTH_EMBEDDING]
+    _embed([clause for clause in likely if not clause.is_foreign], model)
+    by_sentence = groupby(likely, key=lambda clause: (clause.message.id, clause.clause.sentence))
     found = (_of_sentence(list(group), now, at_work=at_work) for _, group in by_sentence)
-    return [one for one in found if one.statement.odds >= _WORTH_KEEPING]
+    return [sentence for sentence in found if sentence.statement.odds >= _WORTH_KEEPING]
 
 
 def pointed_at(
@@ -161,13 +161,13 @@ def _embed(clauses: Sequence[_Judged], model: "Embedder | None") -> None:
     from memstrata.embedding.embedder import unit_rows
 
     vectors = model.embed_texts([one.text for one in clauses])
-    for one, vector, row in zip(clauses, vectors, unit_rows(vectors).tolist(), strict=True):
-        one.model, one.vector = model.tag, vector
-        one.meaning = row if wording.reads_vectors_of(model.tag) else None
+    for clause, vector, row in zip(clauses, vectors, unit_rows(vectors).tolist(), strict=True):
+        clause.model, clause.vector = model.tag, vector
+        clause.meaning = row if wording.reads_vectors_of(model.tag) else None
 
 
 def _of_sentence(clauses: list[_Judged], now: datetime, *, at_work: bool = False) -> Found:
-    each = [one.odds for one in clauses]
+    each = [clause.odds for clause in clauses]
     best = clauses[each.index(max(each))]
     message, odds = best.message, max(each) + best.weight
     start, stop = best.clause.sentence
@@ -176,7 +176,7 @@ def _of_sentence(clauses: list[_Judged], now: datetime, *, at_work: bool = False
     else:
         # A request that comes first is no part of it. What comes after is often its reason.
         least = min(max(each), _WORTH_KEEPING)
-        first = next(one for one, its in zip(clauses, each, strict=True) if its >= least)
+        first = next(clause for clause, its in zip(clauses, each, strict=True) if its >= least)
         start = first.clause.start if first.clause.start - start > _SHORT_LEAD else start
     text = message.content[start:stop]
     bar = _PERSONAL if odds >= _SURE else _PLAINLY_PERSONAL
@@ -192,7 +192,7 @@ def _of_sentence(clauses: list[_Judged], now: datetime, *, at_work: bool = False
         owner=message.owner,
         project="" if travels else message.project or "",
         odds=odds,
-        standing=odds + message.occurred_at.timestamp() / DAY / _DAYS_FOR_ONE_POINT,
+        priority=odds + message.occurred_at.timestamp() / DAY / _DAYS_FOR_ONE_POINT,
         quoted=int(is_likely or bool(best.weight)),
         record_id=None,
         learned_at=to_micros(now),

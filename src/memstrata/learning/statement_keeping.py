@@ -41,7 +41,7 @@ class Keeper:
     @cached_property
     def _known(self) -> dict[tuple[str, int], Statement]:
         best = statements.best(self._ctx.store.db, self._ctx.owner, _COMPARED)
-        return {one.key: one for one in best}
+        return {statement.key: statement for statement in best}
 
     def take(self, new: Found) -> Statement:
         """Store a statement, and return it as it was stored."""
@@ -67,8 +67,8 @@ class Keeper:
                 outdated.append((old, record))
             elif (record or old.statement.quoted) and _may_take_back(new, old, likeness):
                 # The earlier statement must never be shown without this one.
-                standing = max(new.statement.standing, old.statement.standing + _JUST)
-                new = new._replace(statement=new.statement._replace(quoted=1, standing=standing))
+                priority = max(new.statement.priority, old.statement.priority + _JUST)
+                new = new._replace(statement=new.statement._replace(quoted=1, priority=priority))
         stored = self._settle(new, repeats, replaces=any(record for _, record in outdated))
         for old, record in outdated:
             self._retire(old.statement, record, stored)
@@ -118,9 +118,11 @@ class Keeper:
     def _near(self, new: Statement) -> Iterator[tuple[float, Found]]:
         """The known statements on the same subject, nearest first."""
         own, terms = new.key, set(new.terms.split())
-        others = [one for key, one in self._known.items() if key != own]
-        likeness = [_overlap(terms, one.terms.split()) for one in others]
-        if comparable := [at for at, one in enumerate(others) if one.model == new.model != 0]:
+        others = [statement for key, statement in self._known.items() if key != own]
+        likeness = [_overlap(terms, other.terms.split()) for other in others]
+        if comparable := [
+            at for at, statement in enumerate(others) if statement.model == new.model != 0
+        ]:
             from memstrata.embedding.embedder import unit_rows
 
             rows = unit_rows([new.vector, *(others[at].vector for at in comparable)])
@@ -149,7 +151,9 @@ class Keeper:
     def _awaits_review(self, statement: Statement) -> bool:
         made = self._ctx.store.suggestions.find(prefix=statement.record_id or "-")
         review = review_settings(self._ctx)
-        return any(one.as_of(self._ctx.now(), review).status == "pending" for one in made)
+        return any(
+            suggestion.as_of(self._ctx.now(), review).status == "pending" for suggestion in made
+        )
 
     def _renew(self, record: Memory, message: Memory) -> None:
         ctx = self._ctx
@@ -177,7 +181,7 @@ class Keeper:
         if record_id:
             statement = statement._replace(record_id=record_id, quoted=0)
         statements.save(db, statement)
-        if any(one.record_id for one in statements.in_message(db, statement.message_id)):
+        if any(other.record_id for other in statements.in_message(db, statement.message_id)):
             statements.quote_apart(db, statement.message_id)
         self._known[statement.key] = statement
         return statement

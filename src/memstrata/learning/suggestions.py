@@ -68,11 +68,13 @@ def list_suggestions(
     wanted = validation.choice(str(status).replace("-", "_"), "status", (*STATUSES, "all"))
     kinds = KINDS if kind is None else (kind_name(kind),)
     most = None if limit is None else validation.count(limit, "the limit")
-    stored = [one for one in STATUSES if wanted in (one, "all") or one == "pending"]
+    stored = [status for status in STATUSES if wanted in (status, "all") or status == "pending"]
     now, review = ctx.now(), review_settings(ctx)
     found = ctx.store.suggestions.find(ctx.view(scope), statuses=stored)
-    current = (one.as_of(now, review) for one in found if one.draft.kind in kinds)
-    return [one for one in current if wanted in (one.status, "all")][:most]
+    current = (
+        suggestion.as_of(now, review) for suggestion in found if suggestion.draft.kind in kinds
+    )
+    return [suggestion for suggestion in current if wanted in (suggestion.status, "all")][:most]
 
 
 @served("suggestions.show", "read")
@@ -84,7 +86,7 @@ def get(ctx: Context, suggestion_id: str) -> Suggestion:
             f"no suggestion has the id {one_line(suggestion_id)}; see `memstrata suggestions list`"
         )
     if len(found) > 1:
-        options = ", ".join(one.short_id for one in found[:5])
+        options = ", ".join(suggestion.short_id for suggestion in found[:5])
         raise UsageError(
             f"the id {one_line(suggestion_id)} is ambiguous ({options}); give more of it"
         )
@@ -226,9 +228,9 @@ def _resolve_all(
     """`accept` or `dismiss` several suggestions: all of them, or after an error none."""
     with ctx.store.write():
         distinct = dict.fromkeys(
-            get(ctx, one).id for one in validation.several(suggestion_ids, "ids")
+            get(ctx, given).id for given in validation.several(suggestion_ids, "ids")
         )
-        return [settle(ctx, one, **edits) for one in distinct]
+        return [settle(ctx, suggestion_id, **edits) for suggestion_id in distinct]
 
 
 def expire(ctx: Context, days: float | None = None) -> list[Suggestion]:
@@ -246,12 +248,16 @@ def expire_overdue(
 
     def overdue() -> list[Suggestion]:
         pending = ctx.store.suggestions.find(view, statuses=("pending",))
-        return [one for one in pending if one.as_of(now, review).status == "expired"]
+        return [
+            suggestion
+            for suggestion in pending
+            if suggestion.as_of(now, review).status == "expired"
+        ]
 
     if not overdue():
         return []
     with ctx.store.write():
-        return [_resolve(ctx, one, "expired") for one in overdue()]
+        return [_resolve(ctx, suggestion, "expired") for suggestion in overdue()]
 
 
 def _open(ctx: Context, suggestion_id: str, verb: str) -> tuple[Suggestion, Memory | None]:
@@ -306,7 +312,8 @@ def said_over(held: Memory, draft: Draft) -> Draft:
         author=draft.author,
         tags=held.tags + draft.tags,
         details={**(held.details if held.kind == draft.kind else {}), **draft.details},
-        derived_from=held.derived_from + tuple(one for one in draft.derived_from if one != held.id),
+        derived_from=held.derived_from
+        + tuple(source for source in draft.derived_from if source != held.id),
     )
 
 
@@ -318,8 +325,10 @@ def _holder(ctx: Context, draft: Draft, project: str | None) -> Memory | None:
     found = ctx.store.memories.find(same)
     # What the user says of themselves in one project is learned for all.
     everywhere = ctx.store.memories.find(replace(same, view=writing.scope_view(ctx.owner, None)))
-    found += [one for one in everywhere if one.source == LEARNED]
-    return next((one for one in found if (one.kind, one.text) == (draft.kind, draft.text)), None)
+    found += [memory for memory in everywhere if memory.source == LEARNED]
+    return next(
+        (memory for memory in found if (memory.kind, memory.text) == (draft.kind, draft.text)), None
+    )
 
 
 def _apply(ctx: Context, suggestion: Suggestion, draft: Draft, target: Memory | None) -> Memory:

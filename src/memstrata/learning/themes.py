@@ -100,7 +100,9 @@ def among_episodes(
             confirming[memory.id] += group
         elif len(group) >= settings.min_episodes and _convincing(sources, group, threshold):
             found.append(sources.theme(group))
-    return found + [sources.theme(confirming[one.id], one) for one in known if one.id in confirming]
+    return found + [
+        sources.theme(confirming[memory.id], memory) for memory in known if memory.id in confirming
+    ]
 
 
 def among_captures(

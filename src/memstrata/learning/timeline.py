@@ -31,15 +31,19 @@ class Timeline:
 
     def closed(self) -> list[Epoch]:
         stored = map(Epoch.from_dict, self.ctx.store.state.all(_TOPIC).values())
-        own = (one for one in stored if (one.owner, one.project) == (self.ctx.owner, self.project))
-        in_order = sorted(own, key=lambda one: (one.started_at, one.id))
+        own = (
+            epoch
+            for epoch in stored
+            if (epoch.owner, epoch.project) == (self.ctx.owner, self.project)
+        )
+        in_order = sorted(own, key=lambda epoch: (epoch.started_at, epoch.id))
         # Numbered on reading, since an import may bring epochs from another machine.
-        return [replace(one, number=number) for number, one in enumerate(in_order, 1)]
+        return [replace(epoch, number=number) for number, epoch in enumerate(in_order, 1)]
 
     def current(self) -> Epoch | None:
         """The open epoch. It begins with the first memory since the last one was closed."""
         closed = self.closed()
-        ended = max((one.ended_at for one in closed if one.ended_at), default=None)
+        ended = max((epoch.ended_at for epoch in closed if epoch.ended_at), default=None)
         wanted = Filter(view=self._view, kinds=_LIVED, since=ended and ended + MICROSECOND)
         found = self.ctx.store.memories.find(wanted, order="oldest", limit=1)
         if not found or found[0].occurred_at > self.ctx.now():
@@ -73,7 +77,9 @@ class Timeline:
         if not closed:
             raise NotFoundError("no epoch has been closed here; run `memstrata epoch close`")
         if number is not None and validation.count(number, "the epoch") > len(closed):
-            raise NotFoundError(f"epoch {number} is not closed; the last that is, is {len(closed)}")
+            raise NotFoundError(
+                f"epoch {number} is not closed; the last closed epoch is {len(closed)}"
+            )
         return closed[-1 if number is None else number - 1]
 
     def memories(self, epoch: Epoch) -> list[Memory]:
@@ -84,7 +90,11 @@ class Timeline:
     def summaries(self) -> list[Memory]:
         ids = [epoch.summary_id for epoch in self.closed() if epoch.summary_id]
         found = self.ctx.store.memories.by_id(ids)
-        kept = (found[one] for one in ids if one in found and found[one].state == "active")
+        kept = (
+            found[memory_id]
+            for memory_id in ids
+            if memory_id in found and found[memory_id].state == "active"
+        )
         return [self.ctx.with_strength(memory) for memory in kept]
 
     def narrative(self) -> Memory | None:

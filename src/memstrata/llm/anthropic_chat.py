@@ -43,17 +43,19 @@ class AnthropicChat:
     def _arguments(self, request: Request) -> dict[str, Any]:
         opening = list(takewhile(lambda message: message.role == "system", request.messages))
         spoken = (
-            one
-            for one in request.messages[len(opening) :]
-            if one.content or one.tool_calls or one.call_id
+            message
+            for message in request.messages[len(opening) :]
+            if message.content or message.tool_calls or message.call_id
         )
         # The results of one turn's tool calls must come back together, as the user's.
-        turns = groupby(spoken, key=lambda one: "user" if one.role == "tool" else one.role)
+        turns = groupby(
+            spoken, key=lambda message: "user" if message.role == "tool" else message.role
+        )
         arguments: dict[str, Any] = {
             "model": self._endpoint.name,
             "max_tokens": request.max_tokens,
             "messages": [
-                {"role": role, "content": [block for one in turn for block in _blocks(one)]}
+                {"role": role, "content": [block for message in turn for block in _blocks(message)]}
                 for role, turn in turns
             ],
         }

@@ -118,7 +118,9 @@ class Endpoint:
         if not key:
             raise InferenceRequiredError(f"{self.name} needs a key; set {self.key_variable}")
         if not re.fullmatch(r"[!-~]+", key):
-            raise UsageError(f"{self.key_variable} holds characters that no key has; set it again")
+            raise UsageError(
+                f"{self.key_variable} holds characters that cannot be in a key; set it again"
+            )
         return key
 
     def transport_options(self) -> dict[str, Any]:

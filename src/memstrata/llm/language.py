@@ -81,7 +81,10 @@ class LanguageModel:
         return self._send(request, on_text)
 
     def _send(self, request: Request, on_text: Callable[[str], object] | None = None) -> Reply:
-        clean = [one._replace(content=without_secrets(one.content)) for one in request.messages]
+        clean = [
+            message._replace(content=without_secrets(message.content))
+            for message in request.messages
+        ]
         with closing(self._backend(request._replace(messages=clean))) as answer:
             while isinstance(reply := next(answer), str):
                 if on_text:

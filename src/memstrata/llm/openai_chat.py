@@ -72,7 +72,7 @@ class OpenAIChat:
             ]
         if request.stream:
             arguments |= {"stream": True, "stream_options": {"include_usage": True}}
-        return {name: one for name, one in arguments.items() if name not in self._unsupported}
+        return {name: value for name, value in arguments.items() if name not in self._unsupported}
 
 
 def _whole(answer: ChatCompletion) -> Reply:
@@ -110,7 +110,7 @@ def _streamed(chunks: Iterable[ChatCompletionChunk]) -> Answer:
                     part.id or call.id, name or call.name, call.arguments + (more or "")
                 )
     if not (finish or pieces or calls):
-        raise ValueError("the answer is no stream of chunks")
+        raise ValueError("the answer is not a stream of chunks")
     ending = "refused" if refused else _ENDINGS.get(finish, "done") if finish else "cut_off"
     yield Reply("".join(pieces), ending, tuple(calls.values()), usage)
 

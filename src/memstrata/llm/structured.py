@@ -56,10 +56,10 @@ class Shape(Generic[T]):
 def _listed(value: object, schema: Mapping[str, Any]) -> object:
     """`value` with a list of one wherever a lone string stands for a list of strings."""
     if isinstance(value, dict) and (fields := schema.get("properties")):
-        return {name: _listed(one, fields.get(name, {})) for name, one in value.items()}
+        return {name: _listed(item, fields.get(name, {})) for name, item in value.items()}
     items = schema.get("items", {})
     if isinstance(value, list):
-        return [_listed(one, items) for one in value] if items else value
+        return [_listed(item, items) for item in value] if items else value
     # An id that is all digits may come as a number.
     return [value] if isinstance(value, str | int) and items.get("type") == "string" else value
 
@@ -97,14 +97,14 @@ def _strict(schema: Mapping[str, Any], definitions: Mapping[str, Any]) -> dict[s
     if "$ref" in schema:
         return _strict(definitions[schema["$ref"].rpartition("/")[2]], definitions)
     strict = {
-        name: one for name, one in schema.items() if name not in ("$defs", "title", "default")
+        name: value for name, value in schema.items() if name not in ("$defs", "title", "default")
     }
     if "items" in schema:
         strict["items"] = _strict(schema["items"], definitions)
     if "anyOf" in schema:
         strict["anyOf"] = [_strict(option, definitions) for option in schema["anyOf"]]
     if "properties" in schema:
-        fields = {name: _strict(one, definitions) for name, one in schema["properties"].items()}
+        fields = {name: _strict(field, definitions) for name, field in schema["properties"].items()}
         strict |= {"properties": fields, "required": list(fields), "additionalProperties": False}
     return strict
 
@@ -114,7 +114,7 @@ def _outline(schema: Mapping[str, Any], hint: str | None = None) -> object:
     if "anyOf" in schema:
         return _outline(schema["anyOf"][0], hint)
     if "properties" in schema:
-        return {name: _outline(one) for name, one in schema["properties"].items()}
+        return {name: _outline(field) for name, field in schema["properties"].items()}
     if "items" in schema:
         return [_outline(schema["items"], hint)]
     return f"<{' or '.join(map(str, schema.get('enum', ()))) or hint or schema.get('type')}>"

@@ -102,10 +102,12 @@ class Yardstick:
 
     def __init__(self, query: Query, read: Sequence[Match]) -> None:
         self._query = query
-        self._usual = sum([one.entry.substance for one in read]) / (len(read) or 1) or 1
-        self._scores = {one: self._score(one) for one in read}
+        self._usual = sum([passage.entry.substance for passage in read]) / (len(read) or 1) or 1
+        self._scores = {passage: self._score(passage) for passage in read}
         self._best = max(self._scores.values(), default=0) or 1
-        self._closest = max([one.similarity or 0.0 for one in read], default=0) or _A_GOOD_MATCH
+        self._closest = (
+            max([passage.similarity or 0.0 for passage in read], default=0) or _A_GOOD_MATCH
+        )
         self._talks: dict[str, dict[int, Candidate]] = {}
 
     def measure(self, found: Candidate) -> None:

@@ -20,7 +20,7 @@ def cut_some(ctx: Context, passages: int, *, incidental: bool = False) -> list[P
     room = passages * _CHARACTERS_A_PASSAGE
     chosen = [seq for seq, taken in zip(sizes, before, strict=False) if taken < room]
     found = memories.by_seq(chosen)
-    others = any(one.owner != ctx.owner and not is_shared(one) for one in found.values())
+    others = any(memory.owner != ctx.owner and not is_shared(memory) for memory in found.values())
     turn: Turn = "stack" if others else "common"
     lacking = []
     with ctx.store.write(incidental=incidental, turn=turn):

@@ -122,7 +122,7 @@ class Pool:
     def candidates(self) -> list[Candidate]:
         """All that were gathered, once those with new passages are measured."""
         read = [passage for found in self._unmeasured for passage in found.passages]
-        unscored = {one: one.entry.vector for one in read if one.entry.vector}
+        unscored = {passage: passage.entry.vector for passage in read if passage.entry.vector}
         for passage, likeness in zip(unscored, self._likeness([*unscored.values()]), strict=False):
             passage.similarity = likeness
         self._yardstick = self._yardstick or Yardstick(self.query, read)
@@ -162,7 +162,9 @@ class Pool:
         """Those of these memories that are wanted, each with the best of all its passages."""
         seqs = list(memories)
         passages = self._index.passages(seqs)
-        firsts = (list(own)[:_MOST_READ] for _, own in groupby(passages, lambda one: one.memory))
+        firsts = (
+            list(own)[:_MOST_READ] for _, own in groupby(passages, lambda passage: passage.memory)
+        )
         self._take(passage.seq for own in firsts for passage in own)
         self.candidates()
         return {seq: self._found[seq] for seq in seqs if seq in self._found}
@@ -214,7 +216,9 @@ class Pool:
         asked, among = passages, None
         while True:
             seqs = source(shelf, asked, among)
-            passing = [one for one in self._entries(seqs) if since <= one.occurred_at <= until]
+            passing = [
+                entry for entry in self._entries(seqs) if since <= entry.occurred_at <= until
+            ]
             entries = self._without_repeats(passing)
             too_few = 3 * len(passing) < 2 * passages
             is_enough = not too_few and len({entry.memory for entry in entries}) >= memories
@@ -285,6 +289,8 @@ class Pool:
     def _background(self) -> float:
         """From passages spread evenly over the shelves. Zeros stand in for a small stack's lack."""
         step = max(1, self.query.size // _BACKGROUND)
-        spread = [seq for one in self.shelves for seq in range(one.first, one.last + 1, step)]
+        spread = [
+            seq for shelve in self.shelves for seq in range(shelve.first, shelve.last + 1, step)
+        ]
         likeness = self._likeness([*self._index.vectors(spread, self._model).values()])
         return sorted([*likeness, 0.0, 0.0])[len(likeness) // 2 + 1]

@@ -117,7 +117,7 @@ def given(ctx: Context, conversation: str) -> list[Delivery]:
     ]
     with ctx.store.snapshot():
         return [
-            Delivery(at, occasion, [_item(ctx, Pointer(*one)) for one in pointers])
+            Delivery(at, occasion, [_item(ctx, Pointer(*pointer)) for pointer in pointers])
             for at, (occasion, pointers) in sorted(
                 stored.of(ctx.store.db, key) + aside, key=lambda row: row[0]
             )
@@ -141,18 +141,18 @@ def _spans(text: str, whole: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _item(ctx: Context, one: Pointer) -> GivenItem:
+def _item(ctx: Context, given: Pointer) -> GivenItem:
     def excerpt(whole: str) -> str:
-        return _CUT.join(whole[start:stop] for start, stop in one.spans) if one.spans else whole
+        return _CUT.join(whole[start:stop] for start, stop in given.spans) if given.spans else whole
 
-    if one.how == "checkpoint":
+    if given.how == "checkpoint":
         marks = (mark for mark in ctx.store.checkpoints.all() if mark.owner == ctx.owner)
-        same = next((mark for mark in marks if str(to_micros(mark.saved_at)) == one.id), None)
-        return GivenItem(one.how, excerpt(same.text) if same else None, None, 0)
-    memory = ctx.store.memories.get(one.id)
+        same = next((mark for mark in marks if str(to_micros(mark.saved_at)) == given.id), None)
+        return GivenItem(given.how, excerpt(same.text) if same else None, None, 0)
+    memory = ctx.store.memories.get(given.id)
     is_visible = memory and (memory.is_team_rule or ctx.view("everywhere").sees(memory))
     if memory is None or memory.state == "erased" or not is_visible:
-        return GivenItem(one.how, None, None, one.revision)
-    earlier = ctx.store.revisions.of(one.id) if memory.revision != one.revision else ()
-    then = next((old for old in earlier if old.revision == one.revision), memory)
-    return GivenItem(one.how, excerpt(then.text), ctx.with_strength(memory), one.revision)
+        return GivenItem(given.how, None, None, given.revision)
+    earlier = ctx.store.revisions.of(given.id) if memory.revision != given.revision else ()
+    then = next((old for old in earlier if old.revision == given.revision), memory)
+    return GivenItem(given.how, excerpt(then.text), ctx.with_strength(memory), given.revision)

@@ -73,9 +73,9 @@ class _Seen:
     def holds(self, quote: Quote) -> bool:
         wording = _wording(quote.memory)
         return _told(quote.text) in self.told or any(
-            (name == quote.memory.id or one.wording == wording)
-            and (quote.is_whole or quote.start in (one.passages or [0]))
-            for name, one in self.given.items()
+            (name == quote.memory.id or given.wording == wording)
+            and (quote.is_whole or quote.start in (given.passages or [0]))
+            for name, given in self.given.items()
         )
 
 
@@ -136,9 +136,9 @@ class Injector:
             ],
             shown=[item for item in chosen.shown if is_news(item.memory)],
             said=[
-                one
-                for one in chosen.said
-                if is_news(one.memory) and _told(one.text) not in seen.told
+                item
+                for item in chosen.said
+                if is_news(item.memory) and _told(item.text) not in seen.told
             ],
             excluded=0,
         )
@@ -183,7 +183,7 @@ class Injector:
         note, _, pointers = self._compose(seen, groups, budget)
         # A rule that was given at the start is used when a prompt calls for it.
         best = [quote.memory for group in groups[:1] for quote in group.quotes]
-        called_for = [one for one in best if one.source == LEARNED or one.processed]
+        called_for = [memory for memory in best if memory.source == LEARNED or memory.processed]
         if note or called_for:
             try:
                 with ctx.store.write(incidental=True):
@@ -261,7 +261,7 @@ class Injector:
 
     def _seen(self) -> _Seen:
         given, *rest = self._ctx.store.state.get(_TOPIC, self._key) or [{}]
-        return _Seen({memory_id: _Given(*one) for memory_id, one in given.items()}, *rest)
+        return _Seen({memory_id: _Given(*fields) for memory_id, fields in given.items()}, *rest)
 
     def _keep(self, seen: _Seen) -> None:
         value = [seen.given, seen.compacted_at, seen.awaits_start, seen.told]
@@ -307,9 +307,9 @@ def _is_rule(memory: Memory) -> bool:
 
 
 def _told_in(ctx: Context, chosen: Selection) -> list[str]:
-    told = [_told(one.text) for one in chosen.said]
+    told = [_told(item.text) for item in chosen.said]
     told += [_told(mark.text) for mark, _ in chosen.checkpoints]
-    rules = {one.derived_from[0]: one for one, _ in chosen.shown if _is_rule(one)}
+    rules = {memory.derived_from[0]: memory for memory, _ in chosen.shown if _is_rule(memory)}
     for message in ctx.store.memories.by_id(rules).values():
         if len(rules[message.id].content) >= _MOSTLY * len(message.content):
             told.append(_told(message.content))

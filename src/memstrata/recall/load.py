@@ -27,7 +27,7 @@ from memstrata.domain.layouts import (
 )
 from memstrata.domain.memory import LEARNED, Memory
 from memstrata.domain.quoting import shorten
-from memstrata.domain.strength import FADING, Standing, curve_of
+from memstrata.domain.strength import FADING, Outline, curve_of
 from memstrata.domain.view import Filter, View
 from memstrata.recall.note import Note, Quote
 from memstrata.recall.said_earlier import said_earlier
@@ -102,7 +102,7 @@ def choose(
         said = said_earlier(ctx, view)
         marks = _fit_checkpoints(checkpoints.in_effect(ctx, conversation), layout, whole // 2)
         room = whole - layout.frame_cost(budget, len(ranked))
-        sections = {_section(ctx, standing) for standing in ranked}
+        sections = {_section(ctx, outline) for outline in ranked}
         room -= sum(map(layout.section_cost, sections)) + layout.section_cost("work") * bool(marks)
         room -= sum(layout.checkpoint_cost(*mark) for mark in marks)
         saved = min(_SAVED_FOR_QUOTES, room // 6) if said else 0
@@ -111,65 +111,72 @@ def choose(
         reader = _Reader(ctx, layout, max_item_chars if truncate else None, widths, ranked)
         select = partial(budgets.select, room=room - saved, half=whole // 2, price=reader.price)
         chosen = _selected(ctx, ranked, relevance, select)
-        shown = [reader.shown[standing.seq] for standing in chosen]
+        shown = [reader.shown[outline.seq] for outline in chosen]
         room -= sum(layout.memory_cost(*item) for item in shown)
         # Quotes and recent work are guesses, so they do not grow to fill a large budget.
         written = sum(layout.memory_cost(*item) for item in shown if item.memory.source != LEARNED)
         room = min(room, _MODEST_BLOCK + written - (whole - room))
         for_quotes = min(room * 3 // 4 if lately else room, _MOST_FOR_QUOTES)
         quotes, spent = _fitting(said, layout, "said", for_quotes)
-        episodes = ctx.store.memories.by_seq(standing.seq for standing in lately)
-        briefs = [_brief(episodes[standing.seq], marks) for standing in lately]
+        episodes = ctx.store.memories.by_seq(outline.seq for outline in lately)
+        briefs = [_brief(episodes[outline.seq], marks) for outline in lately]
         recent, _ = _fitting(filter(None, briefs), layout, "work", room - spent, gaps=False)
     if track_access:
         # What was learned would never fade if being shown at every start counted as use.
-        asked_for = (one.seq for one in chosen if one.source != LEARNED or one.seq in relevance)
+        asked_for = (
+            outline.seq
+            for outline in chosen
+            if outline.source != LEARNED or outline.seq in relevance
+        )
         record_access(ctx, [reader.shown[seq].memory for seq in asked_for])
     return Selection(budget, marks, shown + recent, len(ranked) - len(shown), quotes, ctx.owner)
 
 
-def _section(ctx: Context, standing: Standing) -> Section:
-    is_users = bool(standing.trusted) and standing.owner == ctx.owner
-    is_teams = standing.project is None and standing.owner != ctx.owner
-    return section_of(standing.vitals.kind, standing.source, is_users=is_users, is_teams=is_teams)
+def _section(ctx: Context, outline: Outline) -> Section:
+    is_users = bool(outline.trusted) and outline.owner == ctx.owner
+    is_teams = outline.project is None and outline.owner != ctx.owner
+    return section_of(outline.vitals.kind, outline.source, is_users=is_users, is_teams=is_teams)
 
 
 def _selected(
     ctx: Context,
-    ranked: list[Standing],
+    ranked: list[Outline],
     relevance: dict[int, float],
-    select: Callable[[list[tuple[str, Standing]]], list[Standing]],
-) -> list[Standing]:
+    select: Callable[[list[tuple[str, Outline]]], list[Outline]],
+) -> list[Outline]:
     """The repository's rules come next after the user's, and never take the place of one."""
-    sections = {one.seq: _section(ctx, one) for one in ranked if one.seq not in relevance}
+    sections = {
+        outline.seq: _section(ctx, outline) for outline in ranked if outline.seq not in relevance
+    }
     if "team" not in sections.values():
-        return select([(one.vitals.kind, one) for one in ranked])
+        return select([(outline.vitals.kind, outline) for outline in ranked])
     order = {None: 0, "rules": 1, "team": 2}
-    ranked = sorted(ranked, key=lambda one: order.get(sections.get(one.seq), len(order)))
+    ranked = sorted(ranked, key=lambda outline: order.get(sections.get(outline.seq), len(order)))
     # As one kind, the repository's rules get at most half of the block while others wait.
     by_kind = [
-        ("team" if sections.get(one.seq) == "team" else one.vitals.kind, one) for one in ranked
+        ("team" if sections.get(outline.seq) == "team" else outline.vitals.kind, outline)
+        for outline in ranked
     ]
     chosen = select(by_kind)
-    left_out = sections.keys() - {one.seq for one in chosen}
+    left_out = sections.keys() - {outline.seq for outline in chosen}
     if any(sections[seq] == "rules" for seq in left_out):
         return select([pair for pair in by_kind if pair[0] != "team"])
     return chosen
 
 
 def _apart(
-    ctx: Context, ranked: list[Standing], relevance: dict[int, float]
-) -> tuple[list[Standing], list[Standing]]:
+    ctx: Context, ranked: list[Outline], relevance: dict[int, float]
+) -> tuple[list[Outline], list[Outline]]:
     """Those that compete for the budget, and the latest learned episodes. A search has the rest."""
     competing, episodes, commands = [], [], 0
-    for standing in ranked:
-        section = None if standing.seq in relevance else _section(ctx, standing)
+    for outline in ranked:
+        section = None if outline.seq in relevance else _section(ctx, outline)
         commands += section == "commands"
         if section == "work":
-            episodes.append(standing)
+            episodes.append(outline)
         elif section != "commands" or commands <= _MOST_COMMANDS:
-            competing.append(standing)
-    return competing, sorted(episodes, key=lambda one: -one.occurred_at)[:_MOST_EPISODES]
+            competing.append(outline)
+    return competing, sorted(episodes, key=lambda outline: -outline.occurred_at)[:_MOST_EPISODES]
 
 
 def _brief(episode: Memory, marks: Sequence[tuple[Checkpoint, str]]) -> Shown | None:
@@ -209,23 +216,23 @@ class _Reader:
         layout: Layout,
         max_chars: int | None,
         widths: tuple[int, ...],
-        ranked: Sequence[Standing],
+        ranked: Sequence[Outline],
     ) -> None:
         self._ctx = ctx
         self._layout = layout
         self._max_chars = max_chars
         self._widths = widths
-        self._order = [standing.seq for standing in ranked]
+        self._order = [outline.seq for outline in ranked]
         self._read: dict[int, Memory] = {}
         self.shown: dict[int, Shown] = {}
 
-    def price(self, standing: Standing, room: int) -> int | None:
-        if self._max_chars is None and standing.size > room:
+    def price(self, outline: Outline, room: int) -> int | None:
+        if self._max_chars is None and outline.size > room:
             return None
-        if standing.seq not in self._read:
-            at = self._order.index(standing.seq)
+        if outline.seq not in self._read:
+            at = self._order.index(outline.seq)
             self._read |= self._ctx.store.memories.by_seq(self._order[at : at + _READ_AHEAD])
-        memory = self._read[standing.seq]
+        memory = self._read[outline.seq]
         price = partial(self._layout.memory_cost, memory)
         text = memory.text
         if self._max_chars is not None:
@@ -234,30 +241,30 @@ class _Reader:
             text = next(filter(None, cuts), text)
         if (needed := price(text)) > room:
             return None
-        self.shown[standing.seq] = Shown(memory, text)
+        self.shown[outline.seq] = Shown(memory, text)
         return needed
 
 
-def _ranked(ctx: Context, view: View, relevance: dict[int, float]) -> list[Standing]:
+def _ranked(ctx: Context, view: View, relevance: dict[int, float]) -> list[Outline]:
     """Every memory that may be loaded, best first."""
     memories = ctx.store.memories
-    standings = memories.standings(Filter(view=view, kinds=LOADED_KINDS))
-    project_keys = {one.key: one for one in standings if one.project and one.key}
+    outlines = memories.outlines(Filter(view=view, kinds=LOADED_KINDS))
+    project_keys = {outline.key: outline for outline in outlines if outline.project and outline.key}
     goals = memories.find(Filter(view=view, kinds=("goal",)))
     done = memories.seqs(goal.id for goal in goals if goal.details.get("status") == "completed")
     finished = set(done.values())
     decays = {project: ctx.decay(project) for project in (None, view.project)}
     now = ctx.now().timestamp()
     scored = []
-    for standing in standings:
-        seq, project, key, trusted, _, importance, vitals, *_ = standing
+    for outline in outlines:
+        seq, project, key, trusted, _, importance, vitals, *_ = outline
         strength = curve_of(vitals, decays[project]).at(now)
-        hidden = key in project_keys and superseded.overrides(project_keys[key], standing)
+        hidden = key in project_keys and superseded.overrides(project_keys[key], outline)
         if strength < FADING or seq in finished or hidden:
             continue
         score = load_priority(vitals.kind, trusted=trusted) * strength + relevance.get(seq, 0.0)
         # Rounded, so that importance and scope decide between memories of much the same age.
-        scored.append((round(score, 2), importance, project is not None, seq, standing))
+        scored.append((round(score, 2), importance, project is not None, seq, outline))
     scored.sort(reverse=True)
     return [entry[-1] for entry in scored]
 

@@ -80,7 +80,7 @@ class Note:
 
     def quote(self, heading: str, quotes: Sequence[Quote], place: int = 0) -> bool:
         """All of the quotes, whole if they fit. Those that open a section may be cut to fit."""
-        if self._add_texts(heading, [(one, one.text) for one in quotes], place):
+        if self._add_texts(heading, [(quote, quote.text) for quote in quotes], place):
             return True
         if heading == RELATED and heading in self._sections:
             return False
@@ -106,8 +106,8 @@ class Note:
         return given
 
     def _add_texts(self, heading: str, texts: Sequence[tuple[Quote, str]], place: int) -> bool:
-        if added := self.add(heading, [one.line(text) for one, text in texts], place):
-            self.quoted += [(heading, one.memory, text) for one, text in texts]
+        if added := self.add(heading, [quote.line(text) for quote, text in texts], place):
+            self.quoted += [(heading, quote.memory, text) for quote, text in texts]
         return added
 
     def _price_of(self, heading: str) -> int:

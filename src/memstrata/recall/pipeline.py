@@ -59,7 +59,7 @@ def recall(ctx: Context, text: str, ask: Ask, embedder: "Embedder | None") -> li
             rival = found.get(item.candidate.entry.memory)
             if rival is None or rival.ranked.score < item.score:
                 found[item.candidate.entry.memory] = Found(item, pool)
-    return sorted(found.values(), key=lambda one: -one.ranked.score)[: ask.limit]
+    return sorted(found.values(), key=lambda hit: -hit.ranked.score)[: ask.limit]
 
 
 def _best(ctx: Context, pool: Pool, ask: Ask, parts: int) -> list[Ranked]:
@@ -110,5 +110,5 @@ def _later_on(
             yield item, True
             return
     others = [found for found in known if later.may_follow(hit, found)]
-    for one in later.later_words(pool.query, hit, others, pool.likeness(hit, others)):
-        yield known[one.found], one.leads
+    for word in later.later_words(pool.query, hit, others, pool.likeness(hit, others)):
+        yield known[word.found], word.leads

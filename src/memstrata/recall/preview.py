@@ -53,7 +53,7 @@ class Preview(NamedTuple):
     """The nearest misses."""
 
     def to_dict(self) -> dict[str, Any]:
-        return self._asdict() | {"left_out": [one.to_dict() for one in self.left_out]}
+        return self._asdict() | {"left_out": [miss.to_dict() for miss in self.left_out]}
 
 
 def preview(ctx: Context, prompt: str, *, cap: int | None = None) -> Preview:
@@ -84,7 +84,7 @@ def _in_view(ctx: Context, said: str, tried: Rehearsal) -> Iterator[LeftOut]:
 def _why_not_added(quote: Quote, tried: Rehearsal) -> Reason:
     if tried.held(quote):
         return "at_start"
-    return "repeat" if any(quote.repeats(one) for one in tried.quotes) else "budget"
+    return "repeat" if any(quote.repeats(given) for given in tried.quotes) else "budget"
 
 
 def _why_not_found(hit: Hit, tried: Rehearsal) -> Reason:

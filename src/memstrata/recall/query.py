@@ -94,7 +94,11 @@ def parts_of(text: str) -> list[str]:
         own = terms[sentence]
         return sum(1 / counts[term] for term in own) / (len(own) + 1)
 
-    prose = [one for one in said if not said[one] and len(terms[one]) >= _LEAST_QUESTION_TERMS]
+    prose = [
+        sentence
+        for sentence in said
+        if not said[sentence] and len(terms[sentence]) >= _LEAST_QUESTION_TERMS
+    ]
     prose.sort(key=oddness, reverse=True)
     questions = [sentence for sentence in prose if asks(sentence)][: MOST_PARTS - 2]
     passages = [text[start:end] for start, end, _ in passages_in(text)]

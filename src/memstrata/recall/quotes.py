@@ -111,7 +111,11 @@ class _Quoter:
         request, answer = self._turn(found)
         end = [*self._thread_end(hit), *outcomes]
         if found.by_agent:
-            turn = [self._quote(one) for one in (request, answer) if one and one is not found]
+            turn = [
+                self._quote(message)
+                for message in (request, answer)
+                if message and message is not found
+            ]
             return [*after, (answer and self._quote(answer)) or hit, *end], turn
         answered = [self._quote(answer)] if answer and self._is_worth_giving(found, answer) else []
         if found.repeats(self._pool.query):
@@ -152,7 +156,7 @@ class _Quoter:
             if new.candidate.talk:
                 answer = self._turn(new.candidate).answer
                 ends = self._thread_end(quote) or ([self._quote(answer, quote)] if answer else [])
-                outcomes += [one for one in ends[-1:] if made_edits(one.memory)]
+                outcomes += [end for end in ends[-1:] if made_edits(end.memory)]
         return outcomes
 
     def _thread_end(self, hit: Quote) -> list[Quote]:

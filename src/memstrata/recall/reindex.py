@@ -1,4 +1,4 @@
-"""Checking and mending the search index, which is all derived from the memories."""
+"""Checking and repairing the search index, which is all derived from the memories."""
 
 from dataclasses import asdict, dataclass
 
@@ -25,7 +25,7 @@ class Reindexed:
 
 
 def reindex(ctx: Context, *, progress: vectors.Progress | None = None) -> Reindexed:
-    """Mend the terms and fill in the vectors. Every step commits alone and leaves search working,
+    """Fix the terms and fill in the vectors. Every step commits alone and leaves search working,
     so a run that is stopped loses nothing, and the next one goes on from there."""
     index = ctx.store.index
     if not ctx.store.db.exists():
@@ -47,7 +47,7 @@ def reindex(ctx: Context, *, progress: vectors.Progress | None = None) -> Reinde
     embedded = 0
     if (tags := index.models()) and (model := vectors.embedder(ctx)):
         shelves, others = index.shelves(Filter()), set(tags) - {model.tag}
-        lacking = [one for tag in others for one in index.with_model(tag, shelves, None)]
+        lacking = [passage for tag in others for passage in index.with_model(tag, shelves, None)]
         embedded = vectors.embed(ctx, lacking, progress)
     covered = vectors.coverage(ctx)
     without = covered.missing + covered.stale

@@ -18,7 +18,7 @@ def without_repeats(ctx: Context, ranked: Sequence[Ranked], limit: int) -> list[
     memories = {hit: stored[seq] for hit, seq in seqs.items()}
     stand_ins: dict[Ranked, Ranked] = {}
     for learned, memory in memories.items():
-        source = next((one for one, said in memories.items() if _repeats(memory, said)), None)
+        source = next((item for item, said in memories.items() if _repeats(memory, said)), None)
         if source is None or source in stand_ins:
             continue
         confirmed = memory.verification == "confirmed" and memory.kind != "episode"
@@ -29,8 +29,8 @@ def without_repeats(ctx: Context, ranked: Sequence[Ranked], limit: int) -> list[
         kept.later = kept.later or gone.later
     left = [hit for hit in hits if hit not in stand_ins]
     for item in left:
-        later = dict.fromkeys(stand_ins.get(one, one) for one in item.later)
-        item.later = [one for one in later if one is not item]
+        later = dict.fromkeys(stand_ins.get(hit, hit) for hit in item.later)
+        item.later = [hit for hit in later if hit is not item]
         newer = item.corrected_by and stand_ins.get(item.corrected_by, item.corrected_by)
         item.corrected_by = None if newer is item else newer
     return best_first(left)[:limit]

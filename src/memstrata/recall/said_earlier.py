@@ -14,8 +14,10 @@ def said_earlier(ctx: Context, view: View, limit: int = _CANDIDATES) -> list[Sho
     if learning_settings(ctx, view.project).keep != "auto":
         return []
     spans: dict[str, set[tuple[int, int]]] = {}
-    for one in statements.quoted(ctx.store.db, view, ctx.now() - QUOTES_LAST, limit):
-        spans.setdefault(one.message_id, set()).add((one.quote_start, one.quote_stop))
+    for statement in statements.quoted(ctx.store.db, view, ctx.now() - QUOTES_LAST, limit):
+        spans.setdefault(statement.message_id, set()).add(
+            (statement.quote_start, statement.quote_stop)
+        )
     messages = ctx.store.memories.by_id(spans)
     return [
         Shown(messages[name], _joined(messages[name].content, sorted(found)))

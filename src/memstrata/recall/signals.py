@@ -184,7 +184,7 @@ def other_package(query: Query, pool: Pool) -> list[float]:
 
     def value(found: Candidate) -> float:
         note = found.entry.note
-        if not note or query.is_from_here(note) or not any(_rivals(one, found) for one in own):
+        if not note or query.is_from_here(note) or not any(_rivals(other, found) for other in own):
             return 0.0
         folder = note.rpartition("#")[0].rpartition("/")[0]
         if not folder or query.package.startswith(f"{folder}/"):

@@ -89,7 +89,7 @@ def thread_end(ctx: Context, message: Memory) -> list[Memory]:
     if last is turns[0]:
         return []
     amended = [turn.request for turn in turns[1 : turns.index(last)] if _gives_a_figure(turn)]
-    return [ctx.with_strength(one) for one in (*amended[-2:], *last.said)]
+    return [ctx.with_strength(memory) for memory in (*amended[-2:], *last.said)]
 
 
 def _gives_a_figure(turn: Turn) -> bool:
@@ -175,8 +175,8 @@ class Reader:
         return _LIKENESS_OF_TERMS * len(first & second) / sqrt(len(first) * len(second) or 1)
 
     def _vectors_of(self, messages: Sequence[Memory]) -> list[list[float]]:
-        if lacking := [one for one in messages if one.id not in self._vectors]:
+        if lacking := [message for message in messages if message.id not in self._vectors]:
             rows = vectors.vectors_of(self._ctx, lacking)
             assert rows is not None
-            self._vectors.update(zip((one.id for one in lacking), rows.tolist(), strict=True))
-        return [self._vectors[one.id] for one in messages]
+            self._vectors.update(zip((memory.id for memory in lacking), rows.tolist(), strict=True))
+        return [self._vectors[message.id] for message in messages]

@@ -164,7 +164,9 @@ def embed(
         with _share_of(ctx, batch) as mine:
             memories = ctx.store.memories.by_seq({passage.memory for passage in mine})
             texts = {seq: memory.text for seq, memory in memories.items()}
-            vectors = model.embed_texts([texts[one.memory][one.start : one.stop] for one in mine])
+            vectors = model.embed_texts(
+                [texts[passage.memory][passage.start : passage.stop] for passage in mine]
+            )
             made = [
                 Embedded(passage, memories[passage.memory].version, vector)
                 for passage, vector in zip(mine, vectors, strict=True)
@@ -172,7 +174,7 @@ def embed(
             try:
                 saved += ctx.store.index.save_vectors(model.tag, made, incidental=incidental)
             except StoreError:
-                ctx.shared(_Loaded).unsaved = {one.passage.seq: one.vector for one in made}
+                ctx.shared(_Loaded).unsaved = {new.passage.seq: new.vector for new in made}
                 raise
         done += len(batch)
         if progress:
@@ -185,7 +187,7 @@ def _share_of(ctx: Context, passages: Sequence[Passage]) -> Iterator[list[Passag
     """Those that no other thread is embedding. At the end, wait for the rest."""
     under_way, done = ctx.shared(_UnderWay), threading.Event()
     with under_way.lock:
-        events = {one: under_way.passages.setdefault(one, done) for one in passages}
+        events = {passage: under_way.passages.setdefault(passage, done) for passage in passages}
     mine = [passage for passage, event in events.items() if event is done]
     try:
         yield mine
@@ -238,9 +240,13 @@ def vectors_of(ctx: Context, memories: Sequence[Memory]) -> "NDArray[np.float32]
     from memstrata.embedding.embedder import mean_rows
 
     current = ctx.store.memories.by_id(memory.id for memory in memories)
-    unchanged = [one for one in memories if one.id in current and current[one.id].text == one.text]
+    unchanged = [
+        memory
+        for memory in memories
+        if memory.id in current and current[memory.id].text == memory.text
+    ]
     stored = stored_vectors(ctx, unchanged, model.tag)
-    known = {one.text: stored[one.id] for one in unchanged if one.id in stored}
+    known = {memory.text: stored[memory.id] for memory in unchanged if memory.id in stored}
     lacking = {
         text: [text[start:stop] for start, stop, _ in passages_in(text)[:_PASSAGES_A_MEMORY]]
         for text in dict.fromkeys(memory.text for memory in memories)

@@ -7,7 +7,7 @@ from memstrata.core.context import Context
 from memstrata.domain.budget import MAX_ITEM_CHARS, QUARTERS
 from memstrata.domain.kinds import KINDS, LOADED_KINDS
 from memstrata.domain.memory import Memory
-from memstrata.domain.strength import FADING, Standing, curve_of
+from memstrata.domain.strength import FADING, Outline, curve_of
 from memstrata.domain.times import MICROSECOND
 from memstrata.domain.view import Filter, View
 from memstrata.records import contradictions
@@ -24,7 +24,9 @@ def anxiety(ctx: Context) -> Anxiety:
     view = ctx.view()
     memories = ctx.store.memories
     with ctx.store.snapshot():
-        saved_at = max((one.saved_at for one in checkpoints.in_effect(ctx)), default=None)
+        saved_at = max(
+            (checkpoint.saved_at for checkpoint in checkpoints.in_effect(ctx)), default=None
+        )
         unsaved = Filter(
             view=view, kinds=_WORK, ingested=False, since=saved_at and saved_at + MICROSECOND
         )
@@ -35,9 +37,11 @@ def anxiety(ctx: Context) -> Anxiety:
             "unsaved_work": Finding(memories.count(unsaved)),
             "consolidation_debt": Finding(memories.count(unlearned)),
             "ageing_raw": _ageing(ctx, view),
-            "uncertain_beliefs": _each([one for one in beliefs if one.confidence < _UNCERTAIN]),
+            "uncertain_beliefs": _each(
+                [belief for belief in beliefs if belief.confidence < _UNCERTAIN]
+            ),
             "conflicting_beliefs": _conflicts(ctx),
-            "fading_beliefs": _each([one for one in beliefs if one.strength < FADING]),
+            "fading_beliefs": _each([belief for belief in beliefs if belief.strength < FADING]),
         }
     program = "memstrata" if ctx.stack == DEFAULT_STACK else f"memstrata --stack {ctx.stack}"
     return Anxiety.of(findings, program)
@@ -56,26 +60,34 @@ def _ageing(ctx: Context, view: View) -> Finding:
 
 def _conflicts(ctx: Context) -> Finding:
     pairs = contradictions.suspected(ctx)
-    sides = {one.id: one for pair in pairs for one in (pair.first, pair.second)}
-    return Finding(len(pairs), [one for one in sides.values() if not one.protected][:_MOST_NAMED])
+    sides = {memory.id: memory for pair in pairs for memory in (pair.first, pair.second)}
+    return Finding(
+        len(pairs), [side for side in sides.values() if not side.protected][:_MOST_NAMED]
+    )
 
 
 def _pressure(ctx: Context, view: View) -> Finding:
     """Also names the weakest memories that would have to go for the rest to fit."""
-    standings = ctx.store.memories.standings(Filter(view=view, kinds=LOADED_KINDS))
-    size = sum(min(one.size, MAX_ITEM_CHARS) for one in standings)
+    outlines = ctx.store.memories.outlines(Filter(view=view, kinds=LOADED_KINDS))
+    size = sum(min(outline.size, MAX_ITEM_CHARS) for outline in outlines)
     excess = size - MEASURES["context_pressure"].calm * QUARTERS
     now = ctx.now().timestamp()
     decays = {project: ctx.decay(project) for project in (None, view.project)}
 
-    def worth(one: Standing) -> tuple[float, bool, int]:
-        return round(curve_of(one.vitals, decays[one.project]).at(now), 2), one.trusted, one.seq
+    def worth(outline: Outline) -> tuple[float, bool, int]:
+        return (
+            round(curve_of(outline.vitals, decays[outline.project]).at(now), 2),
+            outline.trusted,
+            outline.seq,
+        )
 
     weakest: list[int] = []
-    movable = [one for one in standings if not one.vitals.protected] if excess > 0 else []
-    for one in sorted(movable, key=worth)[:_MOST_NAMED]:
+    movable = (
+        [outline for outline in outlines if not outline.vitals.protected] if excess > 0 else []
+    )
+    for outline in sorted(movable, key=worth)[:_MOST_NAMED]:
         if excess > 0:
-            weakest.append(one.seq)
-            excess -= min(one.size, MAX_ITEM_CHARS)
+            weakest.append(outline.seq)
+            excess -= min(outline.size, MAX_ITEM_CHARS)
     found = ctx.store.memories.by_seq(weakest)
     return Finding(size // QUARTERS, [ctx.with_strength(found[seq]) for seq in weakest])

@@ -77,7 +77,7 @@ class Anxiety(int):
     def of(cls, findings: Mapping[str, Finding], program: str) -> Self:
         """Score what was found for each of `MEASURES`. Each remedy starts with `program`."""
         dimensions = tuple(_dimension(name, findings[name], program) for name in MEASURES)
-        overall = cls(round(sum(one.score * one.weight for one in dimensions)))
+        overall = cls(round(sum(dimension.score * dimension.weight for dimension in dimensions)))
         overall.dimensions = dimensions
         return overall
 

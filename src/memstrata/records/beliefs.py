@@ -27,7 +27,9 @@ def list_beliefs(ctx: Context, *, all: bool = False, scope: str | None = None) -
 
 def reinforce(ctx: Context, belief_id: str, derived_from: Iterable[str] = ()) -> Memory:
     """Count one more confirmation: a little more confidence, and full strength."""
-    evidence = [resolve(ctx, one).id for one in validation.several(derived_from, "derived_from")]
+    evidence = [
+        resolve(ctx, source).id for source in validation.several(derived_from, "derived_from")
+    ]
     with ctx.store.write():
         belief = resolve_active(ctx, belief_id, kinds=_BELIEF)
         return _reinforce(ctx, belief, derived_from=(*belief.derived_from, *evidence))
@@ -86,7 +88,7 @@ def supersede(
 def _holding(ctx: Context, statement: str, project: str | None) -> Memory | None:
     """An active belief with this text, in the same scope or else global."""
     wanted = Filter(view=View(ctx.owner, project), kinds=_BELIEF, digest=digest(statement))
-    return min(ctx.store.memories.find(wanted), key=lambda one: not one.project, default=None)
+    return min(ctx.store.memories.find(wanted), key=lambda memory: not memory.project, default=None)
 
 
 def _succeed(ctx: Context, held: Memory, old: Memory, confidence: float | None) -> Memory:

@@ -88,7 +88,7 @@ def revise(ctx: Context, episode_id: str) -> list[Bearing]:
     if (judged := judging.bearings(ctx, episode, near)) is not None:
         return [Bearing(*verdict) for verdict in judged]
     found = (_bearing(episode, belief) for belief in near)
-    return sorted(filter(None, found), key=lambda one: one.stance == "related")
+    return sorted(filter(None, found), key=lambda bearing: bearing.stance == "related")
 
 
 def _beliefs(ctx: Context, scope: str | None) -> list[Memory]:

@@ -61,7 +61,9 @@ class ConversationDetail:
         return self.conversation.to_dict() | {
             "derived": [memory.to_dict() for memory in self.derived],
             "erased_with": [memory.to_dict() for memory in self.erased_with],
-            "given": [one.to_dict() | {"position": position} for position, one in self.given],
+            "given": [
+                delivery.to_dict() | {"position": position} for position, delivery in self.given
+            ],
         }
 
 
@@ -88,15 +90,19 @@ def show(ctx: Context, message_id: str) -> ConversationDetail:
     with ctx.store.snapshot():
         messages = _messages_with(ctx, message_id)
         [span] = stored.spans(db, messages)
-        citing = [one for one in stored.citing(db, messages) if one.state != "erased"]
-        cited = ctx.store.memories.by_id({source for one in citing for source in one.derived_from})
-        own = [one for one in cited.values() if (one.conversation, one.project) == span[:2]]
+        citing = [memory for memory in stored.citing(db, messages) if memory.state != "erased"]
+        cited = ctx.store.memories.by_id(
+            {source for memory in citing for source in memory.derived_from}
+        )
+        own = [
+            memory for memory in cited.values() if (memory.conversation, memory.project) == span[:2]
+        ]
         prompts = stored.prompts(db, messages)
         return ConversationDetail(
             _of(ctx, span),
-            [ctx.with_strength(one) for one in citing if view.sees(one)],
+            [ctx.with_strength(memory) for memory in citing if view.sees(memory)],
             leaving_with(ctx, own),
-            [(_prompt_of(one, prompts), one) for one in given.given(ctx, span.name)],
+            [(_prompt_of(delivery, prompts), delivery) for delivery in given.given(ctx, span.name)],
         )
 
 
@@ -134,4 +140,4 @@ def _prompt_of(delivery: given.Delivery, prompts: list[tuple[int, datetime]]) ->
     """Find the prompt by its time, since a hook is not told which message it is called for."""
     if delivery.occasion == "start":
         prompts = [(position, at) for position, at in prompts if at >= delivery.at - _HOOK_DELAY]
-    return min(prompts, key=lambda one: abs(one[1] - delivery.at), default=(None,))[0]
+    return min(prompts, key=lambda prompt: abs(prompt[1] - delivery.at), default=(None,))[0]

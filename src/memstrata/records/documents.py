@@ -88,7 +88,7 @@ def under(ctx: Context, prefix: Sequence[str]) -> list[Document]:
     """Every owner's documents in or below a namespace, in the order of their first `put`."""
     [label] = metadata.labels({"namespaces": _hashed(prefix)})
     labelled = ctx.store.memories.labelled(label)
-    return [_document(one) for one in labelled if "document" in one.details]
+    return [_document(memory) for memory in labelled if "document" in memory.details]
 
 
 def likeness(ctx: Context, query: str, documents: Sequence[Document]) -> list[float | None]:
@@ -97,23 +97,25 @@ def likeness(ctx: Context, query: str, documents: Sequence[Document]) -> list[fl
     With no embedder it is the share of the query's words that the text holds.
     """
     text = checked_query(query)
-    searched = [one.memory for one in documents if one.memory.state == "active"]
+    searched = [document.memory for document in documents if document.memory.state == "active"]
     if searched and (model := vectors.embedder(ctx)):
         asked, stored = model.embed_query(text), _vectors(ctx, model.tag, searched)
         scores = {name: max(model.similarities(asked, own)) for name, own in stored.items()}
     else:
         words = set(query_terms(text))
         scores = {
-            one.id: len(words.intersection(text_terms(one.content))) / (len(words) or 1)
-            for one in searched
+            memory.id: len(words.intersection(text_terms(memory.content))) / (len(words) or 1)
+            for memory in searched
         }
-    return [scores.get(one.memory.id) for one in documents]
+    return [scores.get(document.memory.id) for document in documents]
 
 
 def _vectors(ctx: Context, model: int, memories: Sequence[Memory]) -> dict[str, list[bytes]]:
     """By id, a vector for each passage. Those that are missing are made now."""
     index = ctx.store.index
-    ids = {seq: name for name, seq in ctx.store.memories.seqs(one.id for one in memories).items()}
+    ids = {
+        seq: name for name, seq in ctx.store.memories.seqs(memory.id for memory in memories).items()
+    }
     passages = index.passages(ids)
     stored = index.vectors((passage.seq for passage in passages), model)
     if lacking := [passage for passage in passages if passage.seq not in stored]:

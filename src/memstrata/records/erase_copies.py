@@ -28,10 +28,10 @@ class Traces(NamedTuple):
 
     def without(self, other: "Traces") -> "Traces":
         checkpoints, reasons = set(other.checkpoints), set(other.reasons)
-        suggestions = {one.id for one in other.suggestions}
+        suggestions = {suggestion.id for suggestion in other.suggestions}
         return Traces(
-            [one for one in self.checkpoints if one not in checkpoints],
-            [one for one in self.suggestions if one.id not in suggestions],
+            [checkpoint for checkpoint in self.checkpoints if checkpoint not in checkpoints],
+            [suggestion for suggestion in self.suggestions if suggestion.id not in suggestions],
             [seq for seq in self.reasons if seq not in reasons],
         )
 
@@ -39,10 +39,18 @@ class Traces(NamedTuple):
 def made_from(ctx: Context, memories: Sequence[Memory]) -> Traces:
     """Automatic checkpoints of their conversations, and suggestions and reasons about them."""
     ids = {memory.id for memory in memories}
-    conversations = {one.conversation for one in memories if one.kind == "raw"} - {None}
+    conversations = {memory.conversation for memory in memories if memory.kind == "raw"} - {None}
     return Traces(
-        [one for one in _checkpoints(ctx) if one.conversation in conversations],
-        [one for one in _suggestions(ctx) if not ids.isdisjoint(one.memory_ids)],
+        [
+            checkpoint
+            for checkpoint in _checkpoints(ctx)
+            if checkpoint.conversation in conversations
+        ],
+        [
+            suggestion
+            for suggestion in _suggestions(ctx)
+            if not ids.isdisjoint(suggestion.memory_ids)
+        ],
         [seq for seq, entry in _reasons(ctx) if entry.memory_id in ids],
     )
 
@@ -54,8 +62,12 @@ def holding(ctx: Context, cut: Cut) -> Traces:
         return any(cut(text) != text for text in texts if text)
 
     return Traces(
-        [one for one in _checkpoints(ctx) if one.changed(cut) != one],
-        [one for one in _suggestions(ctx) if holds(matching.all_words(one.draft), one.reason)],
+        [checkpoint for checkpoint in _checkpoints(ctx) if checkpoint.changed(cut) != checkpoint],
+        [
+            suggestion
+            for suggestion in _suggestions(ctx)
+            if holds(matching.all_words(suggestion.draft), suggestion.reason)
+        ],
         [seq for seq, entry in _reasons(ctx) if holds(entry.reason)],
     )
 
@@ -71,7 +83,9 @@ def remove(ctx: Context, traces: Traces, cut: Cut | None = None) -> None:
 
 
 def _checkpoints(ctx: Context) -> list[Checkpoint]:
-    return [one for one in ctx.store.checkpoints.all() if one.owner == ctx.owner]
+    return [
+        checkpoint for checkpoint in ctx.store.checkpoints.all() if checkpoint.owner == ctx.owner
+    ]
 
 
 def _reasons(ctx: Context) -> list[tuple[int, AuditEntry]]:

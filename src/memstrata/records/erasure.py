@@ -78,18 +78,20 @@ def literal_of(text: str) -> str:
 def containing(ctx: Context, literal: str) -> Containing:
     def holds(memory: Memory) -> bool:
         versions = versions_of(ctx, [memory])
-        return any(literal in matching.fold(matching.all_words(one)) for one in versions)
+        return any(literal in matching.fold(matching.all_words(version)) for version in versions)
 
     stored = Filter(view=ctx.view("everywhere"), states=("active", "archived"))
     with ctx.store.snapshot():
         found = {
-            one.id: ctx.with_strength(one) for one in ctx.store.memories.each(stored) if holds(one)
+            memory.id: ctx.with_strength(memory)
+            for memory in ctx.store.memories.each(stored)
+            if holds(memory)
         }
-        found |= {one.id: one for one in leaving_with(ctx, list(found.values()))}
+        found |= {memory.id: memory for memory in leaving_with(ctx, list(found.values()))}
         counts = erase_copies.holding(
             ctx, partial(matching.without_literal, literal=literal)
         ).counts()
-        alike = [one for one in with_details_of(ctx, literal) if one.id not in found]
+        alike = [memory for memory in with_details_of(ctx, literal) if memory.id not in found]
     return Containing(list(found.values()), **counts, same_detail=alike)
 
 
@@ -130,9 +132,14 @@ def erase_all(
     if turn_for(memories) == "stack":
         ctx.store.db.hold(IMPORT)
     erase_copies.remove(ctx, erase_copies.made_from(ctx, memories))
-    notes = {one.ref for one in versions_of(ctx, memories) if one.ref and not one.conversation}
+    notes = {
+        memory.ref
+        for memory in versions_of(ctx, memories)
+        if memory.ref and not memory.conversation
+    }
     erased = [
-        one if one.state == "erased" else _blank(ctx, one, secret, operation) for one in memories
+        memory if memory.state == "erased" else _blank(ctx, memory, secret, operation)
+        for memory in memories
     ]
     injection.forget_wordings(ctx, {memory.id for memory in memories})
     if notes:

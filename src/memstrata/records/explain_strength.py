@@ -18,7 +18,7 @@ _FARTHEST = 200 * 365 * strength.DAY
 
 
 @dataclass(frozen=True, slots=True)
-class Outlook:
+class StrengthReport:
     memory: Memory
     tier: Tier
     reasons: tuple[str, ...]
@@ -42,11 +42,11 @@ class Outlook:
         }
 
 
-def explain_strength(ctx: Context, memory_id: str) -> Outlook:
+def explain_strength(ctx: Context, memory_id: str) -> StrengthReport:
     """A memory's strength, the reasons for it, and when it will reach the next tier."""
     memory = resolve(ctx, memory_id)
     if memory.state != "active":
-        return Outlook(
+        return StrengthReport(
             memory, "forgotten", ("It is archived, and can be recovered.",), None, None, ()
         )
     now, decay = ctx.now(), ctx.decay(memory.project)
@@ -58,13 +58,13 @@ def explain_strength(ctx: Context, memory_id: str) -> Outlook:
         (strength.WEAK, "dormant"),
         (threshold, "forgotten"),
     ]
-    edge, lower = next((one for one in edges if one[0] <= memory.strength), (0.0, None))
+    edge, lower = next((edge for edge in edges if edge[0] <= memory.strength), (0.0, None))
     falls = _within_reach(curve.falls_to(edge), now)
     start = min(now.timestamp(), curve.since)
     gone = _within_reach(curve.falls_to(threshold), now) or now.timestamp() + _FLAT_SPAN
     span = max(gone, now.timestamp()) - start
     times = (start + span * step / _POINTS for step in range(_POINTS + 1))
-    return Outlook(
+    return StrengthReport(
         memory,
         strength.tier_of(memory.strength),
         tuple(_reasons(memory, curve, decay, now)),

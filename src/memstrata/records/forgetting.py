@@ -101,7 +101,7 @@ def restore(ctx: Context, memory: Memory, comeback: strength.Comeback) -> writin
     if memory.state == "active":
         dormant = writing.retrace(ctx, replace(memory, trace=trace), operation)
         return writing.Written(dormant, "reinforced")
-    details = {name: one for name, one in memory.details.items() if name != "superseded_by"}
+    details = {name: value for name, value in memory.details.items() if name != "superseded_by"}
     return writing.change(ctx, memory, operation, state="active", trace=trace, details=details)
 
 
@@ -182,17 +182,17 @@ def _faded(
     source: str | None = None,
 ) -> list[Memory]:
     now = ctx.now().timestamp()
-    standings = ctx.store.memories.standings(Filter(view=view, kinds=tuple(kinds)))
-    decays = {project: ctx.decay(project) for project in {one.project for one in standings}}
+    outlines = ctx.store.memories.outlines(Filter(view=view, kinds=tuple(kinds)))
+    decays = {project: ctx.decay(project) for project in {outline.project for outline in outlines}}
     weakest = []
-    for standing in standings:
-        if source not in (None, standing.source):
+    for outline in outlines:
+        if source not in (None, outline.source):
             continue
-        vitals, decay = standing.vitals, decays[standing.project]
+        vitals, decay = outline.vitals, decays[outline.project]
         level = strength.curve_of(vitals, decay).at(now)
-        off_limits = vitals.protected or (ctx.author == "model" and standing.trusted)
+        off_limits = vitals.protected or (ctx.author == "model" and outline.trusted)
         if level < strength.forgetting_threshold(vitals.kind, decay) and not off_limits:
-            weakest.append((level, standing.seq))
+            weakest.append((level, outline.seq))
     seqs = [seq for _, seq in sorted(weakest)[:limit]]
     found = ctx.store.memories.by_seq(seqs)
     return [ctx.with_strength(found[seq]) for seq in seqs]

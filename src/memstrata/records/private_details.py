@@ -39,7 +39,7 @@ def mentions(text: str, details: set[str]) -> bool:
 
 def _by_shape(folded: str) -> Iterator[str]:
     if "@" in folded:
-        yield from (one for one in _EMAIL.findall(folded) if not one.startswith("git@"))
+        yield from (address for address in _EMAIL.findall(folded) if not address.startswith("git@"))
     if not re.search(r"\d", folded):
         return
     for parts in _ADDRESS.findall(folded):

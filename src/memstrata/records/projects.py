@@ -142,7 +142,7 @@ def relink(ctx: Context, project: str) -> Workspace:
 def to_split(ctx: Context, source: str, target: str, ids: str | Iterable[str]) -> list[Memory]:
     """The memories that `split` would move, or the error that it would raise on finding them."""
     old, _ = two_projects(ctx, source, target)
-    found = [resolve(ctx, one) for one in validation.several(ids, "ids")]
+    found = [resolve(ctx, memory_id) for memory_id in validation.several(ids, "ids")]
     if not found:
         raise UsageError("give the id of a memory to move")
     for memory in found:
@@ -185,7 +185,7 @@ def merge(ctx: Context, into: str, source: str) -> Merged:
         conflicts = []
         for pair in ctx.store.projects.shared_keys(kept.id, gone.id):
             found = ctx.store.memories.by_id(pair)
-            holder, other = (ctx.with_strength(found[one]) for one in pair)
+            holder, other = (ctx.with_strength(found[memory_id]) for memory_id in pair)
             key = holder.key or ""
             free = f"{key[:_KEPT_OF_KEY]}~{other.short_id}"
             renamed = writing.revise(ctx, other, "memory.moved", key=free, project=kept.id)
@@ -207,15 +207,17 @@ def _find(ctx: Context, given: str) -> Project:
     if not name:
         raise UsageError("the project id is empty")
     projects = ctx.store.projects.all()
-    found = [one for one in projects if one.id == name.lower()] or [
-        one for one in projects if one.id.startswith(name.lower()) or one.name == name
+    found = [project for project in projects if project.id == name.lower()] or [
+        project
+        for project in projects
+        if project.id.startswith(name.lower()) or project.name == name
     ]
     if not found:
         raise NotFoundError(
             f"there is no project {one_line(name)}; `memstrata memory project list` shows them"
         )
     if len(found) > 1:
-        options = ", ".join(one.id for one in found)
+        options = ", ".join(project.id for project in found)
         raise UsageError(f"the project {one_line(name)} is ambiguous ({options}); give its id")
     return found[0]
 

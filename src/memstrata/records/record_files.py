@@ -51,7 +51,7 @@ def export_markdown(ctx: Context, scope: str | None = None) -> str:
     """The active records of the project, or of the `global` scope, as editable Markdown."""
     chosen = validation.choice(scope or "project", "scope", _SCOPES)
     found = records.list_records(ctx, scope=chosen)
-    return record_markdown.write(chosen, (one for one in found if not one.is_team_rule))
+    return record_markdown.write(chosen, (memory for memory in found if not memory.is_team_rule))
 
 
 def import_markdown(
@@ -153,7 +153,7 @@ def _is_current(ctx: Context, entry: Entry, memory: Memory, file: str | None) ->
     last = _last_import(ctx, entry, memory.project)
     if last is None or (is_ours and (file is None or file != last.file)):
         return False
-    then = next(one for one in versions_of(ctx, [memory]) if one.revision >= last.revision)
+    then = next(other for other in versions_of(ctx, [memory]) if other.revision >= last.revision)
     untouched = (then.kind, then.key, then.content) == (memory.kind, memory.key, memory.content)
     return untouched and (entry.revision or 0) >= last.revision_in_file
 
@@ -195,7 +195,7 @@ def _add(ctx: Context, entry: Entry, report: Imported) -> Memory | None:
         states=("active", "archived"),
         digest=digest(draft.content),
     )
-    if known := [one for one in ctx.store.memories.find(same) if one.key == draft.key]:
+    if known := [memory for memory in ctx.store.memories.find(same) if memory.key == draft.key]:
         report.unchanged.append(known[0].id)
         return known[0]
     if _was_erased(ctx, entry, report.scope):

@@ -73,7 +73,7 @@ def bookmark(ctx: Context, memory: Memory, query: str, time: datetime) -> Bookma
 
 def read(ctx: Context, ids: Iterable[str], *, scope: str | None = None) -> list[Memory]:
     """`show` for several ids, in the order of a search."""
-    found = (show(ctx, one, scope=scope) for one in validation.several(ids, "ids"))
+    found = (show(ctx, memory_id, scope=scope) for memory_id in validation.several(ids, "ids"))
     return sorted({memory.id: memory for memory in found}.values(), key=_order)
 
 

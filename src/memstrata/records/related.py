@@ -43,7 +43,7 @@ class Related:
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            name: found if isinstance(found, dict) else [one.to_dict() for one in found]
+            name: found if isinstance(found, dict) else [memory.to_dict() for memory in found]
             for name, found in vars(self).items()
         }
 
@@ -55,19 +55,21 @@ def related(ctx: Context, ids: str | Iterable[str], *, scope: str | None = None)
     seen = {memory.id for memory in memories}
 
     def unseen(found: Iterable[Memory]) -> list[Memory]:
-        new = [one for one in found if one.id not in seen]
-        seen.update(one.id for one in new)
+        new = [memory for memory in found if memory.id not in seen]
+        seen.update(memory.id for memory in new)
         return new
 
     with ctx.store.snapshot():
         learned = unseen(leaving_with(ctx, memories))
         versions = versions_of(ctx, memories)
         phrases = Phrases(versions)
-        details = {detail for one in versions for detail in private_details(one.text)}
+        details = {detail for version in versions for detail in private_details(version.text)}
         copies, alike = _holders(ctx, phrases, details)
         # A link says more about a memory than a shared text does.
-        sources = unseen(_reached(memories, lambda one: _visible(ctx, one.derived_from)))
-        derived = unseen(_reached(memories + copies, lambda one: provenance.derived(ctx, one)))
+        sources = unseen(_reached(memories, lambda memory: _visible(ctx, memory.derived_from)))
+        derived = unseen(
+            _reached(memories + copies, lambda memory: provenance.derived(ctx, memory))
+        )
         linked = erase_copies.made_from(ctx, memories)
         quoting = erase_copies.holding(ctx, phrases.cut).without(linked)
     copies = unseen(copies)
@@ -85,7 +87,9 @@ def resolved(ctx: Context, ids: str | Iterable[str], scope: str | None) -> list[
     given = [ids] if isinstance(ids, str) else list(ids or ())
     if not given:
         raise UsageError("give the id of a memory to forget")
-    found = (changeable(resolve(ctx, one, scope=scope or "everywhere")) for one in given)
+    found = (
+        changeable(resolve(ctx, memory_id, scope=scope or "everywhere")) for memory_id in given
+    )
     return list({memory.id: memory for memory in found}.values())
 
 
@@ -110,14 +114,14 @@ def _holders(
 
 
 def _visible(ctx: Context, ids: Iterable[str]) -> list[Memory]:
-    return sorted(provenance.cited(ctx, ids), key=lambda one: (one.occurred_at, one.id))
+    return sorted(provenance.cited(ctx, ids), key=lambda memory: (memory.occurred_at, memory.id))
 
 
 def _reached(start: Sequence[Memory], step: Callable[[Memory], list[Memory]]) -> list[Memory]:
     found: dict[str, Memory] = {}
     waiting = list(start)
     while waiting:
-        new = {one.id: one for one in step(waiting.pop()) if one.id not in found}
+        new = {memory.id: memory for memory in step(waiting.pop()) if memory.id not in found}
         found |= new
         waiting += new.values()
     return list(found.values())

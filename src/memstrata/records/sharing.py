@@ -44,15 +44,17 @@ def share(ctx: Context, ids: str | Iterable[str]) -> list[Shared]:
     for memory, path, text in files:
         _write(path, text)
         shared.append(Shared(_hand_over(ctx, memory.id, memory.revision), path))
-    for one in shared:
-        if _is_ignored(top, one.path):
+    for rule in shared:
+        if _is_ignored(top, rule.path):
             ctx.warn(f"Git ignores {rule_files.FOLDER}, so nobody else gets it; see .gitignore.")
     return shared
 
 
 @served("share.check", "write")
 def _shareable(ctx: Context, ids: list[str]) -> list[Memory]:
-    return list({one.id: one for one in (_own_record(ctx, given) for given in ids)}.values())
+    return list(
+        {memory.id: memory for memory in (_own_record(ctx, given) for given in ids)}.values()
+    )
 
 
 def _own_record(ctx: Context, given: str) -> Memory:

@@ -34,7 +34,7 @@ class Body(BaseModel):
 
     def given(self, *left_out: str) -> dict[str, Any]:
         """The fields that have a value, as keyword arguments for a service."""
-        return {name: one for name, one in self if one is not None and name not in left_out}
+        return {name: value for name, value in self if value is not None and name not in left_out}
 
 
 class Authored(Body):

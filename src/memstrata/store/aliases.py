@@ -36,4 +36,4 @@ def first_ids(db: Database) -> dict[str, str]:
     groups: dict[str, set[str]] = {}
     for alias, memory_id in db.rows("SELECT alias, memory_id FROM aliases"):
         groups.setdefault(memory_id, {memory_id}).add(alias)
-    return {one: min(group) for group in groups.values() for one in group}
+    return {name: min(group) for group in groups.values() for name in group}

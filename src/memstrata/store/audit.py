@@ -64,7 +64,9 @@ class Audit:
             ('%"reason":%',),
         )
         entries = ((row[0], _entry(row[1:])) for row in rows)
-        return [(seq, one) for seq, one in entries if one.reason and owner in (None, one.owner)]
+        return [
+            (seq, entry) for seq, entry in entries if entry.reason and owner in (None, entry.owner)
+        ]
 
     def erase_reason(self, seq: int) -> None:
         stored = self._db.value("SELECT details FROM memory_audit WHERE seq = ?", (seq,))

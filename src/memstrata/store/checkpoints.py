@@ -80,7 +80,7 @@ class Checkpoints:
 
     def all(self, *, cleared_too: bool = False) -> list[Checkpoint]:
         found = self._select("ORDER BY owner, worktree, conversation")
-        return [one for one in found if one.task or cleared_too]
+        return [checkpoint for checkpoint in found if checkpoint.task or cleared_too]
 
     def _select(self, tail: str, *params: str) -> list[Checkpoint]:
         rows = self._db.rows(f"SELECT {_COLUMNS} FROM checkpoints {tail}", params)

@@ -37,7 +37,8 @@ class Contents:
         for old, project in sorted(projects.former_ids().items()):
             former[project].append(old)
         return [
-            KeyedProject(one, tuple(keys[one.id]), tuple(former[one.id])) for one in projects.all()
+            KeyedProject(project, tuple(keys[project.id]), tuple(former[project.id]))
+            for project in projects.all()
         ]
 
     def dossiers(self) -> Iterator[Dossier]:
@@ -57,13 +58,17 @@ class Contents:
         fingerprints = self._lists("markers", "fingerprint", erased)
         aliases = self._lists("aliases", "alias", ids)
         for memory in memories:
-            named = (one for one in fingerprints[memory.id] if one.startswith(NAMED))
+            named = (
+                fingerprint
+                for fingerprint in fingerprints[memory.id]
+                if fingerprint.startswith(NAMED)
+            )
             yield Dossier(
                 memory,
                 tuple(self._store.revisions.of(memory.id)) if memory.revision > 1 else (),
                 tuple(steps[memory.id]),
                 tuple(aliases[memory.id]),
-                tuple(one.removeprefix(NAMED) for one in named),
+                tuple(fingerprint.removeprefix(NAMED) for fingerprint in named),
             )
 
     def suggestions(self) -> Iterator[Suggestion]:
@@ -74,7 +79,7 @@ class Contents:
 
     def suggestion(self, suggestion_id: str) -> Suggestion | None:
         found = self._store.suggestions.find(prefix=suggestion_id)
-        return next((one for one in found if one.id == suggestion_id), None)
+        return next((suggestion for suggestion in found if suggestion.id == suggestion_id), None)
 
     def state(self, topics: Sequence[str] = TOPICS) -> list[StateValue]:
         return self._state(f"topic IN ({marks(topics)})", topics)
@@ -97,8 +102,10 @@ class Contents:
         while waiting:
             for batch in batches(waiting):
                 found = self._lists("links", "source_id", batch)
-                sources |= {one: found[one] for one in batch}
-            waiting = sorted({cited for one in waiting for cited in sources[one]} - sources.keys())
+                sources |= {memory_id: found[memory_id] for memory_id in batch}
+            waiting = sorted(
+                {cited for memory_id in waiting for cited in sources[memory_id]} - sources.keys()
+            )
         return sources
 
     def saying_the_same(self, ids: Sequence[str]) -> list[str]:
@@ -112,7 +119,7 @@ class Contents:
             if ids
             else []
         )
-        return sorted({one for (one,) in rows} - set(ids))
+        return sorted({name for (name,) in rows} - set(ids))
 
     def last_erasure(self) -> datetime | None:
         sql = (

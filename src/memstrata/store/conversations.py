@@ -77,7 +77,9 @@ def latest_requests(db: Database, owner: str, reach: int) -> list[Memory]:
     """What the user said among an owner's last `reach` messages, the newest first."""
     after = latest_seq(db, owner, reach)
     found = written_between(db, owner, after, latest_seq(db, owner), reach).values()
-    return [one for one in reversed(found) if (one.author, one.state) == ("user", "active")]
+    return [
+        memory for memory in reversed(found) if (memory.author, memory.state) == ("user", "active")
+    ]
 
 
 def saved_by_agents(db: Database, owner: str, limit: int) -> list[Memory]:
@@ -87,7 +89,7 @@ def saved_by_agents(db: Database, owner: str, limit: int) -> list[Memory]:
         " ORDER BY m.seq DESC LIMIT ?",
         (owner, limit),
     )
-    return [one for one in map(from_row, rows) if one.state == "active"]
+    return [memory for memory in map(from_row, rows) if memory.state == "active"]
 
 
 def count_learned(db: Database, owner: str) -> int:

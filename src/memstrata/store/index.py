@@ -320,7 +320,7 @@ class SearchIndex(ABC):
     def counts_by_model(self, among: Sequence[Shelf]) -> dict[int, int]:
         sql = "SELECT count(*) FROM search_entries WHERE model = ? AND seq BETWEEN ? AND ?"
         return {
-            model: sum(self._db.value(sql, (model, one.first, one.last)) for one in among)
+            model: sum(self._db.value(sql, (model, shelf.first, shelf.last)) for shelf in among)
             for model in self.models()
         }
 
@@ -331,7 +331,9 @@ class SearchIndex(ABC):
         most = 2**62 if limit is None else limit
         for batch in batches(among, _SHELVES_AT_ONCE):
             sql = " UNION ALL ".join([_WITH_MODEL] * len(batch))
-            params = [n for one in batch for n in (model, max(one.first, ROOM), one.last, most)]
+            params = [
+                n for shelf in batch for n in (model, max(shelf.first, ROOM), shelf.last, most)
+            ]
             rows = self._db.rows(sql, params)
             found += [(row[0] // ROOM in agents, -row[1], Passage(*row)) for row in rows]
         return [passage for *_, passage in sorted(found)[:limit]]

@@ -46,7 +46,7 @@ class Markers:
         if not self.exist():
             return found
         plain = list(fingerprints)
-        forms = self._sealed(plain) | {NAMED + one: one for one in plain}
+        forms = self._sealed(plain) | {NAMED + fingerprint: fingerprint for fingerprint in plain}
         condition, params = visible(view)
         for batch in batches(forms):
             for form, *row in self._db.rows(
@@ -60,7 +60,7 @@ class Markers:
     def _sealed(self, fingerprints: Iterable[str]) -> dict[str, str]:
         plain = list(fingerprints)
         key = self._db.marker_key() if plain else b""
-        return {_seal(key, one): one for one in plain}
+        return {_seal(key, fingerprint): fingerprint for fingerprint in plain}
 
 
 def key_in_file(stack: Path) -> bytes:
@@ -107,7 +107,9 @@ def seal_old_markers(key_of: Callable[[Connection], bytes]) -> Callable[[Connect
             key = key_of(connection)
             connection.execute("DELETE FROM markers")
             connection.execute("DELETE FROM state WHERE topic = 'injection'")
-            connection.executemany(_INSERT, [(_seal(key, one), owner) for one, owner in old])
+            connection.executemany(
+                _INSERT, [(_seal(key, fingerprint), owner) for fingerprint, owner in old]
+            )
         connection.execute(
             "UPDATE memories SET parent = NULL, position = NULL, conversation ="
             " CASE WHEN conversation IS NOT NULL THEN '[forgotten]' END WHERE state = 'erased'"

@@ -11,7 +11,7 @@ from memstrata.domain.errors import StoreBusyError
 from memstrata.domain.kinds import LOADED_KINDS
 from memstrata.domain.memory import LEARNED, SHORT_ID, Memory
 from memstrata.domain.passage import voice_of
-from memstrata.domain.strength import Standing, Vitals
+from memstrata.domain.strength import Outline, Vitals
 from memstrata.domain.times import to_micros
 from memstrata.domain.view import Filter
 from memstrata.store import statements
@@ -172,7 +172,7 @@ class Memories:
             for batch in batches(values):
                 tail = f"m.{column} IN ({marks(batch)}) AND {condition}"
                 found = self._select(tail, [*batch, *params])
-                yield from (one for one in found if one.kind in wanted.kinds)
+                yield from (memory for memory in found if memory.kind in wanted.kinds)
 
     def derived_from(self, source_id: str) -> list[Memory]:
         """The memories that cite this one, in any state and whoever owns them."""
@@ -220,7 +220,7 @@ class Memories:
         rows = self._db.rows(sql, (to_micros(time), ref))
         return [conversation for conversation, whose in rows if conversation and whose == owner]
 
-    def standings(self, wanted: Filter) -> list[Standing]:
+    def outlines(self, wanted: Filter) -> list[Outline]:
         """Enough to rank every matching memory by strength, without reading any text."""
         condition, params = listing(wanted)
         rows = self._db.rows(
@@ -230,7 +230,7 @@ class Memories:
             params,
         )
         return [
-            Standing(*row[:6], Vitals(*row[6:10], row[10] / 1e6, row[11]), *row[12:])  # type: ignore[call-arg]
+            Outline(*row[:6], Vitals(*row[6:10], row[10] / 1e6, row[11]), *row[12:])  # type: ignore[call-arg]
             for row in rows
         ]
 

@@ -34,7 +34,7 @@ class Locks:
         return f"SELECT pg_advisory_xact_lock({key})"
 
     def of(self, claim: Claim) -> list[str]:
-        names = (f"{one} {claim.owner}" if one == _OWNER else one for one in _HELD[claim.turn])
+        names = (f"{name} {claim.owner}" if name == _OWNER else name for name in _HELD[claim.turn])
         statements = list(map(self.named, names))
         if claim.turn != "import":
             mode = "" if claim.turn == "stack" else "_shared"

@@ -58,7 +58,7 @@ def is_shared(memory: Memory) -> bool:
 
 def hold(db: Database, passages: Iterable[int]) -> None:
     """Keep other writers from removing these passages, or from giving vectors to their shelves."""
-    db.hold(*(f"shelf {one}" for one in sorted({seq // ROOM % _LOCKS for seq in passages})))
+    db.hold(*(f"shelf {number}" for number in sorted({seq // ROOM % _LOCKS for seq in passages})))
 
 
 def next_place(db: Database, memory: Memory) -> tuple[int, int]:

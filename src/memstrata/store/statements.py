@@ -20,7 +20,7 @@ _SCHEMA = (
     owner TEXT NOT NULL,
     project TEXT NOT NULL,
     odds DOUBLE PRECISION NOT NULL,
-    standing DOUBLE PRECISION NOT NULL,
+    priority DOUBLE PRECISION NOT NULL,
     quoted INTEGER NOT NULL,
     record_id TEXT,
     learned_at BIGINT NOT NULL,
@@ -29,8 +29,8 @@ _SCHEMA = (
     vector TEXT NOT NULL,
     PRIMARY KEY (message_id, start)
 )""",
-    "CREATE INDEX statements_by_standing ON statements (owner, standing)",
-    "CREATE INDEX statements_quoted ON statements (owner, project, standing) WHERE quoted = 1",
+    "CREATE INDEX statements_by_priority ON statements (owner, priority)",
+    "CREATE INDEX statements_quoted ON statements (owner, project, priority) WHERE quoted = 1",
     "CREATE INDEX statements_kept ON statements (owner, learned_at) WHERE record_id IS NOT NULL",
     "CREATE INDEX statements_by_record ON statements (record_id) WHERE record_id IS NOT NULL",
 )
@@ -48,7 +48,7 @@ class Statement(NamedTuple):
     """Where it holds: a project's id, or nothing for everywhere."""
     odds: float
     """The log odds that it lasts."""
-    standing: float
+    priority: float
     """Its place among the others, by its odds and its date."""
     quoted: int
     """1 if it may be quoted at the start of a conversation."""
@@ -98,7 +98,7 @@ def in_message(db: Database, message_id: str) -> list[Statement]:
 def best(db: Database, owner: str, limit: int) -> list[Statement]:
     """Up to `limit` of those that stand highest, and as many of the last to become records."""
     kept = "owner = ? AND record_id IS NOT NULL ORDER BY learned_at DESC LIMIT ?"
-    ranked = "owner = ? AND record_id IS NULL ORDER BY standing DESC LIMIT ?"
+    ranked = "owner = ? AND record_id IS NULL ORDER BY priority DESC LIMIT ?"
     return _select(db, kept, [owner, limit]) + _select(db, ranked, [owner, limit])
 
 
@@ -106,15 +106,15 @@ def quoted(db: Database, view: View, since: datetime, limit: int) -> list[Statem
     """Those to quote in the view's project, best first."""
     tail = "quoted = 1 AND owner = ? AND project = ? AND learned_at >= ?"
     found = [
-        one
+        statement
         for project in {view.project or "", ""}
-        for one in _select(
+        for statement in _select(
             db,
-            f"{tail} ORDER BY standing DESC LIMIT ?",
+            f"{tail} ORDER BY priority DESC LIMIT ?",
             [view.owner, project, to_micros(since), limit],
         )
     ]
-    return sorted(found, key=lambda one: (-one.standing, one.key))[:limit]
+    return sorted(found, key=lambda statement: (-statement.priority, statement.key))[:limit]
 
 
 def expire(db: Database, before: datetime) -> None:

@@ -45,6 +45,8 @@ def _phrases(*, ascii_only: bool) -> list[Phrases]:
     sections = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").split("\n\n")
     listed = (", ".join(section.splitlines()[1:]).split(", ") for section in sections)
     return [
-        frozenset(tuple(text_terms(one)) for one in phrases if one.isascii() or not ascii_only)
+        frozenset(
+            tuple(text_terms(phrase)) for phrase in phrases if phrase.isascii() or not ascii_only
+        )
         for phrases in listed
     ]

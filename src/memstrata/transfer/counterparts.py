@@ -41,7 +41,7 @@ class Counterparts:
         """Our memories that go by one of its ids, the closest match first."""
         ids = self.relinked([theirs.memory.id, *theirs.aliases])
         found = self._store.memories.by_id(ids)
-        return [found[one] for one in ids if one in found]
+        return [found[memory_id] for memory_id in ids if memory_id in found]
 
     def pair(self, ours: Memory, theirs: Dossier, *, for_good: bool) -> None:
         """Note that the two are one memory."""
@@ -53,8 +53,10 @@ class Counterparts:
 
     def relinked(self, ids: Iterable[str | None], own: str | None = None) -> tuple[str, ...]:
         """`ids` from the file as ids here, without those of memories that were left out."""
-        here = (self._our_id(one) for one in ids if one)
-        return tuple(dict.fromkeys(one for one in here if one and one != own))
+        here = (self._our_id(memory_id) for memory_id in ids if memory_id)
+        return tuple(
+            dict.fromkeys(memory_id for memory_id in here if memory_id and memory_id != own)
+        )
 
     def _our_id(self, theirs: str) -> str | None:
         if theirs in self.stand_ins or not self._any_aliased:
@@ -66,18 +68,18 @@ class Counterparts:
         memory = theirs.memory
         held = self._held(memory)
         candidates = [key_holder] if key_holder and key_holder.text == memory.text else []
-        if origins := tuple({one.origin for one in theirs.versions if one.origin}):
+        if origins := tuple({version.origin for version in theirs.versions if version.origin}):
             candidates += self._store.memories.find(replace(held, origins=origins))
         if memory.kind != "raw":
             same = self._store.memories.find(replace(held, digest=digest(memory.content)))
-            candidates += [one for one in same if _is_repeat(one, memory)]
+            candidates += [other for other in same if _is_repeat(other, memory)]
         learned = self._learned_like(memory, held)
         if memory.kind == "episode" and learned:
             # Each machine may have closed the thread at another turn.
             return learned[0]
-        texts = {one.text for one in theirs.versions}
+        texts = {version.text for version in theirs.versions}
         for ours in filter(self._is_free, candidates + learned):
-            if any(one.text in texts for one in (ours, *self._store.revisions.of(ours.id))):
+            if any(memory.text in texts for memory in (ours, *self._store.revisions.of(ours.id))):
                 return ours
         return None
 
@@ -87,12 +89,14 @@ class Counterparts:
             return []
         sources = self.relinked(memory.derived_from)[: 1 if memory.kind == "episode" else None]
         return [
-            one
+            other
             for source in sources
-            for one in self._store.memories.derived_from(source)
-            if (one.source, one.kind, one.project) == (LEARNED, memory.kind, memory.project)
-            and (one.owner == memory.owner and one.state in held.states and self._is_free(one))
-            and (one.kind != "episode" or one.derived_from[0] == source)
+            for other in self._store.memories.derived_from(source)
+            if (other.source, other.kind, other.project) == (LEARNED, memory.kind, memory.project)
+            and (
+                other.owner == memory.owner and other.state in held.states and self._is_free(other)
+            )
+            and (other.kind != "episode" or other.derived_from[0] == source)
         ]
 
     def twins_of_marker(self, theirs: Dossier) -> list[Memory]:
@@ -103,7 +107,7 @@ class Counterparts:
             replace(self._held(theirs.memory), origins=theirs.origins)
         )
         said = theirs.memory.occurred_at
-        return [one for one in found if one.occurred_at == said and self._is_free(one)]
+        return [memory for memory in found if memory.occurred_at == said and self._is_free(memory)]
 
     def marker(self, theirs: Dossier) -> Memory | None:
         """The marker of this memory, if it was erased here under another id."""
@@ -112,7 +116,7 @@ class Counterparts:
         memory = theirs.memory
         view = writing.scope_view(memory.owner, memory.project)
         found = self._store.markers.matching(markers.fingerprints(theirs.versions), view)
-        same_text = {one.id for old in theirs.versions for one in found[digest(old.content)]}
+        same_text = {memory.id for old in theirs.versions for memory in found[digest(old.content)]}
         matches = [
             marker
             for version in theirs.versions
@@ -120,8 +124,10 @@ class Counterparts:
             if marker.id in same_text or marker.occurred_at == version.occurred_at
         ]
         if memory.origin is None:
-            matches += [one for one in found[digest(memory.content)] if self._folds(memory, one)]
-        return next((one for one in matches if one.id not in self.new_markers), None)
+            matches += [
+                other for other in found[digest(memory.content)] if self._folds(memory, other)
+            ]
+        return next((match for match in matches if match.id not in self.new_markers), None)
 
     def is_relearned(self, draft: Draft, owner: str, project: str | None) -> bool:
         """Whether the other machine drew from the same sources what was erased here."""
@@ -129,7 +135,7 @@ class Counterparts:
             return False
         said = digest(draft.content)
         found = self._store.markers.matching([said], View(owner, project))[said]
-        return any(self._has_old_sources(draft, owner, one) for one in found)
+        return any(self._has_old_sources(draft, owner, memory) for memory in found)
 
     def _folds(self, memory: Memory, marker: Memory) -> bool:
         """Whether the two would have been one memory on one machine, before the erasure."""

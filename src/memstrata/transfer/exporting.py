@@ -68,10 +68,16 @@ def _write(ctx: Context, stream: IO[str], owner: str | None) -> dict[str, int]:
         sections: dict[str, Iterable[Part]] = {
             "projects": contents.projects(),
             "memories": visible(ctx, contents.dossiers(), owner),
-            "suggestions": (one for one in contents.suggestions() if owner in (None, one.owner)),
-            "checkpoints": (one for one in checkpoints if owner in (None, one.owner)),
+            "suggestions": (
+                suggestion
+                for suggestion in contents.suggestions()
+                if owner in (None, suggestion.owner)
+            ),
+            "checkpoints": (
+                checkpoint for checkpoint in checkpoints if owner in (None, checkpoint.owner)
+            ),
             "state": visible_state(ctx, contents.state(), owner),
-            "audit": (one for one in trail if not one.operation.startswith(LOCAL_OPERATIONS)),
+            "audit": (entry for entry in trail if not entry.operation.startswith(LOCAL_OPERATIONS)),
         }
         return write_export(stream, owner, sections)
 
@@ -83,13 +89,15 @@ def write_private(ctx: Context, stream: IO[str]) -> None:
     store, contents, owner = ctx.store, Contents(ctx.store), ctx.owner
     with store.snapshot():
         own = store.memories.each(Filter(view=View(owner, None, "global"), states=()))
-        dossiers = (one for batch in batches(own) for one in contents.dossiers_of(batch))
+        dossiers = (dossier for batch in batches(own) for dossier in contents.dossiers_of(batch))
         sections: dict[str, Iterable[Part]] = {
             "projects": [],
             "memories": visible(ctx, dossiers, owner, "global"),
             "suggestions": store.suggestions.find(View(owner, None, "everywhere")),
-            "checkpoints": (one for one in store.checkpoints.all() if one.owner == owner),
-            "state": (one for one in contents.state() if one.owner == owner),
+            "checkpoints": (
+                checkpoint for checkpoint in store.checkpoints.all() if checkpoint.owner == owner
+            ),
+            "state": (state for state in contents.state() if state.owner == owner),
             "audit": store.audit.each(owner=owner),
         }
         # Naming no owner keeps all of it theirs, whoever imports it.
@@ -100,12 +108,12 @@ def visible_state(
     ctx: Context, values: list[StateValue], owner: str | None
 ) -> Iterator[StateValue]:
     view = None if owner is None else View(owner, None, "everywhere")
-    for one in values:
-        if one.topic != notes_state.TOPIC:
-            if owner in (None, one.owner):
-                yield one
-        elif seen := notes_state.of_stored_notes(ctx.store.db.connection, one.value, view):
-            yield one._replace(value=seen)
+    for value in values:
+        if value.topic != notes_state.TOPIC:
+            if owner in (None, value.owner):
+                yield value
+        elif seen := notes_state.of_stored_notes(ctx.store.db.connection, value.value, view):
+            yield value._replace(value=seen)
 
 
 def visible(
@@ -123,7 +131,9 @@ def visible(
         if memory.derived_from:
             # A link to what is left out would dangle.
             seen = {
-                one.id for one in memories.by_id(memory.derived_from).values() if view.sees(one)
+                other.id
+                for other in memories.by_id(memory.derived_from).values()
+                if view.sees(other)
             }
             sources = tuple(source for source in memory.derived_from if source in seen)
             memory = replace(memory, derived_from=sources)

@@ -91,7 +91,7 @@ class Merge:
                 self._relink(memory)
         links = self._contents.links(self._linking)
         check_chains(links, memories.seqs(links))
-        self._erase_learned({source for one in self._linking for source in links[one]})
+        self._erase_learned({source for memory_id in self._linking for source in links[memory_id]})
 
     def _relink(self, memory: Memory) -> None:
         relinked = self.counterparts.relinked
@@ -153,8 +153,8 @@ class Merge:
     def _erase(self, known: list[Memory], theirs: Dossier) -> None:
         """An erasure wins over any change made here."""
         marker = theirs.memory
-        standing = [one for one in known if one.state != "erased"]
-        for memory in standing:
+        unerased = [memory for memory in known if memory.state != "erased"]
+        for memory in unerased:
             private = memory.project is None or memory.conversation is not None
             self._doomed[memory.owner if private else marker.owner][memory.id] = marker
             self._preview("erase", memory)
@@ -165,9 +165,9 @@ class Merge:
         ours = next(iter(known), marker)
         self.counterparts.pair(ours, theirs, for_good=True)
         self._store.markers.add(ours.id, theirs.fingerprints, theirs.origins)
-        if standing or not known:
-            self.counterparts.new_markers.update(one.id for one in standing or [marker])
-        self._count("erased" if standing or not known else "unchanged")
+        if unerased or not known:
+            self.counterparts.new_markers.update(memory.id for memory in unerased or [marker])
+        self._count("erased" if unerased or not known else "unchanged")
 
     def _add(self, theirs: Dossier, last_try: bool) -> bool:
         memory = theirs.memory

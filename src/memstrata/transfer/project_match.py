@@ -26,14 +26,14 @@ class ProjectMatch:
         project, keys, former = theirs
         taken = self._projects.claim([key.key for key in keys]) if keys else {}
         by_key = self._by_key(theirs, taken)
-        same = [self.ours[one] for one in (project.id, *former) if one in self.ours]
-        if any(one not in self.ours for one in former):
+        same = [self.ours[name] for name in (project.id, *former) if name in self.ours]
+        if any(name not in self.ours for name in former):
             # It may have taken in a project that is here too, under an id of its own.
             same += by_key
         kept, *merged = dict.fromkeys(same or by_key[:1] or [self._add(theirs)])
         for other in merged:
             projects.merge(self._ctx, kept, other)
-        unknown = [one for one in (project.id, *former) if one not in self.ours]
+        unknown = [name for name in (project.id, *former) if name not in self.ours]
         for other in unknown:
             if other != kept:
                 self._projects.add_former_id(other, kept)
@@ -49,7 +49,7 @@ class ProjectMatch:
                 )
 
     def _by_key(self, theirs: KeyedProject, taken: dict[str, ProjectKey]) -> list[str]:
-        apart = {self.ours.get(one) for one in self._theirs if one != theirs.project.id}
+        apart = {self.ours.get(name) for name in self._theirs if name != theirs.project.id}
         return [
             held.project
             for key in sorted(theirs.keys, key=_is_remote, reverse=True)
@@ -71,7 +71,9 @@ class ProjectMatch:
         return project.id
 
     def _known_ids(self) -> dict[str, str]:
-        return self._projects.former_ids() | {one.id: one.id for one in self._projects.all()}
+        return self._projects.former_ids() | {
+            project.id: project.id for project in self._projects.all()
+        }
 
 
 def _is_remote(key: ProjectKey) -> bool:

@@ -108,7 +108,8 @@ class Restore:
             self._store.suggestions.erase(theirs.id, theirs.owner, self._ctx.now())
             return
         target, written = (
-            next(iter(relinked([one])), None) for one in (theirs.target_id, theirs.memory_id)
+            next(iter(relinked([memory_id])), None)
+            for memory_id in (theirs.target_id, theirs.memory_id)
         )
         if target or theirs.target_id is None:
             draft = replace(draft, derived_from=relinked(draft.derived_from))
@@ -118,7 +119,7 @@ class Restore:
 
     def _erased_by(self, owner: str, ids: Iterable[str | None]) -> bool:
         found = self._store.memories.by_id(self._counterparts.relinked(ids)).values()
-        return any(one.state == "erased" and one.owner == owner for one in found)
+        return any(memory.state == "erased" and memory.owner == owner for memory in found)
 
     def _checkpoint(self, theirs: Checkpoint) -> None:
         if (theirs.owner, theirs.conversation) in self._merge.erased_conversations:
@@ -149,7 +150,7 @@ class Restore:
     def _join_epochs(self, ours: StateValue, theirs: StateValue) -> None:
         """Join two epochs alike on both machines. The later end is kept, to leave no gap."""
         kept = max(ours, theirs, key=self._epoch_rank)
-        ends = (Epoch.from_dict(one.value).ended_at for one in (ours, theirs))
+        ends = (Epoch.from_dict(state.value).ended_at for state in (ours, theirs))
         epoch = replace(Epoch.from_dict(kept.value), ended_at=max(filter(None, ends)))
         kept = self._epochs[_beginning(kept)] = kept._replace(value=epoch.to_dict())
         self._store.state.delete(ours.topic, ours.name)
@@ -181,12 +182,12 @@ class Restore:
         entry = entry._replace(
             memory_id=self._first_ids.get(entry.memory_id or "", entry.memory_id)
         )
-        details = sorted(one for one in entry.details.items() if one[0] != "reason")
+        details = sorted(detail for detail in entry.details.items() if detail[0] != "reason")
         return digest(repr((*entry[:-1], details)))
 
     @cached_property
     def _epochs(self) -> dict[tuple[str, str | None, datetime], StateValue]:
-        return {_beginning(one): one for one in self._contents.state(["epochs"])}
+        return {_beginning(state): state for state in self._contents.state(["epochs"])}
 
     @cached_property
     def _first_ids(self) -> dict[str, str]:
@@ -197,7 +198,9 @@ class Restore:
         """The entries that this stack has, so that merging twice does not log twice."""
         entries = self._store.audit.each()
         return Counter(
-            self._mark(one) for one in entries if not one.operation.startswith(LOCAL_OPERATIONS)
+            self._mark(entry)
+            for entry in entries
+            if not entry.operation.startswith(LOCAL_OPERATIONS)
         )
 
     @cached_property

@@ -63,7 +63,9 @@ def prepare(ctx: Context, found: Importable, request: Request) -> Apply:
             return _raw(found.drafts, request)
         case Statements():
             intake = Intake(ctx, "import")
-            return _raw([one for entry in found.entries for one in intake.drafts(entry)], request)
+            return _raw(
+                [draft for entry in found.entries for draft in intake.drafts(entry)], request
+            )
 
 
 def _export(ctx: Context, export: Export, request: Request) -> Apply:
@@ -75,7 +77,7 @@ def _export(ctx: Context, export: Export, request: Request) -> Apply:
             ids.add(part.memory.id)
         elif isinstance(part, KeyedProject):
             projects.add(part.project.id)
-    answers = _answers(ctx, (one for one in parts if isinstance(one, Dossier)), request)
+    answers = _answers(ctx, (part for part in parts if isinstance(part, Dossier)), request)
 
     def apply(ctx: Context) -> None:
         everyone = export.owner is None
@@ -98,7 +100,9 @@ def _kernle(ctx: Context, found: Kernle, request: Request) -> Apply:
         for memory in found.memories
     ]
     # A model may add to a stack, but it settles no conflict and vouches for nothing.
-    memories = [replace(one, author="model") for one in edited] if ctx.author == "model" else edited
+    memories = (
+        [replace(memory, author="model") for memory in edited] if ctx.author == "model" else edited
+    )
 
     def apply(ctx: Context) -> None:
         ids = {memory.id for memory in memories}
@@ -140,7 +144,9 @@ def _notes(ctx: Context, found: Notes, request: Request) -> Apply:
     request.report.skipped.update(found.skipped)
 
     def reviewed(entries: list[Entry]) -> list[Entry]:
-        return [replace(one, text=text) for one in entries if (text := _asked(one.text, request))]
+        return [
+            replace(entry, text=text) for entry in entries if (text := _asked(entry.text, request))
+        ]
 
     # As `ingest` stores them, so that it can follow later edits of the same file.
     drafting = Intake(ctx, "import", request.scope)
@@ -171,7 +177,7 @@ def _raw(drafts: list[Draft], request: Request) -> Apply:
     def apply(ctx: Context) -> None:
         intake = Intake(ctx, "import", request.scope)
         by_model = {"author": "model"} if ctx.author == "model" else {}
-        stamped = (replace(one, source="import", **by_model) for one in kept)  # type: ignore[arg-type]
+        stamped = (replace(draft, source="import", **by_model) for draft in kept)  # type: ignore[arg-type]
         for batch in batched((None, draft) for draft in stamped):
             intake.store(batch)
         _tally(intake, request.report)

@@ -234,7 +234,7 @@ def test_a_private_span_is_dropped_across_the_pieces_of_a_large_file(monkeypatch
 def test_a_file_of_too_many_entries_is_refused_by_name(monkeypatch):
     monkeypatch.setattr(limits, "FILE_ENTRIES", 2)
     assert contents("- a\n- b\n- a") == ["a", "b"]
-    with pytest.raises(LimitError, match=r"big\.md: it has over the limit of 2 entries"):
+    with pytest.raises(LimitError, match=r"big\.md: it has more than the limit of 2 entries"):
         contents("- a\n- b\n- c", "big.md")
 
 

@@ -16,8 +16,9 @@ _FRAME_TOKENS = 4
 
 def size(messages: Iterable[Message]) -> int:
     return sum(
-        tokens(one.content + "".join(call.arguments for call in one.tool_calls)) + _FRAME_TOKENS
-        for one in messages
+        tokens(message.content + "".join(call.arguments for call in message.tool_calls))
+        + _FRAME_TOKENS
+        for message in messages
     )
 
 
@@ -31,7 +32,7 @@ class Quotes:
     def note(self, text: str) -> str:
         """Take note of how the memories stand that `text` has just quoted."""
         for quote in _QUOTED.finditer(text):
-            self._as_quoted[quote[0]] = self._standing(quote)
+            self._as_quoted[quote[0]] = self._version_of(quote)
         return text
 
     def current(self, message: Message) -> Message:
@@ -40,12 +41,12 @@ class Quotes:
         return message._replace(content=_QUOTED.sub(self._checked, message.content))
 
     def _checked(self, quote: re.Match[str]) -> str:
-        standing = self._standing(quote)
-        if standing and standing == self._as_quoted.get(quote[0]):
+        version = self._version_of(quote)
+        if version and version == self._as_quoted.get(quote[0]):
             return quote[0]
         return f"({quote[1] or quote[2]} has since been changed or withdrawn.)"
 
-    def _standing(self, quote: re.Match[str]) -> object:
+    def _version_of(self, quote: re.Match[str]) -> object:
         try:
             memory = reading.show(self._ctx, quote[1] or quote[2])
         except NotFoundError:

@@ -73,7 +73,7 @@ def _workspaces(config: Path) -> Iterator[Path]:
     except UsageError:
         settings = {}  # The edits of this file report the fault.
     agents = mapping(settings.get("agents"))
-    listed = {string(mapping(one).get("id")): one for one in sequence(agents.get("list"))}
+    listed = {string(mapping(agent).get("id")): agent for agent in sequence(agents.get("list"))}
     roster = mapping(agents.get("entries")) or listed or {"main": {}}
     shared = string(mapping(agents.get("defaults")).get("workspace"))
     usual = shared or os.environ.get("OPENCLAW_WORKSPACE_DIR") or str(_folder() / "workspace")

@@ -41,9 +41,9 @@ def check_hooks(ctx: Context) -> list[Check]:
     checks = []
     for client in CLIENTS.values():
         found = list(finding.installed(client, folder))
-        for one in found:
-            name = f"{client.name} {one.part.holds}{' relay' * one.relays}"
-            checks.append(attempt(name, partial(_check, client, one)))
+        for installed in found:
+            name = f"{client.name} {installed.part.holds}{' relay' * installed.relays}"
+            checks.append(attempt(name, partial(_check, client, installed)))
         if gap := _gap(client, found):
             checks.append(Check(client.name, *gap))
     checks = checks or [Check("hooks", "ok", "none are installed; see `memstrata setup`")]
@@ -103,12 +103,21 @@ def _doubt(client: Client, installed: Installed, start: Start) -> str | None:
 def _gap(client: Client, found: list[Installed]) -> Finding | None:
     """What is amiss between a client's parts, though each may work."""
     again = f"run `memstrata setup {client.name}`"
-    hooks = [one for one in found if any(start.event for start in one.starts)]
-    servers = [one for one in found if isinstance(one.part, Server) and one.starts]
+    hooks = [installed for installed in found if any(start.event for start in installed.starts)]
+    servers = [
+        installed for installed in found if isinstance(installed.part, Server) and installed.starts
+    ]
     for server in servers:
         start = server.starts[0]
-        beside = (one for one in hooks if one.root == server.root and one.relays == server.relays)
-        ours = (hook for one in beside for hook in one.starts if not _doubt(client, one, hook))
+        beside = (
+            hook for hook in hooks if hook.root == server.root and hook.relays == server.relays
+        )
+        ours = (
+            hook
+            for installed in beside
+            for hook in installed.starts
+            if not _doubt(client, installed, hook)
+        )
         if any(hook.entry and _store_of(hook) != _store_of(start) for hook in ours):
             return "failed", f"its hooks and {server.part.path} name different stores; {again}"
         passed = sequence(start.entry.get("env_vars"))
@@ -116,8 +125,8 @@ def _gap(client: Client, found: list[Installed]) -> Finding | None:
             user = " with --user" * (not server.root)
             cause = "does not pass on the variables that choose the store"
             return "warning", f"{server.part.path} {cause}; {again}{user}"
-    root = next((one.root for one in hooks if one.root), None)
-    if root and not any(_reaches(client, one, root) for one in hooks):
+    root = next((hook.root for hook in hooks if hook.root), None)
+    if root and not any(_reaches(client, hook, root) for hook in hooks):
         return "warning", f"no hook runs when it is started in a subfolder or a worktree; {again}"
     return None
 

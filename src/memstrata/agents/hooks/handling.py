@@ -164,7 +164,7 @@ def _capture(ctx: Context, event: Event) -> None:
         ctx,
         event.conversation,
         transcript=event.transcript or None,
-        said=[one for one in said if one.text],
+        said=[words for words in said if words.text],
         ended=event.moment == "end",
         seconds=min(seconds, _SECONDS_TO_SEND) if ctx.server else seconds,
     )

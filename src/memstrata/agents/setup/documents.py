@@ -28,7 +28,9 @@ def read_json(text: str, *, comments: bool = False) -> Table:
 
         document = commented_json.read(text)
     except (ValueError, RecursionError):
-        raise UsageError("it is JSON that is too deep or has too long a number") from None
+        raise UsageError(
+            "its JSON is nested too deeply, or has a number that is too long"
+        ) from None
     if not isinstance(document, dict):
         raise UsageError("it is not a JSON object")
     return document

@@ -61,9 +61,9 @@ def remove_hooks(document: Table, client: str) -> None:
         entries = document["hooks"][event]
         if not holder and holder is not entries:
             entries[:] = [
-                one
-                for one in entries
-                if not isinstance(one, dict) or one.get("hooks") is not holder
+                entry
+                for entry in entries
+                if not isinstance(entry, dict) or entry.get("hooks") is not holder
             ]
         if not entries:
             del document["hooks"][event]

@@ -29,8 +29,8 @@ class Installed(NamedTuple):
 def project_root(folder: Path) -> Path | None:
     """The top of the git working copy, or else `folder`. None in the home folder and above it."""
     folder, home = folder.resolve(), Path.home().resolve()
-    upward = [one for one in (folder, *folder.parents) if not home.is_relative_to(one)]
-    return next((one for one in upward if (one / ".git").exists()), next(iter(upward), None))
+    upward = [path for path in (folder, *folder.parents) if not home.is_relative_to(path)]
+    return next((path for path in upward if (path / ".git").exists()), next(iter(upward), None))
 
 
 def installed(client: Client, folder: Path) -> Iterator[Installed]:
@@ -39,7 +39,7 @@ def installed(client: Client, folder: Path) -> Iterator[Installed]:
     own = [*client.project(root)] if client.project and root else []
     own += client.local(main_worktree(root)) if client.local and root else []
     found = [*(look_at(part, root) for part in own), *map(look_at, client.user())]
-    return (one for one in found if one.starts or one.fault)
+    return (installed for installed in found if installed.starts or installed.fault)
 
 
 def look_at(part: Part, root: Path | None = None) -> Installed:

@@ -52,7 +52,11 @@ def find(ctx: Context, client: Client, *, everywhere: bool) -> Iterator[Conversa
 
     for path in client.history():
         try:
-            yield from (one for one in _in_file(client.name, path) if is_wanted(one.first.folder))
+            yield from (
+                conversation
+                for conversation in _in_file(client.name, path)
+                if is_wanted(conversation.first.folder)
+            )
         except UsageError as error:
             ctx.warn(f"Left out: {error}")
 
@@ -60,7 +64,9 @@ def find(ctx: Context, client: Client, *, everywhere: bool) -> Iterator[Conversa
 def read(ctx: Context, found: Sequence[Conversation], progress: Progress) -> int:
     """Store them and learn from them, and count the new messages. It may be stopped at any time."""
     intake = Intake(ctx, "ingest")
-    for done, conversation in enumerate(sorted(found, key=lambda one: one.time, reverse=True)):
+    for done, conversation in enumerate(
+        sorted(found, key=lambda conversation: conversation.time, reverse=True)
+    ):
         progress("reading", done, len(found))
         try:
             for _ in take_transcript(intake, conversation.messages()):

@@ -107,7 +107,7 @@ def plan(
         if root and known.local:
             planned.add(known.local(main_worktree(root)), launch, main_worktree(root))
     except UsageError as error:
-        advice = "" if "Nothing" in str(error) else ". Nothing was changed; mend or move it"
+        advice = "" if "Nothing" in str(error) else ". Nothing was changed; fix or move it"
         raise UsageError(f"{error}{advice}") from None
     if known.project and not known.local and (root or remove):
         try:

@@ -84,7 +84,7 @@ class Hooks(Settings):
 
     def starts(self, text: str) -> list[Start]:
         found = entries.our_hooks(self.read(text), self.client)
-        return [Start(shells.split(one["command"]), event, one) for event, _, one in found]
+        return [Start(shells.split(hook["command"]), event, hook) for event, _, hook in found]
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def placed(turns: Iterable[Entry], found: Input) -> Iterator[Entry]:
     slug = found.path.parts[found.path.parts.index(_TRANSCRIPTS, 2) - 1]
     folder = _folder(Path(found.path.anchor), _slug(slug))
     if folder or found.asked_for:
-        yield from (replace(one, conversation=found.path.stem, folder=folder) for one in turns)
+        yield from (replace(turn, conversation=found.path.stem, folder=folder) for turn in turns)
     else:
         found.leave("its project is unknown; name the file to read it here")
 

@@ -20,7 +20,7 @@ _DAY_AND_MONTH = re.compile(r"(?<![\d/:.-])(\d\d?)[/-](\d\d?)[/-](?:\d{4}|\d\d)(
 def is_day_first(dates: Iterable[str]) -> bool | None:
     """Whether dates such as 25/12/2025 put the day first; None if none shows it, or they differ."""
     found = filter(None, (_DAY_AND_MONTH.search(text[:_LONGEST]) for text in dates))
-    pairs = ((int(one[1]), int(one[2])) for one in found)
+    pairs = ((int(match[1]), int(match[2])) for match in found)
     orders = {first > second for first, second in pairs if max(first, second) > 12}
     return orders.pop() if len(orders) == 1 else None
 

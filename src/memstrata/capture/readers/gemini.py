@@ -87,7 +87,9 @@ def _text(content: object) -> str:
 
 def _output(call: Record) -> str:
     responses = (mapping(part).get("functionResponse") for part in sequence(call.get("result")))
-    return "".join(string(mapping(mapping(one).get("response")).get("output")) for one in responses)
+    return "".join(
+        string(mapping(mapping(response).get("response")).get("output")) for response in responses
+    )
 
 
 def _reply(call: Record) -> str:
@@ -98,7 +100,9 @@ def _reply(call: Record) -> str:
         return ""
     answers = mapping((json_lines.record_in(_output(call)) or {}).get("answers"))
     questions = map(mapping, sequence(mapping(call.get("args")).get("questions")))
-    return answered((one.get("question"), answers.get(str(n))) for n, one in enumerate(questions))
+    return answered(
+        (asked.get("question"), answers.get(str(n))) for n, asked in enumerate(questions)
+    )
 
 
 def _folder(found: Input, project_hash: str) -> str | None:
@@ -107,7 +111,7 @@ def _folder(found: Input, project_hash: str) -> str | None:
         return root.text().read().strip() or None
     here = Path.cwd()
     folders = map(str, (here, *here.parents))
-    return next((one for one in folders if _hash(one) == project_hash), None)
+    return next((folder for folder in folders if _hash(folder) == project_hash), None)
 
 
 def _hash(folder: str) -> str:

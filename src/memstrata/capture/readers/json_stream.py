@@ -121,7 +121,7 @@ def _fault(error: Exception, where: str) -> UsageError:
         return UsageError(f"the text{where} is not UTF-8; save the file as UTF-8")
     said = error.args[0]
     cause = (said.decode(errors="replace") if isinstance(said, bytes) else said).split("\n")[0]
-    return UsageError(f"not valid JSON{where} ({cause}); mend it or export it again")
+    return UsageError(f"not valid JSON{where} ({cause}); fix it or export it again")
 
 
 def _items(events: Events, builder: _Builder) -> Iterator[Any]:

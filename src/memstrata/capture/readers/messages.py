@@ -105,7 +105,7 @@ def spoken(messages: object) -> list[dict[str, Any]]:
         except UsageError as error:
             raise type(error)(f"message {number}: {error}") from None
         found += said
-        size += sum(len(one["text"].encode()) for one in said)
+        size += sum(len(message["text"].encode()) for message in said)
         if size > limits.BODY_BYTES or len(found) > limits.ADDED_MESSAGES:
             raise LimitError(
                 f"the messages are over the limit of {limits.describe(limits.BODY_BYTES)} or"

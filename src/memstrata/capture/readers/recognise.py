@@ -117,7 +117,9 @@ def entries(source: Source) -> Iterator[Entry]:
     if source.format == MESSAGES:
         return _messages(source)
     records = (record for _, record in _records(source, strict=source.can_fail))
-    return _JSON[source.format].read((one for one in records if isinstance(one, dict)), found)
+    return _JSON[source.format].read(
+        (record for record in records if isinstance(record, dict)), found
+    )
 
 
 def _messages(source: Source) -> Iterator[Entry]:

@@ -41,8 +41,10 @@ def in_codex(item: dict[str, Any], asked: list[str]) -> str:
         return ""
     result = json_lines.record_in("".join(texts_of(item.get("output")))) or {}
     picked = {
-        name: [text.removeprefix("user_note: ") for text in texts_of(mapping(one).get("answers"))]
-        for name, one in mapping(result.get("answers")).items()
+        name: [
+            text.removeprefix("user_note: ") for text in texts_of(mapping(answer).get("answers"))
+        ]
+        for name, answer in mapping(result.get("answers")).items()
     }
     return answered((name, "\n".join(texts)) for name, texts in picked.items())
 

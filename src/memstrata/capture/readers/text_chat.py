@@ -75,8 +75,8 @@ def format_of(head: str) -> str | None:
     if mark is _SPECSTORY:
         return "specstory"
     if mark is _AMONG_PEOPLE:
-        return "chat" if len({one["name"] for _, one in marked}) > 1 else None
-    return "chat" if len({not one["user"] for _, one in marked}) == 2 and not is_list else None
+        return "chat" if len({mark["name"] for _, mark in marked}) > 1 else None
+    return "chat" if len({not mark["user"] for _, mark in marked}) == 2 and not is_list else None
 
 
 def _mark_of(lines: list[str]) -> re.Pattern[str] | None:

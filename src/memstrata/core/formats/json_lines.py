@@ -18,7 +18,7 @@ def lines(stream: IO[AnyStr]) -> Iterator[AnyStr]:
 
 def check_values(count: int) -> None:
     if count > limits.RECORD_VALUES:
-        raise LimitError(f"it holds over the limit of {limits.RECORD_VALUES:,} values")
+        raise LimitError(f"it holds more than the limit of {limits.RECORD_VALUES:,} values")
 
 
 def _check_size(line: str) -> None:
@@ -44,17 +44,21 @@ def parse(line: str) -> Any:
         raise LimitError(f"the line is nested over the limit of {limits.NESTING} levels") from None
     except ValueError as error:
         cause = re.sub(r":? line \d+ (column \d+).*", r", \1", str(error))
-        raise UsageError(f"not valid JSON ({cause}); mend or remove the line") from None
+        raise UsageError(f"not valid JSON ({cause}); fix or remove the line") from None
 
 
 def within_nesting(value: Any) -> Any:
     """`value`, or the `RecursionError` that the parser would raise only far past our limit."""
     level = [value]
     for _ in range(limits.NESTING + 1):
-        nested = [one for one in level if isinstance(one, dict | list)]
+        nested = [item for item in level if isinstance(item, dict | list)]
         if not nested:
             return value
-        level = [item for one in nested for item in (one.values() if type(one) is dict else one)]
+        level = [
+            item
+            for holder in nested
+            for item in (holder.values() if type(holder) is dict else holder)
+        ]
     raise RecursionError
 
 

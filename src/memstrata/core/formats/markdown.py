@@ -97,7 +97,9 @@ def notes_in(
         if note.text and (reason := BLANK if is_template else _emptiness(note) or unwanted(note)):
             leave(reason, note.text, note.line)
             continue
-        above = [one for one in unused if one.headings == note.headings[: len(one.headings)]]
+        above = [
+            parent for parent in unused if parent.headings == note.headings[: len(parent.headings)]
+        ]
         for heading in unused:
             if heading not in above:
                 leave("a heading with nothing under it", heading.headings[-1], heading.line)
@@ -170,12 +172,14 @@ class _Outline:
 
     def _heading(self, block: Block) -> Iterator[Note]:
         level, title = len(block.markup), self._text(block)
-        self._path = {depth: one for depth, one in self._path.items() if depth < level}
+        self._path = {depth: heading for depth, heading in self._path.items() if depth < level}
         self._path |= {level: title} if title else {}
         headings = tuple(self._path.values())
-        if self._title and not any(self._title.casefold() in one.casefold() for one in headings):
+        if self._title and not any(
+            self._title.casefold() in heading.casefold() for heading in headings
+        ):
             headings = (self._title, *headings)
-        sections = tuple(one for depth, one in self._path.items() if depth > 1)
+        sections = tuple(heading for depth, heading in self._path.items() if depth > 1)
         self._place = Note("", headings, block.line, sections=sections)
         yield from [self._place] if title else []
 

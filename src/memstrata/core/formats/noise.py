@@ -129,7 +129,7 @@ def _out_of_envelope(text: str) -> str:
     if text.startswith(f"<{_REPLY_TAG}>"):
         listed = text.removeprefix(f"<{_REPLY_TAG}>").removesuffix(f"</{_REPLY_TAG}>")
         replies = map(mapping, sequence(json_lines.value_in(listed)))
-        text = answered((one.get("question"), one.get("answer")) for one in replies) or text
+        text = answered((reply.get("question"), reply.get("answer")) for reply in replies) or text
     return text
 
 

@@ -48,6 +48,8 @@ class Omissions:
     def sentences(self) -> Iterator[str]:
         yield from self.encodings
         for reason, count in self.counts.items():
-            names = [str(one) for one in self.listed if one.reason == reason][:_SHOWN]
+            names = [str(omission) for omission in self.listed if omission.reason == reason][
+                :_SHOWN
+            ]
             more = [f"and {count - len(names):,} more"] if count > len(names) else []
             yield f"Left out {count:,} ({reason}): {', '.join([*dict.fromkeys(names), *more])}"

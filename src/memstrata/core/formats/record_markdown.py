@@ -99,7 +99,9 @@ def read(text: str, *, any_title: bool = False) -> Document:
     ends = [_span(group[0])[0] for group in entries[1:]] + [len(lines)]
     _refuse_markers(lines, 0, _span(entries[0][0])[0] if entries else len(lines))
     scopes = (found[1].lower() for block in above if (found := _SCOPE.search(block.content)))
-    strays = (_span(one)[0] + 1 for one in above if one.type not in ("heading_open", "html_block"))
+    strays = (
+        _span(token)[0] + 1 for token in above if token.type not in ("heading_open", "html_block")
+    )
     return Document(
         next(scopes, None),  # type: ignore[arg-type]
         [

@@ -69,8 +69,12 @@ def rules_in(data: bytes) -> list[Rule]:
     notes = markdown.read_markdown(split_front_matter(above)[1], lambda *_: None)
     # What a reviewer does not see in the rendered file is not given to an agent either.
     written = [
-        Rule(one.kind, one.key, one.text if one.is_verbatim else _without_comments(one.text))
-        for one in entries
+        Rule(
+            entry.kind,
+            entry.key,
+            entry.text if entry.is_verbatim else _without_comments(entry.text),
+        )
+        for entry in entries
     ]
     return [*(Rule("fact", None, note.content) for note in notes), *filter(_has_text, written)]
 

@@ -139,7 +139,9 @@ def saved_for(
 def _read(path: Path) -> Saved:
     try:
         saved: Saved = json.loads(path.read_bytes()) if path.exists() else {}
-        if all(isinstance(one["url"], str) for stack in saved.values() for one in stack.values()):
+        if all(
+            isinstance(server["url"], str) for stack in saved.values() for server in stack.values()
+        ):
             return saved
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         pass
@@ -174,9 +176,9 @@ def _upward(folder: Path) -> list[Path]:
     """Without the home folder and what holds it, which are the user's own."""
     folder, home = Path(os.path.realpath(folder)), Path(os.path.realpath(Path.home()))
     # A repository's settings can move HOME into the repository as well.
-    if any((one / ".git").exists() for one in (home, *home.parents)):
+    if any((path / ".git").exists() for path in (home, *home.parents)):
         home = _accounts_home() or home
-    return [one for one in (folder, *folder.parents) if not home.is_relative_to(one)]
+    return [path for path in (folder, *folder.parents) if not home.is_relative_to(path)]
 
 
 def _accounts_home() -> Path | None:

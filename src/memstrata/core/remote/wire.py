@@ -56,7 +56,7 @@ def packed(
     if names := _fields_of(type(value)):
         return {
             "$": type(value).__name__,
-            **{one: inner(getattr(value, one), one) for one in names},
+            **{name: inner(getattr(value, name), name) for name in names},
         }
     if isinstance(value, Mapping):
         pairs = [[inner(key, None), inner(item, key)] for key, item in value.items()]

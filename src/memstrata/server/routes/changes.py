@@ -70,7 +70,9 @@ def list_related(ctx: Reader, body: bodies.Ids) -> object:
         "same_detail": found.same_detail,
         "learned": found.learned,
     }
-    return [one.to_dict() | {"relation": name} for name, ones in relations.items() for one in ones]
+    return [
+        memory.to_dict() | {"relation": name} for name, ones in relations.items() for memory in ones
+    ]
 
 
 @router.post("/bulk", response_model=list[replies.Outcome])

@@ -20,15 +20,15 @@ def list_learned(ctx: Reader, paging: Paging, scope: Reach = "all") -> object:
     """The last learned first, each with the messages that it came from and what it replaced."""
     if after := paging.after:
         found = stack_of(ctx).learned.list(scope=scope, limit=None)
-        ids = [one.id for one in found]
-        older = [one for one in found if one.memory.created_at <= after.time]
+        ids = [learned.id for learned in found]
+        older = [learned for learned in found if learned.memory.created_at <= after.time]
         found = found[ids.index(after.id) + 1 :] if after.id in ids else older
     else:
         found = stack_of(ctx).learned.list(scope=scope, limit=paging.offset + paging.limit + 1)
     return paging.page(
         found[paging.offset :],
         lambda last: Bookmark(last.memory.created_at, (), last.id),
-        lambda one: _in_full(ctx, one),
+        lambda learned: _in_full(ctx, learned),
     )
 
 
@@ -43,12 +43,12 @@ def keep_learned(ctx: Writer, id: str, body: bodies.Keep | None = None) -> objec
 def drop_learned(ctx: Writer, id: str, body: bodies.Seen | None = None) -> object:
     """It is not learned again. Restoring the archived records in the reply brings it back."""
     dropped = stack_of(ctx).learned.dismiss(id, revision=body.revision if body else None)
-    return [one.memory.to_dict() for one in dropped]
+    return [learned.memory.to_dict() for learned in dropped]
 
 
 def _in_full(ctx: Context, learned: Learned) -> dict[str, Any]:
     return learned.to_dict() | {
         "memory": learned.memory.to_dict(),
-        "sources": [one.to_dict() for one in learned.sources],
-        "replaced": [one.to_dict() for one in stack_of(ctx).replaced(learned.id)],
+        "sources": [source.to_dict() for source in learned.sources],
+        "replaced": [memory.to_dict() for memory in stack_of(ctx).replaced(learned.id)],
     }

@@ -114,8 +114,8 @@ def get_provenance(ctx: Reader, id: str) -> object:
     newer = provenance.cited(ctx, filter(None, [memory.superseded_by]))
     return {
         "chain": chain,
-        "derived": [one.to_dict() for one in stack_of(ctx).derived(memory.id)],
-        "replaced": [one.to_dict() for one in stack_of(ctx).replaced(memory.id)],
+        "derived": [other.to_dict() for other in stack_of(ctx).derived(memory.id)],
+        "replaced": [other.to_dict() for other in stack_of(ctx).replaced(memory.id)],
         "replaced_by": newer[0].to_dict() if newer else None,
     }
 

@@ -16,11 +16,11 @@ router = APIRouter(include_in_schema=False)
 def get_here(own: Reader, of: str = "") -> object:
     """The project `of`, or else the folder's own. The page polls this, so it counts nothing."""
     known = own.store.projects.all()
-    ctx = projects.visit(own, of) if any(one.id == of for one in known) else own
+    ctx = projects.visit(own, of) if any(project.id == of for project in known) else own
     return _place(ctx) | {
         "own": _place(own),
         "stack": ctx.stack,
-        "projects": [{"id": one.id, "name": one.name} for one in known],
+        "projects": [{"id": project.id, "name": project.name} for project in known],
         "command": _command(ctx),
         "has_folder": isinstance(ctx.workspace, Path),
         "last_change": ctx.store.audit.last(),

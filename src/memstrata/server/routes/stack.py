@@ -25,4 +25,7 @@ def get_health(ctx: Reader) -> object:
 def list_projects(ctx: Reader) -> object:
     """The stack's projects. An `id` can be passed as `project`."""
     current = ctx.project()
-    return [one.to_dict() | {"current": one.id == current} for one in stack_of(ctx).projects.list()]
+    return [
+        project.to_dict() | {"current": project.id == current}
+        for project in stack_of(ctx).projects.list()
+    ]

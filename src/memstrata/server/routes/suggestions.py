@@ -7,7 +7,6 @@ from fastapi import APIRouter
 from memstrata.api.stack import stack_of
 from memstrata.domain.suggestion import Status, Suggestion
 from memstrata.domain.view import Bookmark, Reach
-from memstrata.learning import suggestions
 from memstrata.server import bodies, replies
 from memstrata.server.callers import Reader, Writer
 from memstrata.server.paging import Paging
@@ -27,16 +26,17 @@ def list_suggestions(
     found = stack_of(ctx).suggestions.list(status, kind=kind, scope=scope)
     if after := paging.after:
         # The one that the page ended on may have been settled or erased since.
-        ids = [one.id for one in stack_of(ctx).suggestions.list("all", scope=scope)]
+        ids = [suggestion.id for suggestion in stack_of(ctx).suggestions.list("all", scope=scope)]
         if after.id in ids:
             later = set(ids[ids.index(after.id) + 1 :])
-            found = [one for one in found if one.id in later]
+            found = [suggestion for suggestion in found if suggestion.id in later]
         else:
-            found = [one for one in found if one.created_at >= after.time]
+            found = [suggestion for suggestion in found if suggestion.created_at >= after.time]
 
-    def spell(one: Suggestion) -> dict[str, Any]:
-        effect = suggestions.effect_of(ctx, one).to_dict() if one.status == "pending" else None
-        return one.to_dict() | {"effect": effect}
+    def spell(suggestion: Suggestion) -> dict[str, Any]:
+        is_open = suggestion.status == "pending"
+        effect = stack_of(ctx).suggestions.effect(suggestion.id).to_dict() if is_open else None
+        return suggestion.to_dict() | {"effect": effect}
 
     return paging.page(
         found[paging.offset :], lambda last: Bookmark(last.created_at, (), last.id), spell

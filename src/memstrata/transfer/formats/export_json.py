@@ -168,5 +168,5 @@ class _Parser:
             cause = (said.decode(errors="replace") if isinstance(said, bytes) else said).split("\n")
             raise UsageError(
                 f"{self._where}: not valid JSON ({cause[0].rstrip('.')}); it may be cut off, or"
-                " hold NaN or Infinity. Mend it or export it again"
+                " hold NaN or Infinity. Fix it or export it again"
             ) from None

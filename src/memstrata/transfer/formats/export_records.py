@@ -176,7 +176,9 @@ def _dossier(data: object) -> Dossier:
     memory = _memory(data)
     lists: dict[str, Check[Any]] = {"revisions": _memory, "steps": validation.label}
     lists |= dict.fromkeys(("aliases", "origins", "fingerprints"), identifier)
-    dossier = Dossier(memory, **_fields(data, {name: _each(one) for name, one in lists.items()}))
+    dossier = Dossier(
+        memory, **_fields(data, {name: _each(check) for name, check in lists.items()})
+    )
     if memory.state == "erased":
         return dossier._replace(revisions=())
     numbers = [version.revision for version in dossier.versions]
@@ -241,7 +243,7 @@ def _state(data: object) -> StateValue:
     if state.topic == ERASED_SUGGESTIONS:
         return state._replace(value=_fields(state.value, {"owner": validation.label}))
     digests = {
-        _redacted(ref, "a ref"): identifier(one, "a digest") for ref, one in state.value.items()
+        _redacted(ref, "a ref"): identifier(value, "a digest") for ref, value in state.value.items()
     }
     return state._replace(value=digests)
 
@@ -284,4 +286,6 @@ def dump_part(part: Part) -> dict[str, Any]:
             fields = asdict(part)
         case _:
             fields = part._asdict()
-    return {name: iso(one) if isinstance(one, datetime) else one for name, one in fields.items()}
+    return {
+        name: iso(value) if isinstance(value, datetime) else value for name, value in fields.items()
+    }

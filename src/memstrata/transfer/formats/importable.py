@@ -73,7 +73,7 @@ def read_importable(source: Input, format: str | None, reader: kernle.Reader) ->
         data = stream.read(limits.QUERY_BYTES)
     head = data.decode(json.detect_encoding(data), errors="replace")
     name = source.name.lower().removesuffix(".zst")
-    format = format or next((one for one, ends in FORMATS.items() if name.endswith(ends)), None)
+    format = format or next((kind for kind, ends in FORMATS.items() if name.endswith(ends)), None)
     if format == "markdown":
         return _notes(source)
     if format == "csv":
@@ -108,9 +108,9 @@ def _notes(source: Input) -> Notes:
             found.skipped[kind] += 1
         return kind and "not raw"
 
-    for one in (source, *linked_files(source)):
-        one.omissions = source.omissions
-        found.files.append((one.path, read_notes(one, typed)))
+    for file in (source, *linked_files(source)):
+        file.omissions = source.omissions
+        found.files.append((file.path, read_notes(file, typed)))
     return found
 
 

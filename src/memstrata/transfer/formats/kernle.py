@@ -91,7 +91,9 @@ def read_kernle(document: dict[str, Any], reader: Reader) -> list[Memory]:
         for name, item in items.items()
     }
     if reader.drop_missing_sources:
-        sources = {name: [one for one in cited if one in items] for name, cited in sources.items()}
+        sources = {
+            name: [source for source in cited if source in items] for name, cited in sources.items()
+        }
     check_chains(sources, items, "or pass --drop-missing-sources if Kernle had retired it")
     learned = {source for listed in sources.values() for source in listed}
     return [
@@ -112,7 +114,9 @@ def _items(document: dict[str, Any], owner: str, now: datetime) -> Iterator[_Ite
         for number, data in enumerate(listed, 1):
             where = f"item {number} of {section}"
             fields = {
-                name: one for name, one in record(data, where).items() if one not in (None, "")
+                name: value
+                for name, value in record(data, where).items()
+                if value not in (None, "")
             }
             try:
                 memory = _memory(layout, fields, number, owner, now)

@@ -89,7 +89,7 @@ def _header(text: IO[str]) -> _Header:
                     found.append(_Header(separator, line, _names(cells)))
     if not found:
         raise UsageError("no row names the columns; add one above the data, such as: type,content")
-    return max(found, key=lambda one: (len(_KNOWN & {*one.names}), "content" in one.names))
+    return max(found, key=lambda header: (len(_KNOWN & {*header.names}), "content" in header.names))
 
 
 def _body(text: IO[str], header: _Header) -> Iterator[tuple[int, list[str]]]:

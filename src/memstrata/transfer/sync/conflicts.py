@@ -27,7 +27,7 @@ class UnattendedMerge(Merge):
         super().finish()
         for winner_id, lost in self._lost.values():
             found = self._store.memories.by_id([winner_id, lost.id])
-            if all(one.state != "erased" for one in found.values()):
+            if all(memory.state != "erased" for memory in found.values()):
                 self._ask(found[winner_id], lost)
 
     def _next_versions(self, ours: Dossier, theirs: Dossier, is_twin: bool) -> list[Memory] | None:

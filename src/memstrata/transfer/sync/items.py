@@ -50,10 +50,10 @@ def stored(ctx: Context, items: Iterable[Item]) -> dict[Item, Part]:
         elif state := contents.state_value(part, name):
             states.append(state)
     found = ctx.store.memories.by_id(ids)
-    dossiers = contents.dossiers_of([found[one] for one in ids if one in found])
+    dossiers = contents.dossiers_of([found[memory_id] for memory_id in ids if memory_id in found])
     parts: list[Part] = [
         *exporting.visible(ctx, dossiers, ctx.owner),
-        *(one for one in owned if one and one.owner == ctx.owner),
+        *(found for found in owned if found and found.owner == ctx.owner),
         *exporting.visible_state(ctx, states, ctx.owner),
     ]
     return {item_of(part): part for part in parts}
@@ -62,7 +62,7 @@ def stored(ctx: Context, items: Iterable[Item]) -> dict[Item, Part]:
 def project_of(part: Part) -> set[str | None]:
     """The projects that it names."""
     if isinstance(part, Dossier):
-        return {one.project for one in part.versions}
+        return {version.project for version in part.versions}
     if isinstance(part, Suggestion | Checkpoint):
         return {part.project}
     is_epoch = isinstance(part, StateValue) and part.topic == "epochs"
@@ -101,6 +101,6 @@ def adds_to(ours: Part, theirs: Part) -> bool:
 def _facts(dossier: Dossier) -> tuple[object, ...]:
     """Leave out what differs from machine to machine, such as revision numbers."""
     memory = dossier.memory
-    names = {memory.id, *dossier.aliases}, {one.version for one in dossier.versions}
+    names = {memory.id, *dossier.aliases}, {version.version for version in dossier.versions}
     use = (memory.access_count, memory.last_accessed, memory.trace, memory.processed)
     return memory.version, names, use, set(dossier.steps)

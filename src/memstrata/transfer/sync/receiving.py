@@ -87,11 +87,12 @@ class Receiver:
             self.problems[file_id] = f"{paths[0]} waits: {error}"
             return True
         parts = sorted(
-            (one for one in parts if type(one) in _ORDER), key=lambda one: _ORDER.index(type(one))
+            (part for part in parts if type(part) in _ORDER),
+            key=lambda part: _ORDER.index(type(part)),
         )
-        ids = {*header.apart, *(one.memory.id for one in parts if isinstance(one, Dossier))}
+        ids = {*header.apart, *(part.memory.id for part in parts if isinstance(part, Dossier))}
         merged, projects = self._merged[file_id], [p for p in parts if isinstance(p, KeyedProject)]
-        left = [one for one in parts[len(projects) :] if items.item_of(one) not in merged]
+        left = [part for part in parts[len(projects) :] if items.item_of(part) not in merged]
         with self._ctx.store.write(turn="stack"):
             merge = partial(self._merge, file_id, header, ids, projects)
             faults += _merge_each(merge, list(filter(self._is_due, left)))
@@ -119,9 +120,9 @@ class Receiver:
             merge = UnattendedMerge(ctx, report, ids, header.heard)
             restore = Restore(ctx, merge, header.owner, header.projects)
             parts = [*projects, *self._ready(merge, parts)]
-            first = [one for one in parts if isinstance(one, KeyedProject | Dossier)]
+            first = [part for part in parts if isinstance(part, KeyedProject | Dossier)]
             restore.run(first)
-            rest = [self._as_ours(merge, one) for one in parts[len(first) :]]
+            rest = [self._as_ours(merge, part) for part in parts[len(first) :]]
             restore.run(rest)
             self._note_faded(merge, header, first)
             merge.revive_used()
@@ -135,7 +136,7 @@ class Receiver:
         relinked, memories = merge.counterparts.relinked, self._ctx.store.memories
 
         def absent(ids: Sequence[str]) -> set[str]:
-            return {one for one in ids if not memories.seqs(relinked([one]))}
+            return {memory_id for memory_id in ids if not memories.seqs(relinked([memory_id]))}
 
         def needs(part: Part) -> set[str]:
             if not isinstance(part, Dossier):
@@ -159,7 +160,11 @@ class Receiver:
         alike = self._ctx.store.suggestions.find(
             self._ctx.view("everywhere"), content=part.draft.content
         )
-        same = [one.id for one in alike if sources.intersection(one.draft.derived_from)]
+        same = [
+            suggestion.id
+            for suggestion in alike
+            if sources.intersection(suggestion.draft.derived_from)
+        ]
         return replace(part, id=same[0]) if same and part.id not in same else part
 
     def _note_faded(self, merge: UnattendedMerge, header: Header, parts: Sequence[Part]) -> None:
@@ -177,7 +182,9 @@ class Receiver:
         theirs: dict[Item, Part] = {}
         for part in parts:
             if isinstance(part, Dossier):
-                theirs |= {Item("memory", one.id): part for one in merge.counterparts.known(part)}
+                theirs |= {
+                    Item("memory", memory.id): part for memory in merge.counterparts.known(part)
+                }
             else:
                 theirs[items.item_of(part)] = part
         stored, words, said = items.stored(self._ctx, theirs), {}, []

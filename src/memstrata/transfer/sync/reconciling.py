@@ -60,18 +60,18 @@ def yielded(memory: Memory) -> Memory:
 
 
 def _versions(dossier: Dossier) -> set[str]:
-    return {one.version for one in dossier.versions}
+    return {version.version for version in dossier.versions}
 
 
 def _side(dossier: Dossier, seen: set[str]) -> _Side:
-    shared = (one for one in reversed(dossier.versions) if one.version in seen)
+    shared = (version for version in reversed(dossier.versions) if version.version in seen)
     return _Side(dossier.memory, next(shared, dossier.versions[0]))
 
 
 def _rank(memory: Memory, is_reworded: bool = False) -> tuple[object, ...]:
     was_chosen = not memory.version.startswith(_YIELDED)
-    standing = (memory.trusted, was_chosen, is_reworded, memory.state == "archived")
-    return (*standing, memory.occurred_at, memory.updated_at, memory.version, memory.text)
+    merits = (memory.trusted, was_chosen, is_reworded, memory.state == "archived")
+    return (*merits, memory.occurred_at, memory.updated_at, memory.version, memory.text)
 
 
 def _with_changes_of(winner: _Side, loser: _Side) -> Memory | None:

@@ -32,10 +32,10 @@ class Sender:
     def run(self) -> None:
         """A file is deleted only once all that it held has been written again."""
         files = self._ledger.files().values()
-        self._take_over([one for one in files if one.id not in self._copies])
-        own = [one for one in files if (one.writer, one.state) == (self._link.writer, "whole")]
-        going = [one for one in own if not self._is_intact(one)]
-        if len(small := [one for one in own if one.items < FILE_ITEMS // 2]) > _MOST_SMALL_FILES:
+        self._take_over([file for file in files if file.id not in self._copies])
+        own = [file for file in files if (file.writer, file.state) == (self._link.writer, "whole")]
+        going = [file for file in own if not self._is_intact(file)]
+        if len(small := [file for file in own if file.items < FILE_ITEMS // 2]) > _MOST_SMALL_FILES:
             going += small
         while True:
             self._retire(going)
@@ -47,7 +47,7 @@ class Sender:
 
     def _take_over(self, gone: list[KnownFile]) -> None:
         """If all of another machine's files were removed, send its items from here."""
-        if not (gone := [one for one in gone if one.writer != self._link.writer]):
+        if not (gone := [file for file in gone if file.writer != self._link.writer]):
             return
         present = set(map(sync_folder.writer_of, self._copies))
         with self._ctx.store.write():
@@ -69,7 +69,7 @@ class Sender:
         if not (ids := {file for file, _ in self._ledger.outdated()}):
             return []
         files = self._ledger.files().values()
-        return [one for one in files if one.id in ids and one.writer == self._link.writer]
+        return [file for file in files if file.id in ids and file.writer == self._link.writer]
 
     def _retire(self, files: Collection[KnownFile]) -> None:
         if not files:
@@ -93,7 +93,9 @@ class Sender:
                 return False
             parts = items.stored(ctx, changes)
             projects = Contents(ctx.store).projects()
-        parts |= {item: one for one in projects if (item := items.item_of(one)) in changes}
+        parts |= {
+            item: project for project in projects if (item := items.item_of(project)) in changes
+        }
         # What is soon replaced gets a file of its own, so that little else is written again.
         groups: tuple[dict[Item, str], ...] = ({}, {})
         taken, size = {}, 0
@@ -114,7 +116,9 @@ class Sender:
             self._ledger.outdate(item for item in taken if items.outdates(item, parts.get(item)))
             for file, group in with_files:
                 self._ledger.save_file(file)
-                words = {one: "current" if items.has_words(parts[one]) else "none" for one in group}
+                words = {
+                    item: "current" if items.has_words(parts[item]) else "none" for item in group
+                }
                 self._ledger.add_items(file.id, words)
             self._ledger.sent(taken)
         return True
@@ -126,16 +130,16 @@ class Sender:
         ctx, link = self._ctx, self._link
         named = {project for part in parts.values() for project in items.project_of(part)}
         first = [
-            sync_folder.line_of("projects", one)
-            for one in projects
-            if one.project.id in named and items.item_of(one) not in parts
+            sync_folder.line_of("projects", project)
+            for project in projects
+            if project.project.id in named and items.item_of(project) not in parts
         ]
-        memories = [one.memory for one in parts.values() if isinstance(one, Dossier)]
+        memories = [part.memory for part in parts.values() if isinstance(part, Dossier)]
         header = sync_folder.Header(
             ctx.owner,
-            tuple(one.project.id for one in projects),
-            tuple(Contents(ctx.store).saying_the_same([one.id for one in memories])),
-            tuple(one.id for one in only_faded(ctx, memories)),
+            tuple(project.project.id for project in projects),
+            tuple(Contents(ctx.store).saying_the_same([memory.id for memory in memories])),
+            tuple(memory.id for memory in only_faded(ctx, memories)),
             self._heard,
         )
         last = max([self._ledger.last_file() or "", *self._copies])

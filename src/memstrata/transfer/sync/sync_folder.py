@@ -74,7 +74,9 @@ def listing(folder: Path) -> dict[str, list[str]]:
 def seen_as(paths: Iterable[str]) -> str:
     """What changes when a file is written to."""
     try:
-        return " ".join(f"{one.st_size}:{one.st_mtime_ns}" for one in map(os.stat, sorted(paths)))
+        return " ".join(
+            f"{stat.st_size}:{stat.st_mtime_ns}" for stat in map(os.stat, sorted(paths))
+        )
     except OSError:
         return ""
 
@@ -151,7 +153,7 @@ def delete(paths: Iterable[str]) -> None:
 def _ids(top: dict[str, Any], name: str) -> Iterator[str]:
     if not isinstance(top.get(name), list):
         raise UsageError(f"{name} must be a list")
-    return (identifier(one, name) for one in top[name])
+    return (identifier(value, name) for value in top[name])
 
 
 def _object(line: bytes) -> dict[str, Any]:

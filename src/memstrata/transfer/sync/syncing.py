@@ -148,7 +148,9 @@ def _round(ctx: Context, link: Link) -> SyncReport:
         learner.learn(ctx, min(receiver.messages // _MESSAGES_A_SECOND, _MOST_SECONDS_TO_LEARN))
     sender.run()
     by_writer = {sync_folder.writer_of(file_id): paths[0] for file_id, paths in copies.items()}
-    others = {one: Path(path).parent for one, path in by_writer.items() if one != link.writer}
+    others = {
+        writer: Path(path).parent for writer, path in by_writer.items() if writer != link.writer
+    }
     behind = {file for file, part in Ledger(ctx.store.db).outdated() if part == "memory"}
     erased_text = [
         f"Erased text is still in {others[writer]}, until that machine syncs. If it never will,"
@@ -177,7 +179,7 @@ def _set_up(ctx: Context, given: StrPath) -> Link:
         link = Link(str(folder), ctx.stack, ctx.owner, f"{host}-{new_id()[:8]}")
         if Path(os.path.realpath(ctx.folders.data)).is_relative_to(folder):
             raise UsageError(
-                f"{folder} holds the stacks themselves, which replicating would damage; choose"
+                f"{folder} holds the stacks' databases, which a replicator would damage; choose"
                 " another folder"
             )
         link.folder.encode()
