@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
-from memstrata.agents.hooks import check
-from memstrata.agents.setup import installing, shells
+from memstrata.agents.config import shells
+from memstrata.agents.setup import check, installing
 from tests.clients.drivers import INSTALLED, MEMSTRATA
 
 

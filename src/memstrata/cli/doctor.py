@@ -2,7 +2,7 @@
 
 import click
 
-from memstrata.agents.hooks.check import check_hooks
+from memstrata.agents.setup.check import check_hooks
 from memstrata.agents.setup.server import check_server
 from memstrata.cli import support
 

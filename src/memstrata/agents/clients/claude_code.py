@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memstrata.agents.clients.client import Client, folder_from
-from memstrata.agents.setup import snippets
-from memstrata.agents.setup.documents import Table
-from memstrata.agents.setup.launch import Launch
-from memstrata.agents.setup.parts import Hooks, OwnFile, Part, Server
+from memstrata.agents.config import snippets
+from memstrata.agents.config.documents import Table
+from memstrata.agents.config.launch import Launch
+from memstrata.agents.config.parts import Hooks, OwnFile, Part, Server
 
 _NAME = "claude-code"
 # Otherwise the model has to search for the tools before it can call one.

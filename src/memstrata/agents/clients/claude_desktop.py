@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 from memstrata.agents.clients.client import Client, folder_from
-from memstrata.agents.setup.launch import SECRET_VARIABLES, variables_in_force
-from memstrata.agents.setup.parts import Part, Server
+from memstrata.agents.config.launch import SECRET_VARIABLES, variables_in_force
+from memstrata.agents.config.parts import Part, Server
 
 
 def _folder() -> Path:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from memstrata.agents.setup.parts import Part
+from memstrata.agents.config.parts import Part
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from memstrata.agents.clients.client import Client, folder_from
-from memstrata.agents.setup.launch import STORE_VARIABLES
-from memstrata.agents.setup.parts import Hooks, Part, Section, Server
+from memstrata.agents.config.launch import STORE_VARIABLES
+from memstrata.agents.config.parts import Hooks, Part, Section, Server
 
 _FIELDS = {
     # Hooks get the whole environment, and a server only the variables that are named here.

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from memstrata.agents.clients.client import Client
-from memstrata.agents.setup import shells, snippets
-from memstrata.agents.setup.launch import variables_in_force
-from memstrata.agents.setup.parts import Hooks, OwnFile, Part, Server
+from memstrata.agents.config import shells, snippets
+from memstrata.agents.config.launch import variables_in_force
+from memstrata.agents.config.parts import Hooks, OwnFile, Part, Server
 
 
 def _folder() -> Path:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from memstrata.agents.clients.client import Client, folder_from
-from memstrata.agents.setup.launch import variables_in_force
-from memstrata.agents.setup.parts import Hooks, Part, Section, Server
+from memstrata.agents.config.launch import variables_in_force
+from memstrata.agents.config.parts import Hooks, Part, Section, Server
 
 
 def _folder() -> Path:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memstrata.agents.clients.client import Client, folder_from
-from memstrata.agents.setup import documents, snippets
-from memstrata.agents.setup.documents import Table, part
-from memstrata.agents.setup.launch import NAME, SECRET_VARIABLES, Launch, variables_in_force
-from memstrata.agents.setup.parts import OwnFile, Part, Plugin, Section, Server, Settings
+from memstrata.agents.config import documents, snippets
+from memstrata.agents.config.documents import Table, part
+from memstrata.agents.config.launch import NAME, SECRET_VARIABLES, Launch, variables_in_force
+from memstrata.agents.config.parts import OwnFile, Part, Plugin, Section, Server, Settings
 from memstrata.core.formats.decoding import read_text
 from memstrata.domain.errors import UsageError
 from memstrata.text.json_values import mapping, sequence, string

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from memstrata.agents.clients.client import Client, folder_from
-from memstrata.agents.setup.parts import Part, Plugin
+from memstrata.agents.config.parts import Part, Plugin
 
 
 def _folder() -> Path:

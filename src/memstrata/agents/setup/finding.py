@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memstrata.agents.clients import Client
-from memstrata.agents.setup.launch import NAME
-from memstrata.agents.setup.parts import Hooks, Part, Start
+from memstrata.agents.config.launch import NAME
+from memstrata.agents.config.parts import Hooks, Part, Start
 from memstrata.core.formats.decoding import read_text
 from memstrata.core.workspace import main_worktree
 from memstrata.domain.errors import UsageError

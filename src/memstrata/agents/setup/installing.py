@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from memstrata.agents.clients import CLIENTS, Client
+from memstrata.agents.config.launch import NAME, Launch, this_program
+from memstrata.agents.config.parts import Listing, Part
 from memstrata.agents.setup.finding import look_at, project_root
-from memstrata.agents.setup.launch import NAME, Launch, this_program
-from memstrata.agents.setup.parts import Listing, Part
 from memstrata.core.context import Context
 from memstrata.core.formats.decoding import read_text
 from memstrata.core.formats.files import refuse_foreign_link, write_text

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from memstrata.agents.setup import shells
+from memstrata.agents.config import shells
 from memstrata.settings import DEFAULT_STACK
 
 NAME = "memstrata"

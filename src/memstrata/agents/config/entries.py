@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
+from memstrata.agents.config import shells
+from memstrata.agents.config.documents import Table, part, remove_at
+from memstrata.agents.config.launch import NAME, hook_words
 from memstrata.agents.hooks.protocol import EVENTS, TIMEOUTS
-from memstrata.agents.setup import shells
-from memstrata.agents.setup.documents import Table, part, remove_at
-from memstrata.agents.setup.launch import NAME, hook_words
 from memstrata.domain.errors import UsageError
 
 _REMOTE_FIELDS = {"url", "httpUrl"}

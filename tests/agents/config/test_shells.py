@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memstrata.agents.setup import shells
+from memstrata.agents.config import shells
 
 
 @pytest.mark.parametrize("shell", ["posix", "powershell"])

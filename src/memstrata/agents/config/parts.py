@@ -9,10 +9,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from memstrata.agents.config import documents, entries, shells, snippets
+from memstrata.agents.config.documents import Edit, Table
+from memstrata.agents.config.launch import NAME, PROJECTS_FLAG, Launch
 from memstrata.agents.hooks.protocol import EVENTS
-from memstrata.agents.setup import documents, entries, shells, snippets
-from memstrata.agents.setup.documents import Edit, Table
-from memstrata.agents.setup.launch import NAME, PROJECTS_FLAG, Launch
 from memstrata.settings import DEFAULT_STACK
 
 

@@ -11,13 +11,14 @@ from functools import partial
 from pathlib import Path
 
 from memstrata.agents.clients import CLIENTS, Client
+from memstrata.agents.config import shells
+from memstrata.agents.config.launch import NAME, program_in, this_program
+from memstrata.agents.config.parts import Server, Start
 from memstrata.agents.hooks import log as hooks_log
 from memstrata.agents.hooks import relay
 from memstrata.agents.hooks.protocol import EVENTS, TIMEOUTS, WITH_TRANSCRIPT
-from memstrata.agents.setup import finding, shells
+from memstrata.agents.setup import finding
 from memstrata.agents.setup.finding import Installed
-from memstrata.agents.setup.launch import NAME, program_in, this_program
-from memstrata.agents.setup.parts import Server, Start
 from memstrata.core import reading
 from memstrata.core.context import Context
 from memstrata.core.opening import open_context

@@ -24,7 +24,7 @@ def read_json(text: str, *, comments: bool = False) -> Table:
         if not comments:
             cause = "a comment" if text[error.pos :].startswith(("//", "/*")) else error.msg
             raise UsageError(f"it is not plain JSON (line {error.lineno}: {cause})") from None
-        from memstrata.agents.setup import commented_json
+        from memstrata.agents.config import commented_json
 
         document = commented_json.read(text)
     except (ValueError, RecursionError):
@@ -56,7 +56,7 @@ def json_edit(change: Callable[[Table], None], *, comments: bool = False) -> Edi
         try:
             read_json(text)
         except UsageError:
-            from memstrata.agents.setup import commented_json
+            from memstrata.agents.config import commented_json
 
             return commented_json.rewrite(text, document)
         if not document:

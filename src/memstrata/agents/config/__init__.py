@@ -1,0 +1,1 @@
+"""What a client's settings hold for memstrata, and how those files are read and changed."""
