@@ -38,10 +38,10 @@ def test_only_the_new_part_is_read_and_an_unfinished_line_waits(ctx, log):
     answer = log.line("2", "Noted", "assistant")
     log.append(log.line("1", "Use pnpm"), "not json\n", '{"type": "new"}\n', answer[:40])
     first = capture_transcript(ctx, log.path)
-    assert (first.added, first.last_user, first.last_agent) == (1, "Use pnpm", None)
+    assert (first.added, [m.content for m in stored(ctx)]) == (1, ["Use pnpm"])
     log.append(answer[40:])
     second = capture_transcript(ctx, log.path)
-    assert (second.conversation, second.last_user, second.last_agent) == ("s1", None, "Noted")
+    assert (second.conversation, second.added, stored(ctx)[-1].content) == ("s1", 1, "Noted")
     assert capture_transcript(ctx, log.path).added == 0
     assert [(m.position, m.source) for m in stored(ctx)] == [(0, "capture"), (1, "capture")]
     assert ingest(ctx, log.path).added == 0
@@ -92,13 +92,15 @@ def test_our_own_block_never_becomes_a_memory(ctx, m, log):
         capture_transcript(ctx, log.path)
     assert stored(ctx) == before
     log.append(log.line("real", f"{block}\nWhat is <memstrata-memory> for?"))
-    assert capture_transcript(ctx, log.path).last_user == "What is <memstrata-memory> for?"
+    capture_transcript(ctx, log.path)
+    assert stored(ctx)[-1].content == "What is <memstrata-memory> for?"
 
 
 @pytest.mark.sqlite_only
 def test_a_secret_reaches_no_file(ctx, log, home):
     log.append(log.line("1", "export API_TOKEN=plumcanary42 <private>pearcanary</private>"))
-    assert capture_transcript(ctx, log.path).last_user == "export API_TOKEN=[REDACTED]"
+    capture_transcript(ctx, log.path)
+    assert stored(ctx)[-1].content == "export API_TOKEN=[REDACTED]"
     assert not [
         file for file in home.rglob("*") if file.is_file() and b"canary" in file.read_bytes()
     ]

@@ -3,9 +3,9 @@
 import hashlib
 import os
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from memstrata.capture.intake import BATCH_CHARACTERS, Intake, turn_for
 from memstrata.capture.parcels import Parcel, parcels
@@ -30,15 +30,11 @@ Cursor = dict[str, Any]
 """How far a transcript has been read. It holds names and numbers, and none of what was said."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Capture:
+class Capture(NamedTuple):
     added: int
     finished: bool
     """False if the time ran out; the next capture goes on from there."""
     conversation: str
-    last_user: str | None
-    last_agent: str | None
-    """The last words of each side in the part just read, as they were stored."""
 
 
 def capture_transcript(
@@ -53,7 +49,6 @@ def capture_transcript(
     deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
     intake = Intake(ctx, "capture")
     name = ascii(os.path.realpath(path))
-    last: dict[str | None, str] = {}
     with reading(path), Path(path).open("rb") as stream:
         cursor = _cursor(ctx, name)
         if cursor and cursor["sample"] == _sample(stream, cursor["offset"]):
@@ -69,18 +64,9 @@ def capture_transcript(
                 cursor = {"offset": offset, "sample": sample, "transcript": asdict(transcript)}
                 cursor["work"] = calls.since
                 _store(intake, batch, name, cursor)
-            last |= {part.speaker: part.text for part in batch}
             if finished or time.monotonic() > deadline:
                 break
-    # Words that were erased must not return by way of a checkpoint.
-    last = {} if intake.counts["erased"] else last
-    return Capture(
-        added=intake.counts["added"],
-        finished=finished,
-        conversation=transcript.conversation,
-        last_user=last.get("user"),
-        last_agent=last.get("assistant"),
-    )
+    return Capture(intake.counts["added"], finished, transcript.conversation)
 
 
 @served("capture.cursor", "write", verbatim=("name",))
