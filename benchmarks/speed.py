@@ -61,7 +61,11 @@ def hook(bench, product, size, name, session=None, **more):
 def warm_search(bench):
     for size, peers in ((SMALL, ("mempalace", "mem0ai")), (LARGE, ("mempalace",))):
         products = ("memstrata", *peers)
-        ms = {one: bench.job(one, "search", size, bench.filled(one, size))[0] for one in products}
+        times = {one: [] for one in products}
+        # In turns, since the machine's speed drifts. mem0 is far behind, and slow to ask.
+        for one in (*products, *products[:2] * 2):
+            times[one].append(bench.job(one, "search", size, bench.filled(one, size))[0])
+        ms = {one: statistics.median(own) for one, own in times.items()}
         bench.report(f"Warm search at {size:,}, ms", ms, ms["memstrata"] / ms["mempalace"], 0.6)
 
 

@@ -138,13 +138,15 @@ class Pool:
         """
         known = set(self._found)
         stated = [shelf for shelf in self.shelves if shelf.voice != Voice.AGENT]
+        # Agents say most of what is stored, and their lists of terms are not needed here.
+        keywords, size = self._index.keywords(stated), sum(shelf.size for shelf in stated)
         for hit in hits:
             words = sorted(later.words_of(hit), key=lambda term: (-len(term), term))[:_LATER_TERMS]
             sources: list[Source] = []
             if words and not hit.by_agent:
-                counts = self._keywords.frequencies(words, self.shelves)
-                weights = {word: rarity(count, self.query.size) for word, count in counts.items()}
-                sources.append(partial(self._keywords.best, weights, holding=CHANGE_MARK))
+                counts = keywords.frequencies(words, stated)
+                weights = {word: rarity(count, size) for word, count in counts.items()}
+                sources.append(partial(keywords.best, weights, holding=CHANGE_MARK))
             if vector := hit.entry.vector:
                 sources.append(partial(self._index.nearest, self._model, vector))
             for shelf, source in product(stated, sources):
