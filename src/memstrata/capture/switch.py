@@ -26,7 +26,7 @@ MARK = ".memstrata-no-capture"
 _MARK_TEXT = "Conversations here are not captured. To undo: memstrata setup CLIENT --capture\n"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class CaptureSettings:
     """The `[capture]` settings."""
 

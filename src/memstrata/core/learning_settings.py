@@ -12,7 +12,7 @@ QUOTES_LAST = timedelta(days=180)
 _WAYS = ("auto", "suggest", "off")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class LearningSettings:
     keep: str = "auto"
     model_calls_per_day: int = 40

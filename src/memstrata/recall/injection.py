@@ -27,7 +27,7 @@ _WITHDRAWN = "Withdrawn since it was given, and no longer to be relied on:"
 _EDITED = "Edited since it was given; it now reads:"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class InjectionSettings:
     """The `[memory.injection]` settings. Budgets are in tokens."""
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypedDict, Unpack
 
 from memstrata.core import checkpoints, superseded, team_rules
@@ -112,9 +112,9 @@ def choose(
         select = partial(budgets.select, room=room - saved, half=whole // 2, price=reader.price)
         chosen = _selected(ctx, ranked, relevance, select)
         shown = [reader.shown[outline.seq] for outline in chosen]
-        room -= sum(layout.memory_cost(*item) for item in shown)
+        room -= sum(reader.costs[outline.seq] for outline in chosen)
         # Quotes and recent work are guesses, so they do not grow to fill a large budget.
-        written = sum(layout.memory_cost(*item) for item in shown if item.memory.source != LEARNED)
+        written = sum(reader.costs[outline.seq] for outline in chosen if outline.source != LEARNED)
         room = min(room, _MODEST_BLOCK + written - (whole - room))
         for_quotes = min(room * 3 // 4 if lately else room, _MOST_FOR_QUOTES)
         quotes, spent = _fitting(said, layout, "said", for_quotes)
@@ -225,6 +225,7 @@ class _Reader:
         self._order = [outline.seq for outline in ranked]
         self._read: dict[int, Memory] = {}
         self.shown: dict[int, Shown] = {}
+        self.costs: dict[int, int] = {}
 
     def price(self, outline: Outline, room: int) -> int | None:
         if self._max_chars is None and outline.size > room:
@@ -233,7 +234,7 @@ class _Reader:
             at = self._order.index(outline.seq)
             self._read |= self._ctx.store.memories.by_seq(self._order[at : at + _READ_AHEAD])
         memory = self._read[outline.seq]
-        price = partial(self._layout.memory_cost, memory)
+        price = cache(partial(self._layout.memory_cost, memory))
         text = memory.text
         if self._max_chars is not None:
             text = shorten(text, self._max_chars)
@@ -241,7 +242,7 @@ class _Reader:
             text = next(filter(None, cuts), text)
         if (needed := price(text)) > room:
             return None
-        self.shown[outline.seq] = Shown(memory, text)
+        self.shown[outline.seq], self.costs[outline.seq] = Shown(memory, text), needed
         return needed
 
 
