@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from memstrata import LimitError, UsageError
+from memstrata.recall import gathering
 from memstrata.records import forgetting
 
 TEXTS = [
@@ -201,6 +202,13 @@ def test_a_period_is_searched_whole_in_whatever_order_it_was_written(m, either_w
 def test_a_large_limit_gives_every_match(m):
     m.ingest([{"text": f"Ticket {number} is closed"} for number in range(1200)])
     assert len(found(m, "ticket", limit=2**31 - 1)) == 1200
+
+
+def test_a_large_limit_is_filled_from_behind_what_a_filter_leaves_out(m, monkeypatch):
+    monkeypatch.setattr(gathering, "_MOST_SEEDS", 20)
+    for name in ("older", "newer"):
+        m.ingest([{"conversation": name, "text": f"Ticket {name} {n}"} for n in range(60)])
+    assert len(found(m, "ticket", limit=40, conversation="older")) == 40
 
 
 def test_a_hit_counts_as_access_unless_told_not_to(m):

@@ -14,6 +14,13 @@ from memstrata.core.formats.files import write_text
 from memstrata.domain.memory import digest
 
 
+class Said(NamedTuple):
+    role: str
+    text: str
+    turn: str = ""
+    """The client's id for the turn, which tells the same words said twice from one event."""
+
+
 class Job(NamedTuple):
     """One file of the backlog: a transcript to watch, or words that are kept nowhere else."""
 
@@ -113,10 +120,3 @@ def _off_file(ctx: Context, transcript: str) -> Path:
 
 def _files_in(parent: Path) -> list[Path]:
     return sorted(parent.glob("[!.]*.json"))
-
-
-class Said(NamedTuple):
-    role: str
-    text: str
-    turn: str = ""
-    """The client's id for the turn, which tells the same words said twice from one event."""

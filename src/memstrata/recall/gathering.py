@@ -212,6 +212,7 @@ class Pool:
         """About this many of a source's best passages, from at least this many memories.
 
         It is asked for more while repeats, or memories that are not wanted, crowd them out.
+        If the filter turns out to be narrow, it is asked again among only what passes.
         """
         since = wanted.since.timestamp() if wanted.since else -math.inf
         until = wanted.until.timestamp() if wanted.until else math.inf
@@ -224,13 +225,16 @@ class Pool:
             entries = self._without_repeats(passing)
             too_few = 3 * len(passing) < 2 * passages
             is_enough = not too_few and len({entry.memory for entry in entries}) >= memories
-            if is_enough or len(seqs) < asked or asked >= _MOST_SEEDS:
+            if is_enough or len(seqs) < asked:
                 return entries
-            is_narrow = too_few and len(self._left_out.intersection(seqs)) < len(seqs) / 2
-            if is_narrow and among is None and asked > passages:
+            unwanted = len(seqs) - len(passing) - len(self._left_out.intersection(seqs))
+            is_narrow = too_few and asked > passages and unwanted > len(seqs) / 2
+            if among is None and (is_narrow or (unwanted and asked >= _MOST_SEEDS)):
                 asked, among = passages, self._wanted_on(shelf, wanted)
-            else:
+            elif asked < _MOST_SEEDS:
                 asked *= _WIDER
+            else:
+                return entries
 
     def _nearest_unsaved(self) -> list[Entry]:
         """An answer must not depend on a turn at writing."""
