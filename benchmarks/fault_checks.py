@@ -83,7 +83,8 @@ def problems_after(
 def _repeat(work: Work, folder: Path, home: Path, end: State, *, needed: bool) -> list[str]:
     try:
         with open_stack(folder, home) as m:
-            if needed:
+            # A sync may have stored all, and not yet sent it.
+            if needed or work.name == "sync":
                 work.run(m, folder, lambda: None)
     except MemstrataError as error:
         return [f"{STUCK}: {error}"]

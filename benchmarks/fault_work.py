@@ -189,10 +189,11 @@ def _learn(m: Memstrata, folder: Path, done: Done) -> None:
 
 def _sync(m: Memstrata, folder: Path, done: Done) -> None:
     """It takes in another machine's edits and erasures, and sends what is new here."""
-    if problems := m.sync(m._ctx.folders.data / SHARED).problems:
-        raise MemstrataError(problems[0])
+    problems = m.sync(m._ctx.folders.data / SHARED).problems
     # A sync learns for a limited time, so how far it gets would differ from run to run.
     learner.learn(m._ctx)
+    if problems := problems or m.sync().problems:
+        raise MemstrataError(problems[0])
     done()
 
 
