@@ -254,7 +254,10 @@ def _parts(text: str) -> Iterator[str]:
     """`text` in pieces that fit a memory, cut at a line end or a space where there is one."""
     start, most = 0, limits.MEMORY_BYTES
     while start < len(text):
-        part = text[start : start + most].encode()[:most].decode(errors="ignore")
+        part = text[start : start + most]
+        # A text that fits is not copied: a file's notes are all held at once.
+        if len(data := part.encode()) > most:
+            part = data[:most].decode(errors="ignore")
         if start + len(part) < len(text):
             cuts = (part.rfind(gap, len(part) // 2) + 1 for gap in "\n ")
             part = part[: next(filter(None, cuts), len(part))]
