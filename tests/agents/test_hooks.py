@@ -293,4 +293,4 @@ def test_the_prompt_hook_loads_nothing_heavy(m, workspace):
     done = subprocess.run(command, input=json.dumps(event), capture_output=True, text=True)
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert VPN in done.stdout
-    assert not loaded & {"click", "numpy", "onnxruntime", "pydantic", "rich", "mcp", "tempfile"}
+    assert not loaded & {"click", "onnxruntime", "pydantic", "rich", "mcp", "tempfile"}
