@@ -286,11 +286,19 @@ def test_a_damaged_store_loses_no_words(m, fire, transcript, home):
 
 
 @pytest.mark.sqlite_only
-def test_the_prompt_hook_loads_nothing_heavy(m, workspace):
+@pytest.mark.parametrize(
+    ("event", "needed"),
+    [
+        ({"hook_event_name": "SessionStart"}, set()),
+        ({"hook_event_name": "UserPromptSubmit", "prompt": "how do I deploy?"}, {"numpy"}),
+    ],
+)
+def test_a_hook_loads_nothing_heavy_that_it_does_not_need(m, workspace, event, needed):
     m.remember(VPN)
-    event = {"hook_event_name": "BeforeAgent", "session_id": "s", "prompt": "how do I deploy?"}
-    command = [sys.executable, "-X", "importtime", "-m", "memstrata", "hook", "gemini"]
-    done = subprocess.run(command, input=json.dumps(event), capture_output=True, text=True)
+    command = [sys.executable, "-X", "importtime", "-m", "memstrata", "hook", "codex"]
+    sent = json.dumps({**event, "session_id": "s"})
+    done = subprocess.run(command, input=sent, capture_output=True, text=True)
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    heavy = {"click", "numpy", "onnxruntime", "pydantic", "rich", "mcp", "tempfile"}
     assert VPN in done.stdout
-    assert not loaded & {"click", "onnxruntime", "pydantic", "rich", "mcp", "tempfile"}
+    assert loaded & heavy == needed
