@@ -115,7 +115,7 @@ class Codes:
         The more there are, the more come close by chance, so both stages grow with their number.
         """
         every = range(shelf.first, shelf.last + 1) if among is None else among
-        count = limit + limit // 2 + round(len(every) ** 0.26)
+        count = limit + limit // 2 + round(len(every) ** 0.3)
         if len(every) <= 2 * count:
             return every
         rough = max(_ROUGH * count, round(len(every) ** 0.54))
