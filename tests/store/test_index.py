@@ -1,6 +1,7 @@
 """The index's look-ups against a plain reading of its entries, on both databases."""
 
 import random
+from contextlib import suppress
 
 import pytest
 
@@ -93,6 +94,30 @@ def test_an_erased_word_is_in_no_list_and_a_damaged_list_is_mended(m, ctx):
     assert "damaged" in check_index(ctx)[0]
     m.reindex()
     check_look_ups(ctx)
+
+
+def test_a_write_that_removes_many_passages_rewrites_each_list_once(m, ctx, monkeypatch):
+    with ctx.store.write():
+        entries = [m.raw(f"fig {WORDS[n % 6]} {n}") for n in range(term_lists.RUN)]
+    written, packed = [], term_lists.packed
+    monkeypatch.setattr(term_lists, "packed", lambda kept: written.append(kept) or packed(kept))
+    with ctx.store.write():
+        for entry in entries[:100]:
+            m.records.forget(entry.id)
+    assert len(written) == len(WORDS)
+    check_look_ups(ctx)
+
+
+def test_a_removal_that_is_rolled_back_leaves_the_lists_alone(m, ctx):
+    kept, gone = m.raw("plum fig"), m.raw("kiwi fig")
+    m.ingest([{"text": f"fig {n}"} for n in range(term_lists.RUN)], embed=False)
+    with ctx.store.write():
+        m.records.forget(gone.id)
+        with suppress(KeyError), ctx.store.write():
+            m.records.forget(kept.id)
+            raise KeyError
+    assert check_index(ctx) == []
+    assert [hit.memory.id for hit in m.search("plum")] == [kept.id]
 
 
 def test_a_vector_that_another_process_saves_is_found_through_its_code(m, ctx, open_stack):

@@ -12,6 +12,7 @@ from memstrata.domain.errors import StoreBusyError, StoreError
 T = TypeVar("T")
 Row = tuple[Any, ...]
 Params = Sequence[object]
+LastStep = Callable[["Database", list[Row]], None]
 
 BATCH = 500
 INCIDENTAL_WAIT = 1.0
@@ -53,6 +54,7 @@ class _Open(threading.local):
     connection: Connection | None = None
     writing = False
     memo: dict[Any, Any] | None = None
+    deferred: list[tuple[LastStep, list[Row]]]
 
 
 class Database(ABC):
@@ -142,16 +144,29 @@ class Database(ABC):
             raise StoreError("cannot write while reading a snapshot")
         self._widen(claim)
         self.execute("SAVEPOINT inner_write")
+        deferred = len(self._open.deferred)
         try:
             yield
         except StoreError:
             # The database may have ended the whole transaction, and the savepoint with it.
             raise
         except BaseException:
+            del self._open.deferred[deferred:]
             self.execute("ROLLBACK TO SAVEPOINT inner_write")
             self.execute("RELEASE SAVEPOINT inner_write")
             raise
         self.execute("RELEASE SAVEPOINT inner_write")
+
+    def defer(self, step: LastStep, rows: list[Row]) -> None:
+        """Just before this write commits, call `step` once with all the rows left for it."""
+        self._open.deferred.append((step, rows))
+
+    def _run_deferred(self) -> None:
+        by_step: dict[LastStep, list[Row]] = {}
+        for step, rows in self._open.deferred:
+            by_step.setdefault(step, []).extend(rows)
+        for step, rows in by_step.items():
+            step(self, rows)
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -173,10 +188,13 @@ class Database(ABC):
                 connection.execute("BEGIN")
             self._open.connection, self._open.writing = connection, write
             self._open.memo = None if write else {}
+            self._open.deferred = []
             try:
                 yield
+                self._run_deferred()
                 connection.execute("COMMIT")
             finally:
+                self._open.deferred.clear()
                 self._open.connection, self._open.writing, self._open.memo = None, False, None
 
     def _take_turn(self, connection: Connection, claim: Claim) -> None:

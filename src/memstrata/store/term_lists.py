@@ -8,9 +8,9 @@ then a search reads their terms from `search_entries`.
 import struct
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import filterfalse, groupby
 
-from memstrata.store.database import Database, batches, marks
+from memstrata.store.database import Database, Row, batches, marks
 from memstrata.store.shelves import ROOM, Shelf
 
 RUN = 128
@@ -49,20 +49,28 @@ def _by_term(entries: Iterable[tuple[int, str]]) -> dict[str, list[int]]:
 
 
 def take_out(db: Database, seqs: Sequence[int]) -> None:
-    """Before these passages leave `search_entries`."""
+    """Before these passages leave `search_entries`.
+
+    A common term's list is long, so it is rewritten once, at the end of the write.
+    """
     entries = db.rows(
         "SELECT e.seq, e.terms FROM search_entries e CROSS JOIN search_shelves s"
         f" WHERE e.seq IN ({marks(seqs)}) AND s.id = e.seq / {ROOM}"
-        f" AND e.seq % {ROOM} <= s.listed ORDER BY e.seq",
+        f" AND e.seq % {ROOM} <= s.listed",
         seqs,
     )
-    for block, group in groupby(entries, lambda entry: entry[0] // BLOCK):
+    db.defer(_rewrite_without, entries)
+
+
+def _rewrite_without(db: Database, entries: list[Row]) -> None:
+    for block, group in groupby(sorted(entries), lambda entry: entry[0] // BLOCK):
         gone = {term: set(places) for term, places in _by_term(group).items()}
         for terms in batches(gone):
             wanted = f"block = ? AND term IN ({marks(terms)})"
             rows = db.rows(f"SELECT term, places FROM search_lists WHERE {wanted}", [block, *terms])
             kept = {
-                term: [at for at in _unpacked(data) if at not in gone[term]] for term, data in rows
+                term: list(filterfalse(gone[term].__contains__, _unpacked(data)))
+                for term, data in rows
             }
             db.execute(f"DELETE FROM search_lists WHERE {wanted}", [block, *terms])
             db.execute_many(
