@@ -85,11 +85,20 @@ def test_a_run_that_crosses_into_the_next_block_is_found_whole(m, ctx):
     check_look_ups(ctx)
 
 
+def fill_a_run(m, ctx):
+    """Enough to put what `raw` wrote before into the lists."""
+    with ctx.store.write():
+        for n in range(term_lists.RUN):
+            m.raw(f"fig {n}")
+
+
 def test_an_erased_word_is_in_no_list_and_a_damaged_list_is_mended(m, ctx):
     secret = m.raw("quincecanary fig")
-    m.ingest([{"text": f"fig {n}"} for n in range(term_lists.RUN)], embed=False)
+    fill_a_run(m, ctx)
+    listed = "SELECT 1 FROM search_lists WHERE term LIKE 'quince%'"
+    assert ctx.store.db.rows(listed)
     m.records.forget(secret.id)
-    assert not ctx.store.db.rows("SELECT 1 FROM search_lists WHERE term LIKE 'quince%'")
+    assert not ctx.store.db.rows(listed)
     assert ctx.store.db.execute("DELETE FROM search_lists WHERE term = 'fig'") == 1
     assert "damaged" in check_index(ctx)[0]
     m.reindex()
@@ -110,7 +119,7 @@ def test_a_write_that_removes_many_passages_rewrites_each_list_once(m, ctx, monk
 
 def test_a_removal_that_is_rolled_back_leaves_the_lists_alone(m, ctx):
     kept, gone = m.raw("plum fig"), m.raw("kiwi fig")
-    m.ingest([{"text": f"fig {n}"} for n in range(term_lists.RUN)], embed=False)
+    fill_a_run(m, ctx)
     with ctx.store.write():
         m.records.forget(gone.id)
         with suppress(KeyError), ctx.store.write():
