@@ -1,11 +1,14 @@
 """Looking into a sync folder, and syncing until it is quiet."""
 
+from string import hexdigits
+
 
 def files_in(folder):
     return {path: path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file()}
 
 
 def holds(folder, text):
+    assert text.strip(hexdigits) or len(text) >= 16, "a random id may hold this by chance"
     return any(text.encode() in data for data in files_in(folder).values())
 
 

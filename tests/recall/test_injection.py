@@ -140,7 +140,7 @@ def test_a_message_gives_way_to_the_record_that_was_revised_since(m, clock):
     clock.advance(days=1)
     m.remember("The metrics exporter listens on port 9090.", key="port")
     asked = "Point prometheus at the metrics exporter port"
-    assert "8080" not in m.injector("a").start() + m.injector("a").for_prompt(asked)
+    assert "port 8080" not in m.injector("a").start() + m.injector("a").for_prompt(asked)
     assert "9090" in m.injector("b").for_prompt(asked)
     assert "9090" in m.search(asked)[0].memory.content
 

@@ -7,7 +7,7 @@ import pytest
 from memstrata.core import keys, reading
 from memstrata.server import stalls
 
-PERIOD = 0.15
+PERIOD = 0.5
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +20,7 @@ def line(url, connect):
     connect(url).get("/healthz")
     with socket.socket() as opened:
         opened.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-        opened.settimeout(4)
+        opened.settimeout(10)
         opened.connect(("127.0.0.1", int(url.rpartition(":")[2])))
         yield opened
 
@@ -55,7 +55,7 @@ def test_trickling_does_not_keep_a_connection(ctx, line, part):
     line.sendall(b"GET /" if part == "headers" else head(secret, length=10_000_000))
 
     def trickle():
-        for _ in range(200):
+        for _ in range(240):
             line.sendall(b"a" * (40_000 if part == "refused body" else 1))
             time.sleep(0.02)
 

@@ -139,7 +139,7 @@ def test_conversations_are_listed_by_day_and_project_and_one_is_erased(m, other,
 
 
 def test_a_conversation_shows_what_the_agent_was_given_as_it_was_then(m, clock, visit):
-    port, secret = m.remember("The port is 80"), m.remember("The door code is 4471")
+    port, secret = m.remember("The port is 80"), m.remember("The door code is plumcanary")
     m.ingest(said("old", "The tunnel needs a client certificate from Ana"))
     clock.advance(days=1)
     injector = m.injector("new")
@@ -157,7 +157,7 @@ def test_a_conversation_shows_what_the_agent_was_given_as_it_was_then(m, clock, 
     )
     expect(page.locator(".given").first).to_contain_text("The port is 80 changed since")
     expect(page.locator(".given").first).to_contain_text("has since been forgotten")
-    assert "4471" not in page.content()
+    assert "plumcanary" not in page.content()
 
 
 def test_a_typed_prompt_shows_what_the_hook_adds_and_why_not_the_rest(m, visit):

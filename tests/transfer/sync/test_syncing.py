@@ -39,7 +39,7 @@ def test_records_conversations_and_edits_travel_both_ways(pair):
 
 def test_a_machine_touches_only_its_own_files_and_repeats_nothing(pair, folder):
     desk, laptop = pair
-    secret = desk.remember("The code is 4711")
+    secret = desk.remember("The code is plumcanary")
     [file] = written_by(desk, folder)
     before = files_in(file.parent)
     assert laptop.sync().sent == 0
@@ -94,10 +94,11 @@ def test_a_checkpoint_outside_any_project_shows_on_the_other_machine(open_stack,
 
 
 def test_a_replaced_checkpoint_leaves_the_folder(pair, folder):
-    for task in ("Try the code 4711", "Go home"):
+    for task in ("Try the code plumcanary", "Go home"):
         pair[0].checkpoint(task)
         pair[0].sync()
-    assert not holds(folder, "4711")
+        assert holds(folder, task)
+    assert not holds(folder, "plumcanary")
 
 
 @pytest.mark.parametrize("met_before", [True, False])
@@ -130,32 +131,33 @@ def test_a_project_that_was_split_off_is_not_merged_back(pair, folder):
 def test_erased_text_leaves_every_file_after_a_sync_on_each_machine(pair, folder, eraser):
     desk, laptop = pair
     kept = desk.remember("Keep this")
-    secret = desk.remember("The code is 4711", key="code")
-    desk.checkpoint("Try 4711 at the door")
+    secret = desk.remember("The code is plumcanary", key="code")
+    desk.checkpoint("Try plumcanary at the door")
     sync(desk, laptop)
-    laptop.remember("The code is 4711, then hash", key="code")
-    laptop.remember("It was 4711 all along", key="code", author="model")
+    laptop.remember("The code is plumcanary, then hash", key="code")
+    laptop.remember("It was plumcanary all along", key="code", author="model")
     sync(laptop, desk)
     for file in files_in(folder):
         shutil.copy(file, file.with_name(f"{file.stem} (conflicted copy 2026-03-02).jsonl"))
-    pair[eraser].records.forget_containing("4711")
+    assert holds(folder, "plumcanary")
+    pair[eraser].records.forget_containing("plumcanary")
     sync(pair[eraser], pair[1 - eraser])
-    assert not holds(folder, "4711")
+    assert not holds(folder, "plumcanary")
     assert holds(folder, secret.id)
     assert texts(desk) == texts(laptop) == [kept.content, "port 8080"]
-    assert not any("4711" in stack.load_text() or stack.suggestions.list() for stack in pair)
+    assert not any("plumcanary" in stack.load_text() or stack.suggestions.list() for stack in pair)
 
 
 def test_a_deleted_file_that_the_replicator_brings_back_is_deleted_again(pair, folder):
     desk, _ = pair
-    secret = desk.remember("The code is 4711")
+    secret = desk.remember("The code is plumcanary")
     [file] = written_by(desk, folder)
     data = file.read_bytes()
     erase(desk, secret)
     desk.sync()
     file.write_bytes(data)
     desk.sync()
-    assert not holds(folder, "4711")
+    assert not holds(folder, "plumcanary")
 
 
 def test_words_said_again_after_an_erasure_stay_though_the_clock_is_behind(pair, folder):
@@ -370,26 +372,28 @@ def test_a_copied_data_folder_becomes_another_machine(pair, machine, folder, tmp
     laptop.close()
     shutil.copytree(tmp_path / "laptop", tmp_path / "copy")
     stacks = [desk, machine("laptop"), machine("copy")]
-    secret = stacks[2].remember("The code is 4711")
+    secret = stacks[2].remember("The code is plumcanary")
     stacks[1].remember("From the laptop")
     settle(folder, *stacks)
+    assert holds(folder, "plumcanary")
     erase(desk, secret)
     settle(folder, *stacks)
     assert [texts(stack) for stack in stacks] == [["From the laptop", "port 8080"]] * 3
-    assert not holds(folder, "4711")
+    assert not holds(folder, "plumcanary")
 
 
 def test_a_sync_that_dies_after_writing_a_file_loses_nothing(pair, folder, monkeypatch):
     desk, laptop = pair
-    secret, write = desk.remember("The code is 4711"), sync_folder.write
+    secret, write = desk.remember("The code is plumcanary"), sync_folder.write
     desk.remember("Keep this")
     with monkeypatch.context() as patch:
         patch.setattr(sync_folder, "write", lambda *args: write(*args) and 1 / 0)
         with pytest.raises(ZeroDivisionError):
             desk.sync()
+    assert holds(folder, "plumcanary")
     erase(desk, secret)
     sync(desk, laptop)
-    assert not holds(folder, "4711")
+    assert not holds(folder, "plumcanary")
     assert texts(laptop) == ["Keep this", "port 8080"]
 
 
