@@ -9,7 +9,6 @@ import json
 import os
 import random
 import statistics
-import subprocess
 import sys
 import time
 import uuid
@@ -225,7 +224,9 @@ def search(product, corpus):
     # A virtual machine may have dropped the store from its disk cache since it was filled.
     for path in Path.home().rglob("*"):
         if path.is_file():
-            subprocess.run(["cat", path], stdout=subprocess.DEVNULL, check=False)
+            with path.open("rb") as file:
+                while file.read(1 << 20):
+                    pass
     warm_up, timed = corpus.queries[:10], corpus.queries[10:]
     if not any([product.search(query) for query in warm_up]):  # noqa: C419 (all must run)
         sys.exit("the store answers no query")

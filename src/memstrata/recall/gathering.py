@@ -25,6 +25,7 @@ from memstrata.recall.query import (
     topic_of,
 )
 from memstrata.recall.vectors import unsaved
+from memstrata.store import turns
 from memstrata.store.index import UNEMBEDDED
 from memstrata.store.shelves import ROOM, Shelf
 from memstrata.text.terms import CHANGE_MARK, SPEAKER_MARK
@@ -69,7 +70,7 @@ class Pool:
         least: float,
         skipped: Callable[[Entry], bool] | None = None,
     ) -> None:
-        self._index, self._decay = ctx.store.index, cache(ctx.decay)
+        self._db, self._index, self._decay = ctx.store.db, ctx.store.index, cache(ctx.decay)
         self._wanted, self._limit, self._least, self._skipped = wanted, limit, least, skipped
         self._embedder, self._model = embedder, embedder.tag if embedder else UNEMBEDDED
         self._found: dict[int, Candidate] = {}
@@ -110,10 +111,10 @@ class Pool:
             self._seed(sources, then)
         leaders = ranking.leaders(self.query, self.candidates(), LEADERS)
         messages = [found.entry.memory for found in leaders if found.talk]
-        answers = self._index.answers(messages)
+        answers = turns.answers(self._db, messages)
         # People spread one thought over several messages, and an agent's turn is one exchange.
         reach = CONTEXT_REACH if any(found.among_people for found in leaders) else 1
-        self._take(self._index.around(messages, reach, answers.values()))
+        self._take(turns.around(self._db, messages, reach, answers.values()))
         for request, answer in answers.items():
             if answer in self._found:
                 self._found[answer].answers = self._found[request]

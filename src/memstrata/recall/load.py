@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
-from typing import Any, TypedDict, Unpack
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from memstrata.core import checkpoints, superseded, team_rules
 from memstrata.core.access import record_access
@@ -111,10 +111,12 @@ def choose(
         reader = _Reader(ctx, layout, max_item_chars if truncate else None, widths, ranked)
         select = partial(budgets.select, room=room - saved, half=whole // 2, price=reader.price)
         chosen = _selected(ctx, ranked, relevance, select)
-        shown = [reader.shown[outline.seq] for outline in chosen]
-        room -= sum(reader.costs[outline.seq] for outline in chosen)
+        shown = [reader.priced[outline.seq].shown for outline in chosen]
+        room -= sum(reader.priced[outline.seq].cost for outline in chosen)
         # Quotes and recent work are guesses, so they do not grow to fill a large budget.
-        written = sum(reader.costs[outline.seq] for outline in chosen if outline.source != LEARNED)
+        written = sum(
+            reader.priced[outline.seq].cost for outline in chosen if outline.source != LEARNED
+        )
         room = min(room, _MODEST_BLOCK + written - (whole - room))
         for_quotes = min(room * 3 // 4 if lately else room, _MOST_FOR_QUOTES)
         quotes, spent = _fitting(said, layout, "said", for_quotes)
@@ -128,7 +130,7 @@ def choose(
             for outline in chosen
             if outline.source != LEARNED or outline.seq in relevance
         )
-        record_access(ctx, [reader.shown[seq].memory for seq in asked_for])
+        record_access(ctx, [reader.priced[seq].shown.memory for seq in asked_for])
     return Selection(budget, marks, shown + recent, len(ranked) - len(shown), quotes, ctx.owner)
 
 
@@ -207,6 +209,11 @@ def _fitting(
     return taken, spent if taken else 0
 
 
+class _Priced(NamedTuple):
+    shown: Shown
+    cost: int
+
+
 class _Reader:
     """Reads and cuts a memory only when it has a chance of being shown."""
 
@@ -224,8 +231,7 @@ class _Reader:
         self._widths = widths
         self._order = [outline.seq for outline in ranked]
         self._read: dict[int, Memory] = {}
-        self.shown: dict[int, Shown] = {}
-        self.costs: dict[int, int] = {}
+        self.priced: dict[int, _Priced] = {}
 
     def price(self, outline: Outline, room: int) -> int | None:
         if self._max_chars is None and outline.size > room:
@@ -242,7 +248,7 @@ class _Reader:
             text = next(filter(None, cuts), text)
         if (needed := price(text)) > room:
             return None
-        self.shown[outline.seq], self.costs[outline.seq] = Shown(memory, text), needed
+        self.priced[outline.seq] = _Priced(Shown(memory, text), needed)
         return needed
 
 

@@ -19,6 +19,7 @@ from memstrata.recall.note import Group, Quote
 from memstrata.recall.pipeline import Ask, Found, recall
 from memstrata.recall.ranking import SCALE
 from memstrata.recall.threads import thread_end
+from memstrata.store import turns
 from memstrata.text import traits
 from memstrata.text.passages import PROSE_SIZE
 
@@ -132,9 +133,9 @@ class _Quoter:
         return superseded.overrides(new.entry, found.entry) or (recorded and restated)
 
     def _turn(self, found: Candidate) -> _Turn:
-        index, own = self._ctx.store.index, found.entry.memory
-        request = index.requests([own]).get(own) if found.by_agent else own
-        answer = request and index.answers([request]).get(request)
+        db, own = self._ctx.store.db, found.entry.memory
+        request = turns.requests(db, [own]).get(own) if found.by_agent else own
+        answer = request and turns.answers(db, [request]).get(request)
         read = self._pool.read_whole(filter(None, (request, answer)))
         return _Turn(read.get(request or 0), read.get(answer or 0))
 

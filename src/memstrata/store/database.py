@@ -219,6 +219,12 @@ class Database(ABC):
             with self._borrow(write=False) as connection:
                 return list(connection.execute(sql, params).fetchall())
 
+    def rows_among(self, sql: str, values: Iterable[object]) -> list[Row]:
+        """The rows of `sql`, whose `{}` stands for a list of `values` of any length."""
+        return [
+            row for batch in batches(values) for row in self.rows(sql.format(marks(batch)), batch)
+        ]
+
     def row(self, sql: str, params: Params = ()) -> Row | None:
         return next(iter(self.rows(sql, params)), None)
 

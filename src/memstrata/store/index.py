@@ -20,7 +20,7 @@ from memstrata.domain.memory import Memory
 from memstrata.domain.passage import Entry, Profile, Voice
 from memstrata.domain.view import Filter
 from memstrata.store import shelves, term_lists
-from memstrata.store.database import Database, Row, batches, marks
+from memstrata.store.database import Database, batches, marks
 from memstrata.store.filters import listing, where
 from memstrata.store.shelves import ROOM, UNSORTED, Shelf
 
@@ -49,22 +49,6 @@ SELECT p.seq, p.memory, p.start, coalesce(p.stop, m.size), m.size,
     m.kind, m.protected, m.half_life, m.level, m.since / 1e6, m.access_count
 FROM search_passages p CROSS JOIN memories m CROSS JOIN search_entries e
 WHERE m.seq = p.memory AND e.seq = p.seq
-"""
-_SAME_TALK = "{0}.conversation = m.conversation AND {0}.owner = m.owner"
-_ANSWERS = f"""
-SELECT m.seq, (
-    SELECT a.seq FROM memories a WHERE {_SAME_TALK.format("a")} AND a.position > m.position
-    AND a.position < coalesce((
-        SELECT u.position FROM memories u WHERE {_SAME_TALK.format("u")}
-        AND u.position > m.position AND u.author = 'user' ORDER BY u.position LIMIT 1
-    ), 2147483647) ORDER BY a.position DESC LIMIT 1
-) FROM memories m WHERE m.seq IN ({{}}) AND m.author = 'user'
-"""
-_REQUESTS = f"""
-SELECT m.seq, (
-    SELECT u.seq FROM memories u WHERE {_SAME_TALK.format("u")} AND u.position < m.position
-    AND u.author = 'user' ORDER BY u.position DESC LIMIT 1
-) FROM memories m WHERE m.seq IN ({{}}) AND m.author = 'model'
 """
 _SHELVES_AT_ONCE = 8
 _WITH_MODEL = """
@@ -282,30 +266,7 @@ class SearchIndex(ABC):
 
     def passages(self, memories: Iterable[int]) -> list[Passage]:
         sql = "SELECT seq, memory, start, stop FROM search_passages WHERE memory IN ({}) ORDER BY 1"
-        return list(map(Passage._make, self._each_batch(sql, memories)))
-
-    def around(self, memories: Iterable[int], reach: int, others: Iterable[int]) -> set[int]:
-        """The first passages of the messages just before and after these, and of `others`."""
-        first = "SELECT (SELECT min(p.seq) FROM search_passages p WHERE p.memory = n.seq)"
-        rows = self._each_batch(f"{first} FROM memories n WHERE n.seq IN ({{}})", others)
-        rows += self._each_batch(
-            f"{first} FROM memories m CROSS JOIN memories n WHERE m.seq IN ({{}})"
-            f" AND {_SAME_TALK.format('n')} AND n.seq != m.seq"
-            f" AND n.position BETWEEN m.position - {reach:d} AND m.position + {reach:d}",
-            memories,
-        )
-        return {seq for (seq,) in rows if seq}
-
-    def answers(self, memories: Iterable[int]) -> dict[int, int]:
-        """For a person's messages, an agent's last one before a person speaks again.
-
-        An agent that uses tools says what it is about to do first, and its answer last.
-        """
-        return {seq: answer for seq, answer in self._each_batch(_ANSWERS, memories) if answer}
-
-    def requests(self, memories: Iterable[int]) -> dict[int, int]:
-        """For an agent's messages, the person's message that began their turn."""
-        return {seq: request for seq, request in self._each_batch(_REQUESTS, memories) if request}
+        return list(map(Passage._make, self._db.rows_among(sql, memories)))
 
     def uncut(self, limit: int) -> dict[int, int]:
         """The oldest memories that have one entry for all of their text, with its size."""
@@ -341,7 +302,7 @@ class SearchIndex(ABC):
     def vectors(self, seqs: Iterable[int], model: int) -> dict[int, bytes]:
         """The stored vectors of these passages."""
         sql = f"SELECT seq, vector FROM search_vectors WHERE seq IN ({{}}) AND model = {model:d}"
-        return dict(self._each_batch(sql, seqs))
+        return dict(self._db.rows_among(sql, seqs))
 
     def save_vectors(self, model: int, vectors: Sequence[Embedded], *, incidental: bool) -> int:
         """Store and count the vectors of passages that are unchanged since they were read."""
@@ -351,7 +312,7 @@ class SearchIndex(ABC):
             batch = list(group)
             with self._db.write(incidental=incidental, turn="rows"):
                 shelves.hold(self._db, [batch[0].passage.seq])
-                rows = self._each_batch(
+                rows = self._db.rows_among(
                     "SELECT p.seq, p.memory, p.start, p.stop, m.version FROM search_passages p"
                     " CROSS JOIN memories m WHERE p.seq IN ({}) AND m.seq = p.memory",
                     (made.passage.seq for made in batch),
@@ -395,11 +356,3 @@ class SearchIndex(ABC):
         from memstrata.store.codes import Codes
 
         return Codes(self._db)
-
-    def _each_batch(self, sql: str, values: Iterable[object]) -> list[Row]:
-        """The rows of `sql`, whose `{}` stands for a list of `values` of any length."""
-        return [
-            row
-            for batch in batches(values)
-            for row in self._db.rows(sql.format(marks(batch)), batch)
-        ]

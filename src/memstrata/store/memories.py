@@ -235,11 +235,7 @@ class Memories:
         ]
 
     def seqs(self, ids: Iterable[str]) -> dict[str, int]:
-        found: dict[str, int] = {}
-        for batch in batches(ids):
-            sql = f"SELECT id, seq FROM memories WHERE id IN ({marks(batch)})"
-            found.update(self._db.rows(sql, batch))
-        return found
+        return dict(self._db.rows_among("SELECT id, seq FROM memories WHERE id IN ({})", ids))
 
     def _select(self, tail: str, params: Sequence[object]) -> list[Memory]:
         rows = self._db.rows(f"SELECT {SELECT} FROM memories m WHERE {tail}", params)
