@@ -8,6 +8,7 @@ from anthropic.types import TextBlock, ThinkingBlock, ToolUseBlock
 from langchain_core import messages as lc
 from langchain_core.load import dumpd
 from openai.types.chat import ChatCompletionMessage
+from openai.types.realtime import RealtimeConversationItemAssistantMessage
 from openai.types.responses import ResponseFunctionToolCall, ResponseOutputMessage
 from pydantic_ai import messages as pai
 
@@ -85,8 +86,32 @@ def pydantic_ai():
         ),
         pai.ModelResponse([pai.ThinkingPart(OUTPUT), pai.ToolCallPart("track", {}, "c1")]),
         pai.ModelRequest([pai.ToolReturnPart("track", OUTPUT, "c1"), pai.UserPromptPart(OUTPUT)]),
-        pai.ModelRequest([pai.RetryPromptPart(OUTPUT)]),
+        pai.ModelRequest([pai.RetryFeedbackPart(OUTPUT, retry=pai.RetryInfo(cause="model_retry"))]),
         pai.ModelResponse([pai.TextPart(REPLY)]),
+    ]
+
+
+def openai_chat_aloud():
+    audio = {"id": "a1", "data": "AAAA", "expires_at": 0, "transcript": REPLY}
+    return [{"role": "user", "content": ASK}, ChatCompletionMessage(role="assistant", audio=audio)]
+
+
+def openai_realtime():
+    heard = {"type": "input_audio", "audio": "AAAA", "transcript": ASK}
+    reply = [{"type": "output_audio", "transcript": REPLY}]
+    return [
+        {"type": "message", "role": "user", "content": [heard | {"transcript": None}]},
+        {"type": "message", "role": "user", "content": [heard]},
+        RealtimeConversationItemAssistantMessage(type="message", role="assistant", content=reply),
+    ]
+
+
+def pydantic_ai_aloud():
+    result = pai.ToolReturnPart("track", OUTPUT, "c1")
+    return [
+        pai.ModelRequest([pai.SpeechPart(speaker="user")]),
+        pai.ModelRequest([result, pai.SpeechPart(speaker="user", transcript=ASK)]),
+        pai.ModelResponse([pai.SpeechPart(speaker="assistant", transcript=REPLY)]),
     ]
 
 
@@ -94,12 +119,10 @@ def as_json(messages):
     return json.loads(json.dumps(messages, default=lambda one: one.model_dump(mode="json")))
 
 
+MODELS = (openai_chat, openai_chat_aloud, openai_responses, openai_realtime, anthropic, langchain)
 LISTS = {
-    **{make.__name__: make for make in (openai_chat, openai_responses, anthropic, langchain)},
-    **{
-        f"{make.__name__} as JSON": lambda make=make: as_json(make())
-        for make in (openai_chat, openai_responses, anthropic, langchain)
-    },
+    **{make.__name__: make for make in (*MODELS, pydantic_ai, pydantic_ai_aloud)},
+    **{f"{make.__name__} as JSON": lambda make=make: as_json(make()) for make in MODELS},
     "langchain to dict": lambda: lc.messages_to_dict(langchain()),
     "langchain dumped": lambda: dumpd(langchain()),
     "langchain pairs": lambda: [
@@ -108,7 +131,6 @@ LISTS = {
         ("tool", OUTPUT),
         ("ai", REPLY),
     ],
-    "pydantic_ai": pydantic_ai,
     "pydantic_ai as JSON": lambda: json.loads(
         pai.ModelMessagesTypeAdapter.dump_json(pydantic_ai())
     ),

@@ -2,7 +2,7 @@ import asyncio
 
 from pydantic import BaseModel
 from pydantic_ai import Agent, ToolReturn
-from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.messages import ModelRequest, ModelResponse, SpeechPart, TextPart, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 
 from memstrata.integrations.pydantic_ai import MemstrataMemory
@@ -63,6 +63,14 @@ def test_a_continued_conversation_is_stored_once_and_reaches_the_next(m):
     assert asyncio.run(streamed()) == "That one."
     assert "Brompton" in seen[-1]
     assert said(m.user("ana"))[-1] == ("model", "That one.")
+
+
+def test_a_question_that_was_spoken_gets_context(m):
+    m.user("ana").remember("The parcel must go to Elm Road.")
+    seen = []
+    asked = ModelRequest([SpeechPart(speaker="user", transcript="Where must the parcel go?")])
+    agent_with(m, seen, TextPart("Home.")).run_sync(deps="ana", message_history=[asked])
+    assert "Elm Road" in seen[0]
 
 
 def test_a_prompt_after_a_structured_answer_is_still_the_users(m):

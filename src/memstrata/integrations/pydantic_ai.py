@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic_ai import AgentRunResult, RunContext
 from pydantic_ai.capabilities import AbstractCapability
-from pydantic_ai.messages import ModelRequest, UserPromptPart
+from pydantic_ai.messages import ModelRequest, SpeechPart, UserPromptPart
 from pydantic_ai.models import ModelRequestContext
 
 from memstrata.api.async_everyday import AsyncEveryday
@@ -42,8 +42,8 @@ class MemstrataMemory(AbstractCapability[Deps]):
         request = messages[at]
         assert isinstance(request, ModelRequest)
         parts = list(request.parts)
-        first = next(n for n, part in enumerate(parts) if isinstance(part, UserPromptPart))
-        parts.insert(first, UserPromptPart(block))
+        is_said = [isinstance(part, UserPromptPart | SpeechPart) for part in parts]
+        parts.insert(is_said.index(True), UserPromptPart(block))
         messages[at] = replace(request, parts=parts)
         return replace(request_context, messages=messages)
 

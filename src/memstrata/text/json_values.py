@@ -3,6 +3,7 @@
 from typing import Any
 
 _TEXT_BLOCKS = ("text", "input_text", "output_text", "audio_transcription")
+_SPOKEN_BLOCKS = ("audio", "input_audio", "output_audio")
 
 
 def string(value: object) -> str:
@@ -27,4 +28,6 @@ def texts_of(content: object) -> list[str]:
 def _text_of(block: object) -> str:
     fields = mapping(block)
     kind = string(fields.get("type") or fields.get("content_type") or "text").lower()
+    if kind in _SPOKEN_BLOCKS:
+        return string(fields.get("transcript"))
     return string(block) or (string(fields.get("text")) if kind in _TEXT_BLOCKS else "")

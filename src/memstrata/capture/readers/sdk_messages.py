@@ -7,11 +7,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from memstrata.text.json_values import string
+from memstrata.text.json_values import mapping, string
 
 _PLACEHOLDER_ID = "__fake_id__"
 """What OpenAI Agents gives every message of a Chat Completions model."""
 _PYDANTIC_AI_ROLES = {"request": "user", "response": "assistant"}
+_WORDS_IN = {"text": "content", "speech": "transcript"}
+"""The field that has a reply's words, by the kind of its part."""
 _TOOL_PARTS = ("tool-return", "retry-prompt")
 
 
@@ -38,6 +40,9 @@ def plain_messages(message: object) -> Iterator[object]:
         )
         if isinstance(plain.get("content"), list | tuple):
             plain["content"] = [*map(_plain, plain["content"])]
+        # OpenAI's spoken reply has its words beside the content.
+        if not plain.get("content") and (audio := mapping(_plain(plain.get("audio")))):
+            plain["content"] = string(audio.get("transcript"))
         yield plain
 
 
@@ -52,14 +57,18 @@ def _pydantic_ai(message: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     role = _PYDANTIC_AI_ROLES[message["kind"]]
     parts = [part for part in map(_plain, message["parts"] or ()) if isinstance(part, Mapping)]
     if role == "assistant":
-        texts = [part.get("content") for part in parts if part.get("part_kind") == "text"]
+        texts = [part.get(_WORDS_IN.get(string(part.get("part_kind")), "")) for part in parts]
         yield {"role": role, "content": texts, "time": message.get("timestamp")}
+        return
     # A tool's extra content is sent as a user's prompt, beside its result.
-    elif not any(part.get("part_kind") in _TOOL_PARTS for part in parts):
-        for part in parts:
-            if part.get("part_kind") == "user-prompt":
-                texts = [*map(_prompt_text, _items(part.get("content")))]
-                yield {"role": role, "content": texts, "time": part.get("timestamp")}
+    is_from_tool = any(part.get("part_kind") in _TOOL_PARTS for part in parts)
+    for part in parts:
+        if part.get("part_kind") == "speech":
+            words = string(part.get("transcript"))
+            yield {"role": role, "content": words, "time": message.get("timestamp")}
+        elif part.get("part_kind") == "user-prompt" and not is_from_tool:
+            texts = [*map(_prompt_text, _items(part.get("content")))]
+            yield {"role": role, "content": texts, "time": part.get("timestamp")}
 
 
 def _items(content: object) -> list[object]:
