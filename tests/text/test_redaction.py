@@ -121,6 +121,7 @@ use «dop_v1_7f3a9c1e5b2d8f4a6c0e9b7d3f1a5c8e» now
 use «acme_sk_q7Zt4Lm9Xw2Bv8Kd3Hs6q7Zt» now
 """
 NOT_SECRETS = r"""mysql -u root -p shop && mkdir -p build && ssh -p 2222 box
+The run EAA1F3C2-9B7D-4E21-8A6F-03D5C7B9E412 failed
 docker run --name mysql -p3306:3306 -p 8080:80 -u 1000:1000 mysql
 curl -u "$USER:$TOKEN" https://example.com && docker login -u ana -p $TOKEN
 The login page is served with python -m http.server -p 8000

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from memstrata.text.secrets import names, places, shapes
 from memstrata.text.secrets.values import MARKER as MARKER
-from memstrata.text.secrets.values import Span
+from memstrata.text.secrets.values import Span, is_hexadecimal
 
 SECRET_NOTICE = f"What looks like a secret was replaced with {MARKER}."
 PRIVATE_NOTICE = "The private part was left out."
@@ -87,7 +87,8 @@ def _redacted(text: str) -> _Redacted:
     # Taking one thing out may bring another to light. Text is redacted on several of its ways, so
     # a second call must find nothing.
     for _ in range(4):
-        if len(text) < _SHORTEST_TOKEN and text.isascii() and text.isalnum():
+        is_a_word = len(text) < _SHORTEST_TOKEN and text.isascii() and text.isalnum()
+        if is_a_word or is_hexadecimal(text):
             break
         lowered = _lowered(text)
         if "<private" in lowered and (public := _without_private(text)).notices:

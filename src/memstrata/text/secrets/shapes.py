@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memstrata.text.secrets.values import JUDGED_LENGTH, Span, is_random
+from memstrata.text.secrets.values import JUDGED_LENGTH, Span, is_hexadecimal, is_random
 
 _KEY_LINE = r"-----{}[A-Z0-9 ]{{1,24}}PRIVATE KEY(?: BLOCK)?-----"
 # A key that was cut off has no END line, so then the body is matched by its own shape.
@@ -100,7 +100,7 @@ def _has_a_random_part(run: str) -> bool:
 def _has_prefix(run: str) -> bool:
     if re.match(_TELLING_PREFIX, run) and not run.startswith("pk_"):
         return len(run) >= 28 and not re.match(r"[a-z]+\.[a-z]", run)
-    known = run.startswith(tuple(_PREFIXES.split()))
+    known = run.startswith(tuple(_PREFIXES.split())) and not is_hexadecimal(run)
     return len(run) >= 24 and (known or bool(re.match(_ANY_PREFIX, run)))
 
 

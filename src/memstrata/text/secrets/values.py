@@ -36,6 +36,11 @@ def is_stand_in(value: str) -> bool:
     return MARKER in value or bool(re.match(_STAND_IN, value))
 
 
+def is_hexadecimal(value: str) -> bool:
+    """Like a UUID or a commit, which only the words before it can make a secret."""
+    return not value.strip("0123456789abcdefABCDEF-")
+
+
 def is_random(value: str) -> bool:
     """Whether a machine drew it: it is long, and little of it is words."""
     value = value[:JUDGED_LENGTH]
