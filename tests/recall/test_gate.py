@@ -23,8 +23,10 @@ def given(m, prompt):
     return m.injector(prompt[:40]).for_prompt(prompt)
 
 
-def test_a_stack_of_three_finds_other_words_and_nothing_else(m):
-    for text in (PNPM, "Standup is at 9:30 on weekdays", "The staging database is in Frankfurt"):
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_a_tiny_stack_finds_other_words_and_nothing_else(m, size):
+    stored = (PNPM, "Standup is at 9:30 on weekdays", "The staging database is in Frankfurt")
+    for text in stored[:size]:
         m.remember(text)
     asked = "how should I install javascript dependencies"
     assert texts(m.search(asked)) == [PNPM]

@@ -52,9 +52,9 @@ def test_search_clears_a_small_backlog_and_warns_of_a_large_one(m, ctx, monkeypa
 
 def test_vectors_from_another_process_are_seen(m, open_stack):
     m.remember("Invoices go out monthly.")
-    assert m.search("vehicle trouble") == []
+    assert m.search("monthly")
     open_stack().ingest([{"text": "My car broke down."}])
-    assert m.search("vehicle trouble")
+    assert m.search("vehicle trouble")[0].memory.content == "My car broke down."
 
 
 def test_a_memory_revised_while_it_is_embedded_keeps_no_old_vector(m, ctx, open_stack, monkeypatch):

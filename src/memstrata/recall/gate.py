@@ -33,9 +33,9 @@ FIRST_HITS = 5
 
 _FEW = 3
 _BEST_OF_A_FEW, _MORE_WITH_SIZE = 0.125, 0.085
-"""The similarity that the best of a few unrelated passages seldom has.
+"""Set by hand: about one unrelated query in seven comes this close to one of a few passages.
 
-It grows with more passages, and with fewer, among which there is no lead to be seen.
+With more passages, the similarity that is asked for grows faster than chance does.
 """
 _WRITTEN_TO_ANSWER = 1.5
 """For a note or record that has a word of a question."""
@@ -207,7 +207,7 @@ def _closest_of_a_few(query: Query, ranked: Sequence[Ranked]) -> list[Ranked]:
     """In a small stack, the one that is closer in meaning than chance would bring it."""
     possible = [item for item in ranked if item.odds > -math.inf]
     closest = sorted(possible, key=lambda item: item.candidate.similarity or 0.0)[-1:]
-    chance = _BEST_OF_A_FEW + _MORE_WITH_SIZE * abs(math.log(max(1, query.size) / _FEW))
+    chance = _BEST_OF_A_FEW + _MORE_WITH_SIZE * math.log(max(1, query.size / _FEW))
     return [
         item
         for item in closest
