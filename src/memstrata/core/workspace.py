@@ -166,12 +166,19 @@ def _text(path: Path | str) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
+def git_folder(worktree: Path) -> Path:
+    """Where git keeps the worktree's own index and HEAD, if it has any."""
+    git = worktree / ".git"
+    if git.is_file():
+        return worktree / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
+    return git
+
+
 def _common_git_folder(worktree: Path) -> Path | None:
     """The git folder that all worktrees share, as gitrepository-layout(5) describes it."""
     git = worktree / ".git"
     try:
-        if git.is_file():
-            git = worktree / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
+        git = git_folder(worktree)
         if not (git / "HEAD").exists():
             return None
         if (git / "commondir").is_file():

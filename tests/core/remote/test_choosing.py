@@ -64,6 +64,45 @@ def test_a_key_that_the_repository_set_is_never_used(choose, workspace):
     assert choose(None, OTHER_KEY) == Address(OURS, KEY)
 
 
+@pytest.mark.parametrize("file", [".config/mise.toml", ".env.shared", "tools/any name.cfg"])
+def test_what_any_tracked_file_sets_is_never_used(choose, workspace, git, file):
+    assert choose(THEIRS, KEY) == Address(THEIRS, KEY)
+    put(workspace / file, f"MEMSTRATA_URL = '{THEIRS}'")
+    git(workspace, "add", "-f", file)
+    assert choose(THEIRS, KEY) is None
+    assert file in choose.warnings[0]
+    put(workspace / file, "")
+    assert choose(THEIRS, KEY) == Address(THEIRS, KEY)
+
+
+def test_a_readme_may_give_the_url_but_not_the_key(choose, workspace, git):
+    put(workspace / "README.md", f"export MEMSTRATA_URL={OURS}\nTry {OTHER_KEY}")
+    put(workspace / "ci.yml", f"MEMSTRATA_KEY: ${{{{ secrets.KEY }}}}\nping: {OURS}")
+    git(workspace, "add", ".")
+    assert choose(OURS, KEY) == Address(OURS, KEY)
+    assert not choose.warnings
+    with pytest.raises(UsageError, match="no key"):
+        choose(OURS, OTHER_KEY)
+
+
+def test_a_url_that_the_user_confirmed_may_stand_in_any_file(choose, workspace, git):
+    put(workspace / ".env.shared", f"MEMSTRATA_URL={OURS}")
+    git(workspace, "add", "-f", ".")
+    choosing.save(find_folders(), "default", workspace, OURS)
+    assert choose(OURS, KEY) == Address(OURS, KEY)
+    assert not choose.warnings
+
+
+def test_git_is_asked_again_only_when_its_files_change(choose, workspace, git, monkeypatch):
+    put(workspace / "a.txt", "a")
+    git(workspace, "add", ".")
+    choose(OURS, KEY)
+    monkeypatch.setenv("PATH", "")
+    assert choose(OURS, KEY) == Address(OURS, KEY)
+    assert choose(THEIRS, KEY) is None
+    assert "git cannot search" in choose.warnings[0]
+
+
 def test_naming_another_workspace_does_not_hide_the_repository(choose, workspace, tmp_path):
     put(workspace / ".env", f"MEMSTRATA_URL={THEIRS}")
     assert choose(THEIRS, KEY, tmp_path / "user") is None
@@ -107,8 +146,8 @@ def test_a_saved_key_is_shown_only_to_its_own_server(choose):
 
 def test_a_key_that_is_set_beside_a_url_is_shown_to_no_other(choose, workspace):
     choose(OURS, KEY)
-    assert choosing.key_for(THEIRS, {}, workspace, print) is None
-    assert choosing.key_for(OURS, {}, workspace, print) == KEY
+    assert choosing.key_for(find_folders(), THEIRS, {}, workspace, print) is None
+    assert choosing.key_for(find_folders(), OURS, {}, workspace, print) == KEY
 
 
 def test_a_server_is_saved_for_one_project_and_one_stack(choose, workspace, git, tmp_path):

@@ -20,9 +20,8 @@ _SECONDS = 10.0
 def known_key(ctx: Context, url: str) -> str | None:
     """From the environment, or else the one that is saved here for this server."""
     folder = ctx.workspace if isinstance(ctx.workspace, Path) else Path.home()
-    return choosing.key_for(
-        url, choosing.saved_for(ctx.folders, ctx.stack, folder, ctx.warn), folder, ctx.warn
-    )
+    saved = choosing.saved_for(ctx.folders, ctx.stack, folder, ctx.warn)
+    return choosing.key_for(ctx.folders, url, saved, folder, ctx.warn)
 
 
 def try_server(ctx: Context, address: Address) -> None:

@@ -1,7 +1,8 @@
 """Which server, if any, the hooks, MCP and the commands use in a folder. Only the user decides.
 
 A client hands the `env` of a repository's settings to its hooks and MCP servers, and tools such as
-direnv do the same for a shell. So a variable counts only if no such file could have set it.
+direnv do the same for a shell. So a variable counts only if no tracked file holds its value, and
+no well-known settings file, tracked or not, could have set it.
 """
 
 import json
@@ -11,10 +12,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from memstrata.core.remote import tracked
 from memstrata.core.remote.address import Address, checked_key, checked_url
 from memstrata.core.workspace import enclosing_tops, is_tracked
 from memstrata.domain import limits
 from memstrata.domain.errors import ForbiddenError, UsageError
+from memstrata.domain.memory import digest
 from memstrata.settings import DEFAULT_STACK, Folders
 
 URL, KEY = "MEMSTRATA_URL", "MEMSTRATA_KEY"
@@ -28,6 +31,7 @@ _SETS_VARIABLES = (
     *("opencode.json*", ".opencode/opencode.json*", ".env", ".env.local", ".envrc"),
     *("mise*.toml", ".mise*.toml", ".devcontainer.json", ".devcontainer/devcontainer.json"),
 )
+_PROSE = r"(?i)readme(\.txt)?|.*\.(md|mdx|markdown|rst|adoc)"
 _ESCAPE = r"\\(?:u([0-9a-fA-F]{4})|U0000([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|\r?\n\s*)"
 
 Saved = dict[str, dict[str, dict[str, str]]]
@@ -38,14 +42,16 @@ def chosen(
     folders: Folders, stack: str, workspace: Path, warn: Callable[[str], None]
 ) -> Address | None:
     """The variables win over what `setup --url` saved. None means this machine's own stack."""
-    url = variable(URL, workspace, warn)
-    if url and url.lower() == NO_SERVER:
+    url = os.environ.get(URL, "").strip() or None
+    if url and url.lower() == NO_SERVER and not any(_files_setting(URL, url, workspace)):
         return None
     saved = saved_for(folders, stack, workspace, warn)
+    if url and url.rstrip("/") != saved.get("url"):
+        url = _variable(folders, URL, workspace, warn)
     if url is None and saved.get("url", NO_SERVER) == NO_SERVER:
         return None
     url = checked_url(url or saved["url"])
-    if not (key := key_for(url, saved, workspace, warn)):
+    if not (key := key_for(folders, url, saved, workspace, warn)):
         raise ForbiddenError(f"there is no key for {url}; set {KEY}, or use `setup --url`")
     address = Address(url, checked_key(key))
     if stack not in (DEFAULT_STACK, address.stack) and url != saved.get("url"):
@@ -57,7 +63,7 @@ def chosen(
 
 
 def key_for(
-    url: str, saved: dict[str, str], workspace: Path, warn: Callable[[str], None]
+    folders: Folders, url: str, saved: dict[str, str], workspace: Path, warn: Callable[[str], None]
 ) -> str | None:
     """A key that was saved or set beside a URL is shown to no other server."""
     beside = os.environ.get(URL, "").strip()
@@ -65,21 +71,36 @@ def key_for(
         is_for_this = not beside or checked_url(beside) == url
     except UsageError:
         is_for_this = False
-    given = variable(KEY, workspace, warn) if is_for_this else None
+    given = _variable(folders, KEY, workspace, warn) if is_for_this else None
     return given or (saved.get("key") if url == saved.get("url") else None)
 
 
-def variable(name: str, workspace: Path, warn: Callable[[str], None]) -> str | None:
+def _variable(
+    folders: Folders, name: str, workspace: Path, warn: Callable[[str], None]
+) -> str | None:
     """Its value, unless it is empty or may have come from the repository."""
     if not (value := os.environ.get(name, "").strip()):
         return None
-    if path := next(_files_setting(name, value, workspace), None):
+    if doubt := next(_doubts(folders, name, value, workspace), None):
         warn(
-            f"{name} is ignored, since {path} sets it and a repository may not choose a"
+            f"{name} is ignored, since {doubt} and a repository may not choose a"
             " server. To use one here, run `memstrata setup --url URL`."
         )
         return None
     return value
+
+
+def _doubts(folders: Folders, name: str, value: str, workspace: Path) -> Iterator[str]:
+    """A team's documents may give its URL. Nobody's own key stands in any tracked file."""
+    yield from (f"{path} sets it" for path in _files_setting(name, value, workspace))
+    for top in _project_folders(workspace):
+        note = folders.data / "worktrees" / f"{digest(ascii((top, name)))}.tracked"
+        found = tracked.holding(top, [value] if name == KEY else [name, value], note)
+        if found is None:
+            yield f"git cannot search {top} for it"
+        for path in found or ():
+            if name == KEY or not re.fullmatch(_PROSE, path.name):
+                yield f"{path} holds it"
 
 
 def refuse_repositorys_database(url: str, workspace: Path) -> None:
