@@ -108,9 +108,11 @@ def test_bad_input_is_refused_and_nothing_is_stored(ana, call, error, message):
 
 
 def test_words_said_again_are_appended(ana):
-    first, second = (ana.add([user("yes"), assistant("ok")], conversation="t1") for _ in "12")
+    for _ in "12":
+        ana.add("yes", conversation="t1")
+    first, second = (ana.add([user("no"), assistant("ok")], conversation="t1") for _ in "12")
     assert len({*first, *second}) == 4
-    assert said(ana) == ["yes", "ok", "yes", "ok"]
+    assert said(ana) == ["yes", "yes", "no", "ok", "no", "ok"]
 
 
 def test_a_message_with_a_known_id_is_stored_once(ana):

@@ -6,13 +6,14 @@ from itertools import groupby
 from typing import Any
 
 from memstrata.capture.intake import Intake
+from memstrata.capture.lining_up import places_in
 from memstrata.capture.readers.messages import Messages, spoken
 from memstrata.core import end_users, markers
 from memstrata.core.context import Context
 from memstrata.domain import metadata as metadatas
 from memstrata.domain.memory import Draft, digest, new_id
 from memstrata.domain.names import conversation_name
-from memstrata.domain.view import Filter, View
+from memstrata.domain.view import View
 
 _NO_ID = "said-"
 """Starts the ref of a message that has neither id nor time. Its words' digest and chance follow."""
@@ -45,34 +46,31 @@ def append(
 
 
 def _lined_up(intake: Intake, view: View, given: list[Draft]) -> Sequence[Draft]:
-    """`given`, where the history is being sent again with the refs that it already has.
-
-    It is sent again if it holds a stored id, or if it is the whole conversation and more. Any other
-    message with no id is new, so a second `yes` is a second message.
-    """
-    if len(given) == 1 or not any(_words(draft.ref) != draft.ref for draft in given):
+    """`given`, where the history is being sent again with the refs that it already has."""
+    if len(given) == 1 or not any(map(_has_no_id, given)):
         return given
     memories, name = intake.ctx.store.memories, given[0].conversation or ""
-    known = intake.stored(given, view)
-    anchors = (
+    known, end = intake.stored(given, view), memories.next_position(view.owner, name)
+    anchors = [
         held.position - at
         for at, draft in enumerate(given)
         if (held := known.get(draft.origin)) and held.position is not None
-    )
-    start, length = next(anchors, None), memories.next_position(view.owner, name)
-    if start is None and not 0 < length < len(given):
-        return given
-    start = start or 0
-    wanted = Filter(view=view, states=(), conversation=name)
-    refs = {memory.position: memory.ref for memory in memories.each(wanted)}
-    pairs = [(draft, refs.get(at)) for at, draft in enumerate(given, start) if 0 <= at < length]
-    if not any(ref for _, ref in pairs):
-        return given
-    if any(ref and _words(ref) != _words(draft.ref) for draft, ref in pairs):
-        return given
-    # Where a place has no message, that one was erased.
-    again = [replace(draft, ref=ref) for draft, ref in pairs if ref]
-    return [*given[: max(0, -start)], *again, *given[length - start :]]
+    ][:1]
+    # Twice as far back as the list is long leaves room for duplicates among the stored.
+    first = max(0, min([end - 2 * len(given), *anchors]))
+    refs = memories.refs(view.owner, name, first)
+    words = {position: _words(refs.get(position)) for position in range(first, end)}
+    places = places_in(words, [_words(draft.ref) for draft in given], anchors)
+    return [
+        replace(draft, ref=refs[places[at]]) if places.get(at) in refs else draft
+        for at, draft in enumerate(given)
+        # Where a place has no message, that one was erased. One with an id has its marker.
+        if at not in places or places[at] in refs or not _has_no_id(draft)
+    ]
+
+
+def _has_no_id(draft: Draft) -> bool:
+    return _words(draft.ref) != draft.ref
 
 
 def _words(ref: str | None) -> str | None:

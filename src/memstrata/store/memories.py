@@ -214,6 +214,14 @@ class Memories:
         )
         return 0 if last is None else int(last) + 1
 
+    def refs(self, owner: str, conversation: str, start: int) -> dict[int, str | None]:
+        """The ref of each message from the position `start` on, in order."""
+        sql = (
+            "SELECT position, ref FROM memories WHERE conversation = ? AND owner = ?"
+            " AND position >= ? ORDER BY position"
+        )
+        return dict(self._db.rows(sql, (conversation, owner, start)))
+
     def conversations_with(self, owner: str, ref: str, time: datetime) -> list[str]:
         """The owner's conversations that hold a message with this id, said at this very time."""
         sql = "SELECT conversation, owner FROM memories WHERE occurred_at = ? AND ref = ?"
