@@ -109,6 +109,12 @@ def inode(folder: Path | None) -> int | None:
         return None
 
 
+def birthmark(top: Path) -> str | None:
+    """What a clone keeps when it is moved, and no download can imitate."""
+    common = _common_git_folder(top)
+    return f"{inode(common)}:{born}" if common and (born := _born(common)) else None
+
+
 def _upward(folder: Path) -> list[Path]:
     """Home and what is above it hold everything, so they are no project, even with a `.git`."""
     home = Path(os.path.realpath(Path.home()))

@@ -158,6 +158,42 @@ def test_a_server_is_saved_for_one_project_and_one_stack(choose, workspace, git,
     assert choose(stack="diary") is choose("none") is None
 
 
+def test_a_moved_clone_keeps_its_server(choose, git, tmp_path):
+    choosing.save(find_folders(), "default", git(tmp_path / "shop", "init"), OURS, KEY)
+    moved = (tmp_path / "shop").rename(tmp_path / "moved")
+    assert choose(folder=moved) == Address(OURS, KEY)
+    choosing.save(find_folders(), "default", git(tmp_path / "shop", "init"), "none")
+    assert choose(folder=moved) == Address(OURS, KEY)
+    choosing.save(find_folders(), "default", moved, "none")
+    assert choose(folder=moved.rename(tmp_path / "again")) is None
+
+
+@pytest.mark.parametrize(("first", "others"), [(OURS, "none"), ("none", OURS)])
+def test_another_clone_is_used_only_once_the_user_has_chosen_for_it(
+    choose, workspace, git, tmp_path, first, others
+):
+    second = git(tmp_path / "second", "init")
+    for clone in (workspace, second):
+        git(clone, "remote", "add", "origin", "git@example.com:team/shop.git")
+    git(tmp_path, "clone", workspace, "local")
+    choosing.save(find_folders(), "default", workspace, first, KEY)
+    choosing.save(find_folders(), "default", None, others, KEY)
+    for clone in (second, tmp_path / "local"):
+        with pytest.raises(UsageError, match=f"setup --url {first}"):
+            choose(folder=clone)
+    assert choose("none", folder=second) is None
+    assert choose(THEIRS, OTHER_KEY, second) == Address(THEIRS, OTHER_KEY)
+    choosing.save(find_folders(), "default", second, THEIRS, OTHER_KEY)
+    assert choose(folder=second) == Address(THEIRS, OTHER_KEY)
+
+
+def test_a_moved_folder_outside_git_is_not_taken_for_one_with_no_server(choose, tmp_path):
+    (tmp_path / "notes").mkdir()
+    choosing.save(find_folders(), "default", tmp_path / "notes", OURS, KEY)
+    with pytest.raises(UsageError, match="setup --url"):
+        choose(folder=(tmp_path / "notes").rename(tmp_path / "moved"))
+
+
 def test_a_stack_that_the_key_does_not_open_is_refused(choose):
     with pytest.raises(UsageError, match="opens the stack default, not diary"):
         choose(OURS, KEY, stack="diary")

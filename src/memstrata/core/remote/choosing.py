@@ -11,10 +11,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from memstrata.core.remote import tracked
 from memstrata.core.remote.address import Address, checked_key, checked_url
-from memstrata.core.workspace import enclosing_tops, is_tracked
+from memstrata.core.workspace import birthmark, enclosing_tops, inode, is_tracked, locate
 from memstrata.domain import limits
 from memstrata.domain.errors import ForbiddenError, UsageError
 from memstrata.domain.memory import digest
@@ -34,8 +35,10 @@ _SETS_VARIABLES = (
 _PROSE = r"(?i)readme(\.txt)?|.*\.(md|mdx|markdown|rst|adoc)"
 _ESCAPE = r"\\(?:u([0-9a-fA-F]{4})|U0000([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|\r?\n\s*)"
 
-Saved = dict[str, dict[str, dict[str, str]]]
-"""By stack, then by the project's folder or `*`: the URL, and perhaps the key."""
+Entry = dict[str, Any]
+"""The `url`, perhaps the `key` and, for a project, its `birthmark` and its `claims`."""
+Saved = dict[str, dict[str, Entry]]
+"""By stack, then by the project's folder or `*`."""
 
 
 def chosen(
@@ -48,6 +51,12 @@ def chosen(
     saved = saved_for(folders, stack, workspace, warn)
     if url and url.rstrip("/") != saved.get("url"):
         url = _variable(folders, URL, workspace, warn)
+    if url is None and (other := saved.get("resembles")):
+        raise ForbiddenError(
+            f"this looks like a copy of a project that was set up with `--url {other}`. To say"
+            f" where this one keeps its memory, run `memstrata setup --url {other}`, or give"
+            f" another URL or `{NO_SERVER}`"
+        )
     if url is None and saved.get("url", NO_SERVER) == NO_SERVER:
         return None
     url = checked_url(url or saved["url"])
@@ -63,7 +72,7 @@ def chosen(
 
 
 def key_for(
-    folders: Folders, url: str, saved: dict[str, str], workspace: Path, warn: Callable[[str], None]
+    folders: Folders, url: str, saved: Entry, workspace: Path, warn: Callable[[str], None]
 ) -> str | None:
     """A key that was saved or set beside a URL is shown to no other server."""
     beside = os.environ.get(URL, "").strip()
@@ -138,14 +147,21 @@ def save(
             f" of it, or set {URL} and {KEY} in your shell"
         )
     saved = _read(path)
-    entry = {"url": url, **({"key": key} if key else {})}
-    saved.setdefault(stack, {})[str(project or _FOR_USER)] = entry
+    entries, name = saved.setdefault(stack, {}), str(project or _FOR_USER)
+    entry: Entry = {"url": url, **({"key": key} if key else {})}
+    if project:
+        entry |= {"birthmark": birthmark(project), "claims": sorted(_claims(project))}
+        # The clone that was here before may have been moved.
+        if mark := entries.get(name, {}).get("birthmark"):
+            entries[mark] = entries[name]
+        if mark := entry["birthmark"]:
+            entries = {at: old for at, old in entries.items() if old.get("birthmark") != mark}
+    saved[stack] = entries | {name: entry}
     write_text(path, json.dumps(saved, indent=2) + "\n", private=True)
 
 
-def saved_for(
-    folders: Folders, stack: str, workspace: Path, warn: Callable[[str], None]
-) -> dict[str, str]:
+def saved_for(folders: Folders, stack: str, workspace: Path, warn: Callable[[str], None]) -> Entry:
+    """With `resembles`, the URL of a project that this one claims to be, if that is another."""
     if not (path := saved_file(folders)).exists():
         return {}
     # A repository's settings can move MEMSTRATA_HOME into the repository.
@@ -153,15 +169,37 @@ def saved_for(
         warn(f"{path} is ignored, since it lies in a project, which may not choose a server.")
         return {}
     entries = _read(path).get(stack, {})
-    names = (*map(str, enclosing_tops(workspace)), _FOR_USER)
-    return next((entries[name] for name in names if name in entries), {})
+    general = entries.pop(_FOR_USER, {})
+    tops = list(dict.fromkeys(enclosing_tops(workspace))) if entries else []
+    marked = {entry["birthmark"]: entry for entry in entries.values() if entry.get("birthmark")}
+    for top in tops:
+        if own := marked.get(birthmark(top)) or entries.get(str(top)):
+            return own
+    claims = {claim for top in tops for claim in _claims(top)}
+    for entry in entries.values():
+        differs = entry["url"] != general.get("url", NO_SERVER)
+        if differs and claims.intersection(entry.get("claims", ())):
+            return general | {"resembles": entry["url"]}
+    return general
+
+
+def _claims(top: Path) -> set[str]:
+    """What makes two folders one project. A download can claim any remote, so it proves nothing."""
+    place = locate(top, "")
+    if place.in_git:
+        return {*place.keys, *place.remotes}
+    return {f"inode:{number}"} if (number := inode(top)) else set()
 
 
 def _read(path: Path) -> Saved:
     try:
         saved: Saved = json.loads(path.read_bytes()) if path.exists() else {}
         if all(
-            isinstance(server["url"], str) for stack in saved.values() for server in stack.values()
+            isinstance(entry["url"], str)
+            and isinstance(entry.get("birthmark") or "", str)
+            and all(isinstance(claim, str) for claim in entry.get("claims", ()))
+            for stack in saved.values()
+            for entry in stack.values()
         ):
             return saved
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
