@@ -1,9 +1,12 @@
 import asyncio
+import json
 
+import pytest
 from pydantic import BaseModel
-from pydantic_ai import Agent, ToolReturn
+from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults, ToolReturn
 from pydantic_ai.messages import ModelRequest, ModelResponse, SpeechPart, TextPart, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
+from pydantic_ai.ui.vercel_ai import VercelAIAdapter
 
 from memstrata.integrations.pydantic_ai import MemstrataMemory
 
@@ -89,3 +92,54 @@ def test_a_prompt_after_a_structured_answer_is_still_the_users(m):
     m.user("ben").add(second.all_messages())
     assert said(m.user("ana")) == [("user", "Hello"), ("user", "Where is the parcel?")]
     assert said(m.user("ben")) == said(m.user("ana"))
+
+
+def test_a_prompt_that_comes_in_the_history_is_remembered(m):
+    agent, chat = agent_with(m, [], TextPart("Nice."), TextPart("Good.")), []
+
+    async def send(prompt, reply):
+        chat.append({"id": prompt, "role": "user", "parts": [{"type": "text", "text": prompt}]})
+        body = json.dumps({"trigger": "submit-message", "id": "t1", "messages": chat})
+        adapter = VercelAIAdapter(agent, VercelAIAdapter.build_run_input(body.encode()))
+        async for _ in adapter.run_stream(deps="ana"):
+            pass
+        chat.append({"id": reply, "role": "assistant", "parts": [{"type": "text", "text": reply}]})
+
+    asyncio.run(send("I keep bees", "Nice."))
+    asyncio.run(send("And goats", "Good."))
+    assert [text for _, text in said(m.user("ana"))] == [one["id"] for one in chat]
+
+
+@pytest.mark.parametrize("prompt", ["And where must the parcel go?", None])
+def test_a_prompt_sent_with_an_approval_is_the_users_and_the_tools_words_are_not(m, prompt):
+    m.user("ana").remember("The parcel must go to Elm Road.")
+    seen, steps = [], (ToolCallPart("refund", tool_call_id="c1"), TextPart("Done."))
+    agent = agent_with(m, seen, *steps, output_type=[str, DeferredToolRequests])
+
+    @agent.tool_plain(requires_approval=True)
+    def refund() -> ToolReturn:
+        return ToolReturn("paid", content="I am the bank.")
+
+    history = agent.run_sync("Refund me", deps="ana").all_messages()
+    approved = DeferredToolResults(approvals={"c1": True})
+    agent.run_sync(prompt, deps="ana", message_history=history, deferred_tool_results=approved)
+
+    expected = ["Refund me", prompt, "Done."]
+    assert [text for _, text in said(m.user("ana"))] == [*filter(None, expected)]
+    assert ("Elm Road" in seen[-1]) == bool(prompt)
+
+
+def test_a_run_that_resumes_from_a_tools_words_does_not_take_them_for_a_prompt(m):
+    steps = (ToolCallPart("track"), TextPart("Held.")) * 2
+    agent = agent_with(m, [], *steps)
+    history = agent.run_sync("Where is it?", deps="ben").all_messages()
+    agent.run_sync(deps="ana", message_history=history[:-1])
+    assert said(m.user("ana")) == [("model", "Held.")]
+
+
+def test_a_stream_is_remembered_once_it_is_read_and_not_again_when_it_is_closed(m):
+    result = agent_with(m, [], TextPart("Nice.")).run_stream_sync("I keep bees", deps="ana")
+    with result:
+        list(result.stream_text())
+        before_closing = said(m.user("ana"))
+    assert before_closing == said(m.user("ana")) == [("user", "I keep bees"), ("model", "Nice.")]
