@@ -242,3 +242,27 @@ def test_the_command_says_when_git_would_not_carry_the_file(cli, git, workspace)
     git(workspace, "init")
     (workspace / ".gitignore").write_text(".memstrata/")
     assert "Git ignores" in cli("share", record["id"]).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("## Decision: never on Fridays\n", ["never on Fridays"]),
+        ("## Decision: Postgres\n<!-- unseen -->\n## fact\n", ["Postgres"]),
+        ("## Decision: use Postgres\n\nIt is safe.", ["use Postgres: It is safe."]),
+        (
+            "# Rules\n## Never on Fridays\n## Tests\nRun them.",
+            ["Never on Fridays", "Rules > Tests: Run them."],
+        ),
+        ("# Never on Fridays\n", ["Never on Fridays"]),
+        ("# Rules\n\n## fact\nUse tabs.", ["Use tabs."]),
+    ],
+)
+def test_the_words_of_a_heading_are_not_lost(m, write, text, expected):
+    write("a.md", text)
+    assert rules(m) == expected
+
+
+def test_an_agent_is_given_a_rules_key(m, write):
+    write("a.md", "## Decision: Postgres\n\nIt has transactions.")
+    assert "key=Postgres" in m.load_text()

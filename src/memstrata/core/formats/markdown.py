@@ -17,6 +17,7 @@ from memstrata.text.redaction import PRIVATE_TAG, redact, removals
 
 LONGEST_GROUP = 2000
 """Characters. A longer list is a collection of entries, not one thought."""
+BARE_HEADING = "a heading with nothing under it"
 BLANK = "an unfilled part of a template"
 
 _PIECE = 4 * limits.MIB
@@ -102,7 +103,7 @@ def notes_in(
         ]
         for heading in unused:
             if heading not in above:
-                leave("a heading with nothing under it", heading.headings[-1], heading.line)
+                leave(BARE_HEADING, heading.headings[-1], heading.line)
         if note.text:
             unused = []
             yield note

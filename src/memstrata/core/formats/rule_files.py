@@ -7,17 +7,21 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memstrata.domain import limits
 from memstrata.domain.errors import LimitError, UsageError
 from memstrata.domain.kinds import RECORD_KINDS
+
+if TYPE_CHECKING:
+    from memstrata.core.formats.record_markdown import Entry
 
 FOLDER = ".memstrata/rules"
 FILE_BYTES = 64 * limits.KIB
 MOST_RULES = 1000
 
 _ENTRY = rf"(?im)^#{{1,6}} *(?:{'|'.join(RECORD_KINDS)}) *(?::|$)"
+_NAME = r"[!-~]+"
 _UNMERGED = r"(?m)^(?:<{7}|>{7}) "
 
 
@@ -54,8 +58,8 @@ def is_plain_folder(top: Path) -> bool:
 
 
 def rules_in(data: bytes) -> list[Rule]:
-    """The entries under `## kind` headings, and each paragraph or list item that is under none."""
-    from memstrata.core.formats import markdown, record_markdown
+    """The entries under `## kind` headings, and each paragraph, item or bare heading above them."""
+    from memstrata.core.formats import record_markdown
     from memstrata.core.formats.decoding import decode
     from memstrata.core.formats.front_matter import split_front_matter
 
@@ -66,17 +70,34 @@ def rules_in(data: bytes) -> list[Rule]:
         raise UsageError("it holds the marks of a merge conflict; settle that first")
     entries = record_markdown.read(text, any_title=True).entries if re.search(_ENTRY, text) else []
     above = "\n".join(text.split("\n")[: entries[0].line - 1]) if entries else text
-    notes = markdown.read_markdown(split_front_matter(above)[1], lambda *_: None)
+    notes = _notes(split_front_matter(above)[1], has_entries=bool(entries))
+    found = [*(Rule("fact", None, note) for note in notes), *map(_rule_of, entries)]
+    return [rule for rule in found if rule.text]
+
+
+def _notes(text: str, *, has_entries: bool) -> list[str]:
+    """A heading with nothing under it is a rule, unless it is the title of a file of others."""
+    from memstrata.core.formats import markdown
+
+    bare: list[str] = []
+
+    def leave(reason: str, words: str, _: int | None) -> None:
+        if reason == markdown.BARE_HEADING:
+            bare.append(words)
+
+    notes = [note.content for note in markdown.read_markdown(text, leave)]
+    title = re.match(r"\s*# +(.*\S)", text) if has_entries or notes or bare[1:] else None
+    return [*notes, *(words for words in bare if not title or words != title[1])]
+
+
+def _rule_of(entry: "Entry") -> Rule:
+    """A heading that is more than a name, or has nothing under it, is part of the rule."""
     # What a reviewer does not see in the rendered file is not given to an agent either.
-    written = [
-        Rule(
-            entry.kind,
-            entry.key,
-            entry.text if entry.is_verbatim else _without_comments(entry.text),
-        )
-        for entry in entries
-    ]
-    return [*(Rule("fact", None, note.content) for note in notes), *filter(_has_text, written)]
+    text = entry.text if entry.is_verbatim else _without_comments(entry.text)
+    key = _without_comments(entry.key or "")
+    if key and not (text and re.fullmatch(_NAME, key)):
+        text = f"{key}: {text}" if text else key
+    return Rule(entry.kind, key or None, text)
 
 
 def file_for(rule: Rule) -> tuple[str, str]:
@@ -88,10 +109,6 @@ def file_for(rule: Rule) -> tuple[str, str]:
     words = re.findall(r"[a-z0-9]+", (rule.key or rule.text).lower())
     stem = "-".join(words[:6])[:48].rstrip("-") or "rule"
     return f"{FOLDER}/{stem}-{digest(text)[:6]}.md", text
-
-
-def _has_text(rule: Rule) -> bool:
-    return bool(rule.text)
 
 
 def _without_comments(text: str) -> str:
