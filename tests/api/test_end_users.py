@@ -173,3 +173,53 @@ def test_a_users_calls_take_no_more_steps_among_many_users(open_stack):
 
     for alone, among_many in zip(steps_among(0), steps_among(100), strict=True):
         assert 0 < among_many < 1.5 * alone
+
+
+FRENCH = "Always answer me in French."
+
+
+@pytest.mark.embedder
+@pytest.mark.parametrize(("erased", "kept"), ["12", "21"])
+def test_a_rule_outlasts_one_of_the_conversations_that_stated_it(
+    m, clock, open_elsewhere, erased, kept
+):
+    ana, said = m.user("ana"), {erased: "Always answer me in French, merci.", kept: FRENCH}
+    for name in sorted(said):
+        clock.advance(days=1)
+        ana.add(said[name], conversation=name)
+    assert len(ana.list("preference")) == 1
+    other = open_elsewhere()
+    other.import_file(io.BytesIO(everything(m).encode()))
+
+    ana.erase(conversation=erased)
+    m.maintain()
+    other.import_file(io.BytesIO(everything(m).encode()), merge=True)
+
+    for view in (ana, other.user("ana")):
+        assert [(one.content, one.conversation) for one in view.list("preference")] == [
+            (FRENCH, kept)
+        ]
+        assert "merci" not in json.dumps(view.export())
+    ana.erase(conversation=kept)
+    assert "French" not in json.dumps(ana.export())
+
+
+@pytest.mark.embedder
+@pytest.mark.parametrize("erased", "12")
+def test_a_suggested_rule_outlasts_one_of_its_conversations(open_stack, configure, erased):
+    configure('[learning]\nkeep = "suggest"')
+    ana = open_stack().user("ana")
+    for name in "12":
+        ana.add(FRENCH, conversation=name)
+    ana.erase(conversation=erased)
+    assert json.dumps(ana.export()["suggestions"]).count(FRENCH) == 1
+
+
+@pytest.mark.embedder
+def test_erasing_a_conversation_brings_back_no_rule_that_was_deleted(m):
+    ana = m.user("ana")
+    for name in "12":
+        ana.add(FRENCH, conversation=name)
+    ana.delete(ana.list("preference")[0].id)
+    ana.erase(conversation="1")
+    assert ana.list("preference") == []

@@ -7,6 +7,7 @@ from typing import Any
 
 from memstrata.core import end_users
 from memstrata.core.context import Context
+from memstrata.core.keeping import only_repeats
 from memstrata.core.remote.calls import served
 from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Memory
@@ -34,6 +35,7 @@ def export_user(ctx: Context) -> dict[str, Any]:
 
 @served("erase_user", "write")
 def erase_user(ctx: Context, conversation: str | None = None) -> int:
+    from memstrata.learning import relearning
     from memstrata.records import erasure
 
     _require_end_user(ctx)
@@ -44,8 +46,10 @@ def erase_user(ctx: Context, conversation: str | None = None) -> int:
         found = ctx.store.memories.find(
             Filter(view=own, states=("active", "archived"), conversation=name)
         )
+        repeats = relearning.said_elsewhere(ctx, found) if name else {}
         erased = erasure.erase_all(ctx, _with_derived(ctx, found) if name else found)
         if name:
+            relearning.learn_again(ctx, repeats)
             ctx.store.checkpoints.delete_automatic(ctx.owner, name)
         else:
             pseudonym = end_users.pseudonym(ctx.owner)
@@ -57,8 +61,10 @@ def erase_user(ctx: Context, conversation: str | None = None) -> int:
 def _with_derived(ctx: Context, memories: list[Memory]) -> list[Memory]:
     found, waiting = {memory.id: memory for memory in memories}, list(memories)
     while waiting:
-        for memory in ctx.store.memories.derived_from(waiting.pop().id):
-            if memory.id not in found and memory.owner == ctx.owner and memory.state != "erased":
+        source = waiting.pop()
+        for memory in ctx.store.memories.derived_from(source.id):
+            is_own = memory.owner == ctx.owner and memory.state != "erased"
+            if is_own and memory.id not in found and not only_repeats(source, memory):
                 found[memory.id] = memory
                 waiting.append(memory)
     return list(found.values())

@@ -42,21 +42,24 @@ def write_learned(
 
 
 def leaving_with(ctx: Context, memories: Sequence[Memory]) -> list[Memory]:
-    """The learned memories that hold words of these messages, and so are erased with them.
-
-    A rule holds the words of its first source. The others only said it again.
-    """
+    """The learned memories that hold words of these messages, and so are erased with them."""
     found = {
         learned.id: learned
         for message in memories
         if message.kind == "raw" and message.conversation
         for learned in learned_from(ctx, message, *RECORD_KINDS, "episode")
-        if learned.author != "user" or learned.derived_from[0] == message.id
+        if not only_repeats(message, learned)
     }
     named = {memory.id for memory in memories}
     return [
         memory for memory in found.values() if memory.state != "erased" and memory.id not in named
     ]
+
+
+def only_repeats(source: Memory, memory: Memory) -> bool:
+    """A learned rule holds the words of its first source. The others only said it again."""
+    is_rule = memory.source == LEARNED and memory.author == "user"
+    return is_rule and memory.derived_from[0] != source.id
 
 
 def learned_from(ctx: Context, message: Memory, *kinds: str) -> list[Memory]:

@@ -95,6 +95,10 @@ def in_message(db: Database, message_id: str) -> list[Statement]:
     return _select(db, "message_id = ? ORDER BY start", [message_id])
 
 
+def of_record(db: Database, record_id: str) -> list[Statement]:
+    return _select(db, "record_id = ? ORDER BY learned_at, message_id, start", [record_id])
+
+
 def best(db: Database, owner: str, limit: int) -> list[Statement]:
     """Up to `limit` of those that stand highest, and as many of the last to become records."""
     kept = "owner = ? AND record_id IS NOT NULL ORDER BY learned_at DESC LIMIT ?"
