@@ -97,8 +97,30 @@ def test_a_conversation_hears_of_a_rule_that_was_changed_under_it(m, write):
     assert injector.for_prompt("thanks") == ""
     write("a.md", "Deploys go through the canary cluster.")
     note = injector.for_prompt("Which cluster do deploys go through?")
-    assert "Withdrawn" in note
-    assert "canary" in note
+    assert "Edited" in note
+    assert "Withdrawn" not in note
+    assert note.count("canary") == 1
+
+
+def test_a_rule_stays_the_same_rule_through_edits_and_moves(m, write, repo):
+    write("a.md", "- Use tabs.\n- Wrap at 80.\n## preference: pm\nUse npm.")
+    injector = m.injector("monday")
+    injector.start()
+    (repo / RULES / "a.md").rename(repo / RULES / "b.md")
+    assert injector.for_prompt("fix the css") == ""
+    assert {one.file for one in m.records.list()} == {f"{RULES}/b.md"}
+    write("b.md", "- Wrap at 100.\n- Use tabs.")
+    write("c.md", "## preference: pm\nUse pnpm.")
+    note = injector.for_prompt("thanks")
+    assert "Wrap at 100." in note
+    assert "Use pnpm." in note
+    assert "Withdrawn" not in note
+    assert "tabs" not in note
+    write("d.md", "Wrap at 80.")
+    (repo / RULES / "c.md").unlink()
+    assert "Withdrawn" in injector.for_prompt("thanks")
+    assert rules(m) == ["Use tabs.", "Wrap at 100.", "Wrap at 80."]
+    assert {check.status for check in m.doctor()} == {"ok"}
 
 
 def test_a_rule_is_labelled_and_never_outranks_the_users_own(m, write):

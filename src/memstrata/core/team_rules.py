@@ -6,8 +6,10 @@ no other person and no export.
 """
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 
 from memstrata.core import places
@@ -106,17 +108,13 @@ def _renew(ctx: Context, seen: View) -> list[str]:
     known = ctx.store.state.get(_TOPIC, seen.checkout) or {}
     if known.get("checksum") == checksum and known["hidden"] == _hidden(ctx, seen, known["rules"]):
         return list(known["problems"])
-    drafts = {digest(f"{seen.checkout} {draft}"): draft for draft in _drafts(files, found.append)}
-    rules = {name: [digest(draft.content), *draft.tags] for name, draft in drafts.items()}
+    drafts = {digest(draft.content): draft for draft in _drafts(files, found.append)}
+    rules = {name: [name, *draft.tags] for name, draft in drafts.items()}
     hidden = _hidden(ctx, seen, rules)
     known = {"key": ctx.place.worktree, "checksum": checksum, "rules": rules, "hidden": hidden}
     try:
         with ctx.store.write():
-            _replace(
-                ctx,
-                seen.checkout,
-                {draft: drafts[draft] for draft in drafts if draft not in hidden},
-            )
+            _replace(ctx, seen.checkout, [drafts[name] for name in drafts if name not in hidden])
             ctx.store.state.set(_TOPIC, seen.checkout, known | {"problems": found}, ctx.now())
             _drop_removed_checkouts(ctx)
     except StoreError as error:
@@ -125,7 +123,7 @@ def _renew(ctx: Context, seen: View) -> list[str]:
 
 
 def _hidden(ctx: Context, seen: View, rules: dict[str, list[str]]) -> list[str]:
-    """The ids of the rules for which the user has one of their own, by text or by key."""
+    """The rules for which the user has one of their own, by text or by key."""
     own = Filter(view=View(seen.owner, seen.project or ctx.project()), kinds=RECORD_KINDS)
     texts, keys = (
         [rule[0] for rule in rules.values()],
@@ -140,26 +138,53 @@ def _hidden(ctx: Context, seen: View, rules: dict[str, list[str]]) -> list[str]:
     return [name for name, names in rules.items() if held.intersection(names)]
 
 
-def _replace(ctx: Context, checkout: str, drafts: dict[str, Draft]) -> None:
-    """A rule keeps its id, and one that is gone leaves no words behind."""
-    memories = ctx.store.memories
-    for old in _stored(ctx, checkout):
-        if old.id not in drafts:
-            memories.update(old, markers.wordless(old))
-    held = memories.by_id(drafts)
-    for name, draft in drafts.items():
-        new = replace(new_memory(ctx, draft, None), id=name, owner=checkout)
-        if name not in held:
-            memories.insert(new)
-        elif held[name].state != "active":
-            memories.update(held[name], new)
+def _replace(ctx: Context, checkout: str, drafts: list[Draft]) -> None:
+    """A rule keeps its id when it is moved or edited. Old words are not kept."""
+    memories, stored = ctx.store.memories, _stored(ctx, checkout)
+    fresh = [replace(new_memory(ctx, draft, None), owner=checkout) for draft in drafts]
+    pairs, gone, added = _paired(stored, fresh)
+    for old in gone:
+        memories.update(old, markers.wordless(old))
+    for old, new in pairs:
+        if old.content != new.content:
+            memories.update(old, replace(new, id=old.id, revision=old.revision + 1))
+        elif (old.kind, old.tags, old.file) != (new.kind, new.tags, new.file):
+            memories.update(old, replace(old, kind=new.kind, tags=new.tags, details=new.details))
+    for new in added:
+        # A rule that comes back with its branch takes its old row, unless an edit has that now.
+        name = digest(f"{checkout} {new.content}")
+        while (held := memories.get(name)) and held.state == "active":
+            name = digest(name)
+        if held:
+            memories.update(held, replace(new, id=name, revision=held.revision + 1))
+        else:
+            memories.insert(replace(new, id=name))
+
+
+def _paired(
+    before: list[Memory], after: list[Memory]
+) -> tuple[list[tuple[Memory, Memory]], list[Memory], list[Memory]]:
+    """The rules that are the same by text, or else by key or file; then the rest of each list."""
+    pairs = []
+    for trait in map(attrgetter, ("content", "tags", "file")):
+        waiting: dict[object, list[Memory]] = defaultdict(list)
+        for old in before:
+            waiting[trait(old)].append(old)
+        unpaired = []
+        for new in after:
+            if trait(new) and (alike := waiting[trait(new)]):
+                pairs.append((alike.pop(0), new))
+            else:
+                unpaired.append(new)
+        before, after = [old for alike in waiting.values() for old in alike], unpaired
+    return pairs, before, after
 
 
 def _drop_removed_checkouts(ctx: Context) -> None:
     for checkout, known in ctx.store.state.all(_TOPIC).items():
         top = folder_of(known["key"], places.machine_id(ctx.folders))
         if top and not _has_rules(top):
-            _replace(ctx, checkout, {})
+            _replace(ctx, checkout, [])
             ctx.store.state.delete(_TOPIC, checkout)
 
 

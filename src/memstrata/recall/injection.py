@@ -217,6 +217,8 @@ class Injector:
     def _groups_for(self, prompt: str, seen: _Seen) -> list[Group]:
         said = spoken(prompt)
         if not has_subject(said):
+            # A search would read the rules anew, and so find those that were edited.
+            team_rules.current_view(self._ctx)
             return []
         # Imported here, since `thanks` needs no search.
         from memstrata.recall import gate
