@@ -264,3 +264,22 @@ def test_erasing_a_conversation_takes_what_was_drawn_from_it(ana, ben):
     assert said(ben) == ["The clinic found an ulcer"]
     with pytest.raises(UsageError, match="blank"):
         ana.erase(conversation="")
+
+
+def test_the_same_text_with_other_metadata_is_another_memory(view):
+    first, second, again, bare = (
+        view.remember("Printer jammed", metadata=metadata)
+        for metadata in ({"ticket": 1}, {"ticket": 2}, {"ticket": 1}, None)
+    )
+    assert first.id == again.id != second.id
+    assert bare.id in (first.id, second.id)
+    for ticket in (1, 2):
+        assert len(view.list(where={"ticket": ticket})) == 1
+
+
+def test_other_metadata_under_a_key_is_a_revision_and_says_so(view, caplog):
+    caplog.set_level("INFO", "memstrata")
+    for ticket in (1, 2):
+        kept = view.remember("Printer jammed", key="printer", metadata={"ticket": ticket})
+    assert [old.metadata["ticket"] for old in view.history(kept.id)] == [1, 2]
+    assert "Revised" in caplog.text

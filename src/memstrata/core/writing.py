@@ -213,7 +213,13 @@ def _repeat_of(ctx: Context, draft: Draft, project: str | None) -> Memory | None
     for memory in ctx.store.memories.find(wanted):
         same_text = digest(memory.text) == digest(draft.text)
         finished = memory.details.get("status") == "completed"
-        if same_text and memory.key == draft.key and memory.ref is None and not finished:
+        clashes = memory.metadata and draft.metadata and memory.metadata != draft.metadata
+        if (
+            same_text
+            and memory.key == draft.key
+            and memory.ref is None
+            and not (finished or clashes)
+        ):
             return memory
     return None
 
