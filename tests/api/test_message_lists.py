@@ -176,3 +176,54 @@ def test_a_whole_reply_of_an_sdk_is_refused_and_not_misread(m):
 def test_ingest_keeps_the_metadata_of_a_message(m):
     m.ingest([{"text": ASK, "metadata": {"ticket": 7}}, {"text": REPLY}])
     assert [one.content for one in m.list("raw", where={"ticket": 7})] == [ASK]
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        {"type": "additional_tools", "role": "developer", "tools": []},
+        {"type": "compaction_trigger"},
+        {"type": "configuration_update", "text": {"verbosity": "low"}},
+        {"id": "msg_1"},
+        {"id": "msg_1", "type": None},
+        {"type": "program_output", "call_id": "c1", "result": OUTPUT},
+        {"type": "not_yet_invented", "role": "assistant", "steps": 3},
+        {"type": "not_yet_invented", "content": OUTPUT},
+        {"type": "not_yet_invented", "content": {"state": OUTPUT}, "id": {"of": 1}},
+        {"type": "web_search_call", "content": {"state": OUTPUT}},
+    ],
+    ids=str,
+)
+def test_an_item_that_is_not_speech_is_skipped(m, item):
+    assert [m.show(one).content for one in m.add([item, {"role": "user", "content": ASK}])] == [ASK]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {},
+        {"role": "user", "id": "1"},
+        {"type": "message", "role": "user"},
+        {"type": "human"},
+        {"type": "post", "speaker": "Ana"},
+    ],
+    ids=str,
+)
+def test_a_message_that_lacks_its_text_is_refused(m, message):
+    with pytest.raises(UsageError, match='no "text"'):
+        m.add([message])
+
+
+def test_an_apps_own_type_does_not_hide_what_was_said(m):
+    assert (
+        len(
+            m.add(
+                [
+                    {"type": "post", "speaker": "Ana", "text": ASK},
+                    {"type": "post", "role": "user", "content": ASK},
+                ]
+            )
+        )
+        == 2
+    )
+    assert m.ingest([{"type": "post", "content": REPLY}]).added == 1

@@ -23,7 +23,8 @@ _TYPES = {"human": "user", "ai": "assistant"} | {
 # In OpenAI's lists, a call of a tool and its output stand among the messages.
 _TOOL_FIELDS = frozenset({"tool_calls", "function_call", "call_id"})
 _WORK = re.compile(r"\w+_call(_output)?|(mcp|tool)_\w+|reasoning|item_reference|compaction|remove")
-"""The types of items that are not speech."""
+"""The types of items that are not speech, even where they hold text."""
+_MESSAGE_TYPES = frozenset({"", "message", "chat", "text", *_TYPES})
 _SPELLINGS = {
     "text": ("text", "content", "parts"),
     "id": ("id",),
@@ -69,9 +70,10 @@ def _said(record: object) -> _Said:
     if not isinstance(record, Mapping):
         raise UsageError('a message must be an object such as {"text": "..."}')
     given = _fields(record)
-    kind = string(given.get("type")).lower().removesuffix("messagechunk")
-    is_work = bool(given.get("tool_call_id") or _WORK.fullmatch(kind))
-    if not (is_work or given.keys() & {*_SPELLINGS["text"], *_TOOL_FIELDS}):
+    kind = _type_of(given)
+    if given.get("tool_call_id") or _WORK.fullmatch(kind):
+        return _Said("", "", "", "", "", None, "")
+    if not given.keys() & {*_SPELLINGS["text"], *_TOOL_FIELDS}:
         raise UsageError('the message has no "text"; add it, or remove the message')
     fields = {
         field: next((given[name] for name in names if given.get(name) not in (None, "")), None)
@@ -84,10 +86,23 @@ def _said(record: object) -> _Said:
     )
     who = speaker or role.lower()
     role = role.lower() or _TYPES.get(kind, "")
-    text = "" if is_work or role in _MACHINE_ROLES else "\n\n".join(texts_of(fields["text"]))
+    text = "" if role in _MACHINE_ROLES else "\n\n".join(texts_of(fields["text"]))
     # Gemini CLI saves a chat as parts, with its own text among them.
     text = words_in(fields["text"]) if text and "parts" in given else text
     return _Said(text, name, conversation, speaker, role, fields["time"], who)
+
+
+def _type_of(given: Mapping[str, Any]) -> str:
+    return string(given.get("type")).lower().removesuffix("messagechunk")
+
+
+def _is_other_item(record: object) -> bool:
+    """SDKs keep adding types of item. One is speech only if it says who spoke."""
+    given = _fields(record) if isinstance(record, Mapping) else {}
+    names = {name for name, value in given.items() if value is not None}
+    if _type_of(given) in _MESSAGE_TYPES:
+        return names == {"id"}
+    return "speaker" not in names and ("role" not in names or names.isdisjoint(_SPELLINGS["text"]))
 
 
 def spoken(messages: object) -> list[dict[str, Any]]:
@@ -115,6 +130,8 @@ def spoken(messages: object) -> list[dict[str, Any]]:
 
 
 def _own_format(record: object) -> dict[str, Any] | None:
+    if _is_other_item(record):
+        return None
     said = _said(record)
     if not (text := clean(said.text).strip()):
         return None
