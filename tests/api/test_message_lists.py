@@ -227,3 +227,41 @@ def test_an_apps_own_type_does_not_hide_what_was_said(m):
         == 2
     )
     assert m.ingest([{"type": "post", "content": REPLY}]).added == 1
+
+
+def cited_by_anthropic():
+    source = {"type": "char_location", "cited_text": "5 days"}
+    return [
+        TextBlock(type="text", text="Let me look."),
+        ToolUseBlock(type="tool_use", id="c1", name="search", input={}),
+        TextBlock(type="text", text="Refunds take "),
+        TextBlock.model_construct(type="text", text="five days", citations=[source]),
+        TextBlock(type="text", text="."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: {"role": "assistant", "content": cited_by_anthropic()},
+        lambda: lc.AIMessage(
+            [
+                {"type": "text", "text": "Let me look."},
+                {"type": "text", "text": "Refunds take "},
+                {"type": "text", "text": "five days", "annotations": [{"type": "citation"}]},
+                {"type": "text", "text": "."},
+            ]
+        ),
+        lambda: pai.ModelResponse(
+            [
+                pai.TextPart("Let me look."),
+                pai.ThinkingPart(OUTPUT),
+                *map(pai.TextPart, ("Refunds take ", "five days", ".")),
+            ]
+        ),
+    ],
+    ids=["anthropic", "langchain", "pydantic_ai"],
+)
+def test_a_sentence_that_citations_split_is_put_together(m, make):
+    [reply] = m.add([make()])
+    assert m.show(reply).content == "Let me look.\n\nRefunds take five days."

@@ -5,6 +5,7 @@ No SDK is imported: a message is known by its shape.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
+from itertools import groupby, pairwise
 from typing import Any
 
 from memstrata.text.json_values import mapping, string
@@ -39,7 +40,7 @@ def plain_messages(message: object) -> Iterator[object]:
             {"id": None} if record.get("id") == _PLACEHOLDER_ID else {}
         )
         if isinstance(plain.get("content"), list | tuple):
-            plain["content"] = [*map(_plain, plain["content"])]
+            plain["content"] = _rejoined([*map(_plain, plain["content"])])
         # OpenAI's spoken reply has its words beside the content.
         if not plain.get("content") and (audio := mapping(_plain(plain.get("audio")))):
             plain["content"] = string(audio.get("transcript"))
@@ -53,11 +54,28 @@ def _plain(value: object) -> Any:
     return dict(value) if hasattr(value, "model_dump") else value  # type: ignore[call-overload]
 
 
+def _rejoined(blocks: list[Any]) -> list[Any]:
+    """Cited words get a block of their own, even in the middle of a sentence."""
+    whole = blocks[:1]
+    for before, block in pairwise(blocks):
+        pair = mapping(before), mapping(block)
+        first, second = (one.get("citations", one.get("annotations")) for one in pair)
+        if (first or first != second) and all(one.get("type") == "text" for one in pair):
+            whole[-1] = block | {"text": string(whole[-1].get("text")) + string(block.get("text"))}
+        else:
+            whole.append(block)
+    return whole
+
+
 def _pydantic_ai(message: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     role = _PYDANTIC_AI_ROLES[message["kind"]]
     parts = [part for part in map(_plain, message["parts"] or ()) if isinstance(part, Mapping)]
     if role == "assistant":
-        texts = [part.get(_WORDS_IN.get(string(part.get("part_kind")), "")) for part in parts]
+        words = [
+            string(part.get(_WORDS_IN.get(string(part.get("part_kind")), ""))) for part in parts
+        ]
+        # Parts that follow each other are one text, which citations may have split.
+        texts = ["".join(run) for _, run in groupby(words, bool)]
         yield {"role": role, "content": texts, "time": message.get("timestamp")}
         return
     # A tool's extra content is sent as a user's prompt, beside its result.
