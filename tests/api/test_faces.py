@@ -283,3 +283,9 @@ def test_other_metadata_under_a_key_is_a_revision_and_says_so(view, caplog):
         kept = view.remember("Printer jammed", key="printer", metadata={"ticket": ticket})
     assert [old.metadata["ticket"] for old in view.history(kept.id)] == [1, 2]
     assert "Revised" in caplog.text
+
+
+def test_messages_cannot_be_shared_and_the_error_says_what_can(face):
+    with pytest.raises(UsageError, match=r"shared\.remember"):
+        face.shared.add("We close on Sundays.")
+    assert face.shared.list() == []

@@ -11,6 +11,7 @@ from memstrata.capture.readers.messages import Messages, spoken
 from memstrata.core import end_users, markers
 from memstrata.core.context import Context
 from memstrata.domain import metadata as metadatas
+from memstrata.domain.errors import UsageError
 from memstrata.domain.memory import Draft, digest, new_id
 from memstrata.domain.names import conversation_name
 from memstrata.domain.view import View
@@ -26,6 +27,11 @@ def append(
     metadata: Mapping[str, Any] | None = None,
 ) -> list[str]:
     """Store what was said, all or none, and return the id of each message that is in the store."""
+    if ctx.workspace == end_users.SHARED and not ctx.end_user:
+        raise UsageError(
+            "messages are private, so no end user could read these; use `shared.remember` for what"
+            " all may read, or `user(id).add`"
+        )
     common = metadatas.checked({} if metadata is None else metadata)
     named = {} if conversation is None else {"conversation": conversation_name(conversation)}
     intake, reader = Intake(ctx, "app"), Messages()
