@@ -51,3 +51,20 @@ def test_a_memory_that_is_no_message_names_no_conversation(m):
     with pytest.raises(NotFoundError, match="not a message"):
         m.conversations.erase(m.remember("Use uv").id)
     assert len(m.list()) == 1
+
+
+@pytest.mark.parametrize("seconds_apart", [0, 60])
+def test_pages_hold_each_conversation_once_while_all_go_on(m, clock, seconds_apart):
+    for name in "abcdef":
+        clock.advance(seconds=seconds_apart)
+        say(m, name, f"Start of {name}")
+    expected, paged, after = [one.name for one in m.conversations.list()], [], None
+    while page := m.conversations.list(limit=2, after=after):
+        paged += [one.name for one in page]
+        after = page[-1].bookmark
+        m.conversations.erase(page[-1].opening.id)
+        for name in sorted({*"abcdef", "new"} - set(paged[1::2])):
+            clock.advance(seconds=1)
+            say(m, name, f"More of {name} after {len(paged)}")
+    assert paged == expected
+    assert m.conversations.list()[0].name == "new"

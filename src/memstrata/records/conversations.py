@@ -1,6 +1,6 @@
 """Whole conversations. One is named by any of its messages, since two projects may share a name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -9,7 +9,7 @@ from memstrata.core.keeping import leaving_with
 from memstrata.core.lookup import resolve
 from memstrata.core.writing import scope_view
 from memstrata.domain import validation
-from memstrata.domain.errors import ConflictError, NotFoundError
+from memstrata.domain.errors import ConflictError, NotFoundError, UsageError
 from memstrata.domain.memory import Memory, State
 from memstrata.domain.times import When, iso, parse_time
 from memstrata.domain.view import Bookmark, Filter
@@ -31,10 +31,7 @@ class Conversation:
     ended_at: datetime
     opening: Memory
     """The user's first message."""
-
-    @property
-    def bookmark(self) -> Bookmark:
-        return Bookmark(self.ended_at, (), self.opening.id)
+    bookmark: Bookmark = field(compare=False, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -78,6 +75,8 @@ def list_conversations(
 ) -> list[Conversation]:
     """Your conversations, the last spoken in first. `until` leaves out those that began later."""
     wanted = Filter(view=ctx.view(scope), kinds=("raw",), states=_STORED, messages=True)
+    if after and len(after.rank) != 2:
+        raise UsageError("that cursor or bookmark is not from a list of conversations")
     end = parse_time(until, now=ctx.now(), end_of_day=True) if until else None
     window = validation.count(limit, "the limit"), validation.count(offset, "the offset", low=0)
     with ctx.store.snapshot():
@@ -133,7 +132,7 @@ def _messages(ctx: Context, name: str, project: str | None) -> Filter:
 
 def _of(ctx: Context, span: stored.Span) -> Conversation:
     opening = stored.opening(ctx.store.db, _messages(ctx, span.name, span.project))
-    return Conversation(*span, ctx.with_strength(opening))
+    return Conversation(*span[:5], ctx.with_strength(opening), span.bookmark)
 
 
 def _prompt_of(delivery: given.Delivery, prompts: list[tuple[int, datetime]]) -> int | None:

@@ -10,9 +10,6 @@ from memstrata.store.database import Database
 from memstrata.store.filters import where
 from memstrata.store.memory_rows import SELECT, from_row
 
-_NAME = "m.conversation, coalesce(m.project, '')"
-_ENDED = "max(m.occurred_at)"
-
 
 class Span(NamedTuple):
     name: str
@@ -20,6 +17,7 @@ class Span(NamedTuple):
     messages: int
     started_at: datetime
     ended_at: datetime
+    bookmark: Bookmark
 
 
 def spans(
@@ -30,25 +28,39 @@ def spans(
     limit: int = 1,
     offset: int = 0,
 ) -> list[Span]:
-    """The conversations of the wanted messages that began by `until`, the last spoken in first."""
+    """The conversations of the wanted messages that began by `until`, the last spoken in first.
+
+    Later pages keep the order of the first, by leaving out of it the messages stored since.
+    """
     condition, params = where(wanted)
-    having, values = ["1 = 1"], list(params)
+    if after:
+        newest = after.rank[0]
+    else:
+        newest = db.value(f"SELECT max(m.seq) FROM memories m WHERE {condition}", params) or 0
+    ended = f"max(CASE WHEN m.seq <= {newest:d} THEN m.occurred_at END)"
+    having, values = [f"min(m.seq) <= {newest:d}"], list(params)
     if until:
         having.append("min(m.occurred_at) <= ?")
         values.append(to_micros(until))
     if after:
-        marked = f"SELECT {_NAME} FROM memories m WHERE m.id = ? AND {condition}"
-        having.append(f"({_ENDED} < ? OR ({_ENDED} = ? AND ({_NAME}) > ({marked})))")
-        values += [to_micros(after.time), to_micros(after.time), after.id, *params]
+        having.append(f"({ended}, -min(m.seq)) < (?, ?)")
+        values += [to_micros(after.time), -after.rank[1]]
     rows = db.rows(
-        f"SELECT m.conversation, m.project, count(*), min(m.occurred_at), {_ENDED}"
-        f" FROM memories m WHERE {condition} GROUP BY m.conversation, m.project"
-        f" HAVING {' AND '.join(having)} ORDER BY {_ENDED} DESC, {_NAME} LIMIT ? OFFSET ?",
+        "SELECT m.conversation, m.project, count(*), min(m.occurred_at), max(m.occurred_at),"
+        f" {ended}, min(m.seq) FROM memories m WHERE {condition} GROUP BY m.conversation, m.project"
+        f" HAVING {' AND '.join(having)} ORDER BY 6 DESC, 7 LIMIT ? OFFSET ?",
         [*values, limit, offset],
     )
     return [
-        Span(name, project, count, from_micros(first), from_micros(last))
-        for name, project, count, first, last in rows
+        Span(
+            name,
+            project,
+            count,
+            from_micros(first),
+            from_micros(last),
+            Bookmark(from_micros(then), (newest, seq), "conversation"),
+        )
+        for name, project, count, first, last, then, seq in rows
     ]
 
 
