@@ -1,6 +1,7 @@
 """Saving where the work stands, and finding it again."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import timedelta
 
 from memstrata.core import identity, places
@@ -8,6 +9,7 @@ from memstrata.core.context import Context
 from memstrata.core.remote.calls import served
 from memstrata.domain import limits, validation
 from memstrata.domain.checkpoint import Checkpoint
+from memstrata.domain.quoting import quoted
 
 _BESIDE_THE_USERS = "model"
 """The conversation name for a checkpoint that a model saved beside the user's."""
@@ -34,10 +36,19 @@ def save(
         in_project = ctx.place.keys and not ctx.end_user
         project = identity.project_for_write(ctx, "project") if in_project else None
         # Date it after another machine's, even if that clock is ahead.
-        after = (checkpoint.saved_at + timedelta(microseconds=1) for checkpoint in _elsewhere(ctx))
-        if conversation is None and ctx.author == "model" and _has_the_users(in_effect(ctx)):
+        elsewhere, found = _elsewhere(ctx), _of_this_folder(ctx)
+        after = (checkpoint.saved_at + timedelta(microseconds=1) for checkpoint in elsewhere)
+        if conversation is None and ctx.author == "model" and _has_the_users(found):
             ctx.notice("The user's checkpoint stays; this one is kept beside it.")
             conversation = _BESIDE_THE_USERS
+        if conversation is None:
+            if len(replaced := _saved(found)) > 1:
+                texts = "; ".join(quoted(old.text) for old in replaced)
+                ctx.notice(f"This replaces the checkpoints of several machines: {texts}")
+            # So those that remain after a sync were saved with no knowledge of each other.
+            for old in elsewhere:
+                if not old.automatic:
+                    ctx.store.checkpoints.put(old.cleared())
         checkpoint = Checkpoint(
             task=task,
             pending=steps,
@@ -57,7 +68,7 @@ def save(
 def in_effect(ctx: Context, conversation: str | None = None) -> list[Checkpoint]:
     """The saved checkpoint, then this conversation's automatic one or else the newest."""
     found = _of_this_folder(ctx)
-    saved = [checkpoint for checkpoint in found if not checkpoint.automatic][:1]
+    saved = _as_one(_saved(found))
     automatic = [checkpoint for checkpoint in found if checkpoint.automatic]
     own = [checkpoint for checkpoint in automatic if checkpoint.conversation == conversation]
     # What a model chose to save says more than the last thing that was said.
@@ -90,6 +101,27 @@ def clear(ctx: Context) -> int:
             ctx.store.checkpoints.put(checkpoint.cleared())
         ctx.audit("checkpoint.cleared", count=len(found))
     return len(found)
+
+
+def _saved(found: list[Checkpoint]) -> list[Checkpoint]:
+    """Those that are not automatic, one for each text."""
+    by_text: dict[str, Checkpoint] = {}
+    for checkpoint in found:
+        if not checkpoint.automatic:
+            by_text.setdefault(checkpoint.text, checkpoint)
+    return list(by_text.values())
+
+
+def _as_one(saved: list[Checkpoint]) -> list[Checkpoint]:
+    """The user's before a model's, or else the newest, with the others' texts as its context."""
+    if len(saved) < 2:
+        return saved
+    first, *others = sorted(saved, key=lambda checkpoint: checkpoint.author != "user")
+    beside = (
+        f"Conflict, saved elsewhere{' by a model' * (other.author == 'model')}: {other.text}"
+        for other in others
+    )
+    return [replace(first, context=" | ".join(filter(None, (first.context, *beside))))]
 
 
 def _of_this_folder(ctx: Context) -> list[Checkpoint]:

@@ -79,6 +79,19 @@ def test_a_checkpoint_shows_on_the_other_machine_and_the_next_one_follows_it(pai
     assert desk.checkpoint_load() is laptop.checkpoint_load() is None
 
 
+def test_checkpoints_saved_apart_are_both_shown_until_the_next(pair, folder):
+    desk, laptop = pair
+    desk.checkpoint("Refunds", pending=["call Ann"])
+    laptop.checkpoint("Styles")
+    settle(folder, *pair)
+    for stack in pair:
+        for shown in (stack.load_text(), stack.checkpoint_load().text, str(stack.load())):
+            assert all(words in shown for words in ("Refunds", "call Ann", "Styles", "elsewhere"))
+    laptop.checkpoint("Both done")
+    settle(folder, *pair)
+    assert [stack.checkpoint_load().text for stack in pair] == ["Both done"] * 2
+
+
 def test_a_checkpoint_outside_any_project_shows_on_the_other_machine(open_stack, tmp_path, folder):
     stacks = []
     for name in ("desk", "laptop"):
