@@ -481,6 +481,37 @@ def test_sync_can_be_turned_off_and_moved(pair, folder, tmp_path):
     assert desk.sync(tmp_path / "other").sent == 2
 
 
+@pytest.mark.parametrize("how", ["moved", "off", "erased while off"])
+def test_a_machine_that_is_set_up_again_still_erases_from_its_files(pair, folder, tmp_path, how):
+    desk, _ = pair
+    secret = desk.remember("The code is plumcanary")
+    desk.sync()
+    if how == "moved":
+        folder = folder.rename(tmp_path / "moved")
+    else:
+        desk.sync_off()
+    if how != "erased while off":
+        desk.sync(folder)
+    erase(desk, secret)
+    assert desk.sync(folder).problems == []
+    assert not holds(folder, "plumcanary")
+    pair[1].sync(folder)
+    assert texts(pair[1]) == texts(desk) == ["port 8080"]
+
+
+def test_a_copied_data_folder_is_set_up_under_a_name_of_its_own(pair, machine, folder, tmp_path):
+    desk, laptop = pair
+    laptop.remember("From the laptop")
+    laptop.sync()
+    laptop.sync_off()
+    laptop.close()
+    shutil.copytree(tmp_path / "laptop", tmp_path / "copy")
+    for name in ("laptop", "copy"):
+        (stack := machine(name)).remember(f"Later, from the {name}")
+        stack.sync(folder)
+    assert len(desk.sync().machines) == 2
+
+
 def test_bad_folders_and_a_model_are_refused(m, open_stack, home, tmp_path):
     (tmp_path / "file").touch()
     for folder in ("", "https://example.com/x", tmp_path / "file", home, "a\0b", "~nobody-at-all"):

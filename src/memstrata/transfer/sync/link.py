@@ -1,9 +1,12 @@
 """Which folder a stack syncs with, and how the last sync went."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from memstrata.core.context import Context
+from memstrata.core.workspace import inode
+from memstrata.domain.memory import new_id
 
 _TOPIC = "sync"
 
@@ -27,6 +30,22 @@ class Link(NamedTuple):
     def shared(self) -> Path:
         """One subfolder for each stack name, so that work and home never mix."""
         return Path(self.folder) / self.stack
+
+
+def machine_name(ctx: Context) -> str:
+    """Inside a write. It outlasts a link, since only its writer takes erased text out of a file.
+
+    A copy of the data folder has another inode, and so gets another name.
+    """
+    import platform
+
+    holder = [inode(ctx.folders.data), ctx.stack, ctx.owner]
+    kept = ctx.store.state.get(_TOPIC, "machine")
+    if not kept or kept["holder"] != holder:
+        host = re.sub(r"[^a-z0-9]+", "-", platform.node().lower().partition(".")[0])[:30]
+        kept = {"holder": holder, "name": f"{host or 'machine'}-{new_id()[:8]}"}
+        ctx.store.state.set(_TOPIC, "machine", kept, ctx.now())
+    return str(kept["name"])
 
 
 def stored_link(ctx: Context) -> Link | None:

@@ -1,7 +1,6 @@
 """`sync`: setting it up, running it once, and reporting its status."""
 
 import os
-import platform
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -19,7 +18,7 @@ from memstrata.domain.times import iso, local_minute, parse_time
 from memstrata.recall import vectors
 from memstrata.settings import StrPath
 from memstrata.store.sync_ledger import Ledger
-from memstrata.transfer.sync.link import Link, own_link, save_link, stored_link
+from memstrata.transfer.sync.link import Link, machine_name, own_link, save_link, stored_link
 
 READABLE = (
     "The folder holds your memories and conversations as readable text, not encrypted. Whoever can"
@@ -173,10 +172,9 @@ def _round(ctx: Context, link: Link) -> SyncReport:
 def _set_up(ctx: Context, given: StrPath) -> Link:
     if not os.fspath(given).strip() or re.match(r"\w{2,}://", os.fspath(given)):
         raise UsageError("give the path of a folder on this machine that something else replicates")
-    host = re.sub(r"[^a-z0-9]+", "-", platform.node().lower().partition(".")[0])[:30] or "machine"
     try:
         folder = Path(os.path.realpath(Path(given).expanduser()))
-        link = Link(str(folder), ctx.stack, ctx.owner, f"{host}-{new_id()[:8]}")
+        link = Link(str(folder), ctx.stack, ctx.owner, machine="")
         if Path(os.path.realpath(ctx.folders.data)).is_relative_to(folder):
             raise UsageError(
                 f"{folder} holds the stacks' databases, which a replicator would damage; choose"
@@ -190,7 +188,8 @@ def _set_up(ctx: Context, given: StrPath) -> Link:
     if (known := own_link(ctx)) and known.folder == link.folder:
         return known
     with ctx.store.write(turn="stack"):
-        if before := _unlink(ctx):
+        link = link._replace(machine=machine_name(ctx))
+        if (before := _unlink(ctx)) and before != link.folder and inode(Path(before)):
             ctx.warn(f"{before} is no longer used. Its files stay, and no erasure will reach them.")
         Ledger(ctx.store.db).start()
         save_link(ctx, link)
