@@ -288,3 +288,33 @@ def test_the_words_of_a_heading_are_not_lost(m, write, text, expected):
 def test_an_agent_is_given_a_rules_key(m, write):
     write("a.md", "## Decision: Postgres\n\nIt has transactions.")
     assert "key=Postgres" in m.load_text()
+
+
+def test_sharing_a_key_again_takes_its_old_rule_out_of_every_file(m, write, repo):
+    write("a.md", "Be kind.\r\n## fact: ask\r\nAsk Ann.\r\n## fact: other\r\nUse tabs.\r\n")
+    write("b.md", "## fact: ask\nAsk Cy.")
+    write("c.md", "## fact: ask\nAsk Di.")
+    m.share(m.remember("Ask Bob.", key="ask").id)
+    assert rules(m) == ["Ask Bob.", "Be kind.", "Use tabs."]
+    assert (repo / RULES / "a.md").read_bytes() == b"Be kind.\r\n## fact: other\r\nUse tabs.\r\n"
+    assert len(files_in(repo / RULES)) == 2
+
+
+def test_two_rules_with_one_key_are_reported(m, write):
+    write("a.md", "## fact: indent\nUse tabs.")
+    write("b.md", "## fact: indent\nUse spaces.")
+    [check] = [check for check in m.doctor() if check.status == "warning"]
+    assert all(word in check.detail for word in ("indent", "a.md", "b.md"))
+    assert len(rules(m)) == 2
+
+
+def test_a_record_stays_unless_its_file_is_in_force(m, write, repo):
+    marked = m.remember("Never commit lines like\n<<<<<<< HEAD")
+    with pytest.raises(UsageError, match="merge conflict"):
+        m.share(marked.id)
+    assert not (repo / RULES).exists()
+    write("a.md", "".join(f"- Rule {number}.\n" for number in range(1000)))
+    last = m.remember("Use pnpm.")
+    with pytest.raises(UsageError, match="not in force"):
+        m.share(last.id)
+    assert {m.show(record.id).state for record in (marked, last)} == {"active"}

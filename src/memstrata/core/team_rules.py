@@ -51,7 +51,7 @@ def current_view(ctx: Context, scope: str | None = None) -> View:
 
 
 def problems(ctx: Context) -> list[str]:
-    """Why some of the checkout's rules are not in force."""
+    """Why some of the checkout's rules are not in force, or are in conflict."""
     return _renew(ctx, view(ctx))
 
 
@@ -92,6 +92,14 @@ def _drafts(files: dict[str, bytes], complain: Callable[[str], None]) -> list[Dr
             complain(f"{name} and later files are over the limit of {rule_files.MOST_RULES} rules")
             break
         drafts = {digest(draft.content): draft for draft in found} | drafts
+    by_key = defaultdict(list)
+    for draft in drafts.values():
+        for key in draft.tags:
+            by_key[key].append(draft.details["file"])
+    for key, names in by_key.items():
+        if len(names) > 1:
+            where = " and ".join(sorted(set(names)))
+            complain(f"{len(names)} rules have the key {key}, in {where}; keep one")
     return list(drafts.values())
 
 

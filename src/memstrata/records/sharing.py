@@ -3,10 +3,9 @@
 import os
 import subprocess
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from memstrata.core import team_rules, writing
 from memstrata.core.context import Context
@@ -18,7 +17,7 @@ from memstrata.core.remote.calls import served
 from memstrata.domain import limits, validation
 from memstrata.domain.errors import LimitError, MemstrataError, UsageError
 from memstrata.domain.kinds import RECORD_KINDS
-from memstrata.domain.memory import Memory
+from memstrata.domain.memory import Memory, digest
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +30,13 @@ class Shared:
         return {"id": self.memory.id, "path": str(self.path), "state": self.memory.state}
 
 
+class _File(NamedTuple):
+    name: str
+    text: str
+    rule: Rule
+    """As it is read back."""
+
+
 def share(ctx: Context, ids: str | Iterable[str]) -> list[Shared]:
     """Write each record's kind, key and text to a file in the repository, for you to commit."""
     if (top := team_rules.top_of(ctx)) is None:
@@ -39,11 +45,19 @@ def share(ctx: Context, ids: str | Iterable[str]) -> list[Shared]:
         raise UsageError(f"{top / rule_files.FOLDER} leads through a link; remove the link")
     if not (given := validation.several(ids, "ids")):
         raise UsageError("give the id of a record to share; `memstrata memory list` shows them")
-    files = [(memory, *_file_of(memory, top)) for memory in _shareable(ctx, list(given))]
-    shared = []
-    for memory, path, text in files:
-        _write(path, text)
-        shared.append(Shared(_hand_over(ctx, memory.id, memory.revision), path))
+    files = [(memory, _file_of(memory)) for memory in _shareable(ctx, list(given))]
+    paths = [_put(top, file) for _, file in files]
+    read = {digest(draft.content) for draft in team_rules.in_files(ctx)}
+    for (memory, file), path in zip(files, paths, strict=True):
+        if digest(validation.text(file.rule.text, "the rule")) not in read:
+            raise UsageError(
+                f"{memory.short_id} was written to {path} but is not in force there, so no record"
+                " was archived; see `memstrata doctor`"
+            )
+    shared = [
+        Shared(_hand_over(ctx, memory.id, memory.revision), path)
+        for (memory, _), path in zip(files, paths, strict=True)
+    ]
     for rule in shared:
         if _is_ignored(top, rule.path):
             ctx.warn(f"Git ignores {rule_files.FOLDER}, so nobody else gets it; see .gitignore.")
@@ -69,28 +83,50 @@ def _own_record(ctx: Context, given: str) -> Memory:
     return memory
 
 
-def _file_of(memory: Memory, top: Path) -> tuple[Path, str]:
-    """A rule whose key is shared already replaces the file that has that key."""
+def _file_of(memory: Memory) -> _File:
     name, text = rule_files.file_for(Rule(memory.kind, memory.key, memory.content))
     if len(text.encode()) > rule_files.FILE_BYTES:
         limit = limits.describe(rule_files.FILE_BYTES)
         raise LimitError(f"{memory.short_id} is over the limit of {limit} for a rule; shorten it")
-    files = rule_files.contents(top, lambda problem: None)
-    for other, data in files.items():
-        with suppress(UsageError):
-            if memory.key and [rule.key for rule in rule_files.rules_in(data)] == [memory.key]:
-                return top / other, text
+    try:
+        [rule] = rule_files.rules_in(text.encode())
+    except UsageError as error:
+        raise UsageError(f"a file with {memory.short_id} would not be read: {error}") from None
+    return _File(name, text, rule)
+
+
+def _put(top: Path, file: _File) -> Path:
+    """Write it, and take its key out of other files. One that held nothing else is replaced."""
+    files, key = rule_files.contents(top, lambda problem: None), file.rule.key
+    rests = {
+        top / name: rest
+        for name, data in files.items()
+        if key and (rest := rule_files.without_key(data, key)) is not None
+    }
+    emptied = [path for path, rest in rests.items() if not rest.strip()]
+    path = emptied[0] if emptied else _free_path(top, file, files)
+    _write(path, file.text)
+    for other in rests.keys() - {path}:
+        _write(other, rests[other])
+    return path
+
+
+def _free_path(top: Path, file: _File, files: dict[str, bytes]) -> Path:
+    name, text, _ = file
     # A file that was edited by hand keeps the name that it got from its first text.
     path, number = top / name, 1
     while os.path.lexists(path) and files.get(path.relative_to(top).as_posix()) != text.encode():
         number += 1
         path = top / f"{name.removesuffix('.md')}-{number}.md"
-    return path, text
+    return path
 
 
 def _write(path: Path, text: str) -> None:
-    """Unlike the stack's files, it gets the permissions of any other in the repository."""
+    """With no text, delete it. It gets the permissions of any other file in the repository."""
     try:
+        if not text.strip():
+            path.unlink()
+            return
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
     except OSError as error:

@@ -100,6 +100,26 @@ def _rule_of(entry: "Entry") -> Rule:
     return Rule(entry.kind, key or None, text)
 
 
+def without_key(data: bytes, key: str) -> str | None:
+    """The file's text less the entries that have `key`, or None if it has none or is not read."""
+    from memstrata.core.formats import record_markdown
+    from memstrata.core.formats.decoding import decode
+
+    try:
+        if key not in (rule.key for rule in rules_in(data)):
+            return None
+    except UsageError:
+        return None
+    text = decode(data, "it")
+    entries, lines = record_markdown.read(text, any_title=True).entries, text.split("\n")
+    end = len(lines)
+    for entry in reversed(entries):
+        if _rule_of(entry).key == key:
+            lines[entry.line - 1 : end] = [""] * (end == len(lines))
+        end = entry.line - 1
+    return ("\r\n" if b"\r\n" in data else "\n").join(lines)
+
+
 def file_for(rule: Rule) -> tuple[str, str]:
     """Its path and text. Two people who share the same rule write the same file."""
     from memstrata.core.formats.record_markdown import bare_entry
