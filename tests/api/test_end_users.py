@@ -223,3 +223,13 @@ def test_erasing_a_conversation_brings_back_no_rule_that_was_deleted(m):
     ana.delete(ana.list("preference")[0].id)
     ana.erase(conversation="1")
     assert ana.list("preference") == []
+
+
+def test_a_copy_that_cannot_tell_the_erased_words_keeps_their_id_out(m, open_elsewhere, caplog):
+    said = {"role": "user", "content": "I live in Oslo", "id": "m1"}
+    m.user("ana").add([said], conversation="t1")
+    m.user("ana").erase()
+    other = open_elsewhere()
+    other.import_file(io.BytesIO(everything(m).encode()))
+    assert other.user("ana").add([said], conversation="t1") == []
+    assert "new id" in caplog.text

@@ -289,3 +289,36 @@ def test_messages_cannot_be_shared_and_the_error_says_what_can(face):
     with pytest.raises(UsageError, match=r"shared\.remember"):
         face.shared.add("We close on Sundays.")
     assert face.shared.list() == []
+
+
+def warnings_in(caplog):
+    return [record.message for record in caplog.records if record.levelname == "WARNING"]
+
+
+def test_other_words_under_a_known_id_are_a_revision_and_say_so(ana, caplog):
+    [first] = ana.add([user("My sister lives in Rome", id="1")], conversation="t1")
+    for _ in "12":
+        ana.add([user("My dog is Rex", id="1")], conversation="t1")
+    [warning] = warnings_in(caplog)
+    assert "history" in warning
+    assert ana.history(first)[0].content == "My sister lives in Rome"
+
+
+def test_an_erased_user_may_use_their_old_ids_for_new_words(ana, caplog):
+    old, new = user("I live in Oslo", id="1"), user("I keep bees", id="1")
+    ana.add([old], conversation="t1")
+    ana.erase()
+    ids = [ana.add([message], conversation="t1") for message in (old, new, old, new)]
+    assert ids[0] == ids[2] == []
+    assert ids[1] == ids[3]
+    assert said(ana) == ["I keep bees"]
+    assert warnings_in(caplog) == []
+
+
+def test_a_deleted_message_stays_out_when_it_is_reworded_and_that_is_said(ana, caplog):
+    old = user("I live at 5 Elm Road", id="1")
+    ana.delete(ana.add([old], conversation="t1"))
+    assert ana.add([old], conversation="t1") == warnings_in(caplog) == []
+    assert ana.add([user("I live at 5 Elm Road, Leeds", id="1")], conversation="t1") == []
+    [warning] = warnings_in(caplog)
+    assert "new id" in warning

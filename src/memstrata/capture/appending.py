@@ -18,6 +18,13 @@ from memstrata.domain.view import View
 
 _NO_ID = "said-"
 """Starts the ref of a message that has neither id nor time. Its words' digest and chance follow."""
+_REUSED_ID = (
+    "A message replaced an earlier one with the same id, whose words are now only in `history`."
+    " To keep both, give each its own id."
+)
+_CLOSED_ID = (
+    "A message was left out, as its id is that of an erased one. To keep it, give it a new id."
+)
 
 
 def append(
@@ -46,8 +53,10 @@ def append(
         with ctx.store.write(turn="own" if ctx.end_user else "common"):
             view = intake.view(intake.project(None), None)
             for _, same in groupby(drafts, lambda draft: draft.conversation):
-                lined_up = _lined_up(intake, view, list(same))
-                ids += intake.store([(None, draft) for draft in _not_erased(ctx, lined_up)])
+                kept = _not_erased(ctx, _lined_up(intake, view, list(same)), view)
+                ids += intake.store([(None, draft) for draft in kept])
+    if intake.counts["revised"]:
+        ctx.listener(_REUSED_ID, True)
     return ids
 
 
@@ -83,8 +92,21 @@ def _words(ref: str | None) -> str | None:
     return ref.partition(".")[0] if ref and ref.startswith(_NO_ID) else ref
 
 
-def _not_erased(ctx: Context, drafts: Sequence[Draft]) -> list[Draft]:
-    """The markers of a user who was erased whole are no longer under their name."""
+def _not_erased(ctx: Context, drafts: Sequence[Draft], view: View) -> list[Draft]:
+    """The markers of a user who was erased whole are no longer under their name.
+
+    Such a user starts anew, and so may their ids. Any other erased id is closed, since its new
+    words may be the old ones, edited.
+    """
     former = View(end_users.pseudonym(ctx.owner), None, "global")
     erased = markers.kept_out(ctx, drafts, former) if ctx.end_user else set()
+    if erased:
+        erased -= markers.with_other_words(ctx, drafts, former)
+    closed = erased | markers.kept_out(ctx, drafts, view)
+    if any(
+        not any(markers.of_text(ctx, draft.content, whose) for whose in (view, former))
+        for draft in drafts
+        if draft.origin in closed
+    ):
+        ctx.listener(_CLOSED_ID, True)
     return [draft for draft in drafts if draft.origin not in erased]

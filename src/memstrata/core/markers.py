@@ -22,6 +22,17 @@ def kept_out(ctx: Context, drafts: Sequence[Draft], view: View) -> set[str | Non
     }
 
 
+def with_other_words(ctx: Context, drafts: Sequence[Draft], view: View) -> set[str | None]:
+    """The origins of erased entries that now come with words known not to be the erased ones.
+
+    A marker from another machine has no fingerprint of its words, so nothing is known of it.
+    """
+    found = ctx.store.markers.matching(markers.fingerprints(drafts), view, named=False)
+    return {
+        draft.origin for draft in drafts if found[draft.origin] and not found[digest(draft.content)]
+    }
+
+
 def of_text(ctx: Context, text: str, view: View) -> list[Memory]:
     """The markers of the memories that said `text`."""
     return ctx.store.markers.matching([digest(text)], view)[digest(text)]

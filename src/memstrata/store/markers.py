@@ -40,13 +40,18 @@ class Markers:
     def exist(self) -> bool:
         return self._db.row("SELECT 1 FROM markers LIMIT 1") is not None
 
-    def matching(self, fingerprints: Iterable[str], view: View) -> dict[str | None, list[Memory]]:
-        """For each fingerprint, the markers that have it and that `view` sees."""
+    def matching(
+        self, fingerprints: Iterable[str], view: View, *, named: bool = True
+    ) -> dict[str | None, list[Memory]]:
+        """For each fingerprint, the markers that have it and that `view` sees.
+
+        Without `named`, only what was sealed with this stack's key counts.
+        """
         found: dict[str | None, list[Memory]] = defaultdict(list)
         if not self.exist():
             return found
         plain = list(fingerprints)
-        forms = self._sealed(plain) | {NAMED + fingerprint: fingerprint for fingerprint in plain}
+        forms = self._sealed(plain) | {NAMED + origin: origin for origin in plain if named}
         condition, params = visible(view)
         for batch in batches(forms):
             for form, *row in self._db.rows(
