@@ -1,8 +1,12 @@
 """Commands about strength: letting memories go, keeping them and bringing them back."""
 
+import re
+from typing import Any
+
 import click
 
 from memstrata.cli.support import (
+    advice,
     bar,
     heading,
     json_option,
@@ -22,7 +26,19 @@ from memstrata.domain.view import Reach
 _id_argument = click.argument("memory_id", metavar="ID")
 
 
-@click.group()
+class _Forget(click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if re.fullmatch(r"[0-9a-f]+", given := args[0]) and not ctx.resilient_parsing:
+            ctx.fail(
+                advice(
+                    f"No such command {given!r}. To archive that memory, run `memstrata forget"
+                    f" execute {given}`; to erase it for good, `memstrata memory forget {given}`."
+                )
+            )
+        return super().resolve_command(ctx, args)
+
+
+@click.group(cls=_Forget)
 def forget() -> None:
     """Let weak memories go, protect them or recover them.
 

@@ -19,6 +19,7 @@ from memstrata.cli.support import (
     stack,
     summary,
 )
+from memstrata.domain import limits, validation
 from memstrata.domain.kinds import RECORD_KINDS
 from memstrata.domain.memory import Memory
 from memstrata.domain.quoting import one_line
@@ -51,6 +52,7 @@ def list_memories(all: bool, as_json: bool, **options: Any) -> None:
 def show(memory_id: str, around: int | None, as_json: bool) -> None:
     """Print one memory in full. Any unique start of its id will do."""
     if around is not None:
+        validation.count(around, "--around", low=0, high=limits.LIST_ITEMS)
         _print_messages(client().around(memory_id, around, around), as_json)
         return
     memory = client().show(memory_id)
