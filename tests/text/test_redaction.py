@@ -299,3 +299,33 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_redacting_twice_changes_nothing_more(text):
     assert redact(redact(text)) == redact(text)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "name,password\nbob,{0}\nann,{0}",
+        'Here:\r\n"Note";"DB Password";"URL"\r\n"a;\r\nb";"{0}";"x"\r\n',
+        "Passwort\tuser\n{0}\tbob\n{0}\t",
+        "service,api_key,owner\nmaps,{0}\n",
+        "| user | password |\n|---|---|\n| bob | {0} |",
+    ],
+)
+def test_a_column_of_secrets_is_redacted(table):
+    clean = table.format("[REDACTED]")
+    assert redact(table.format("plum4canary")) == redact(clean) == clean
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,password_hint,tokens\nbob,my2dogs,1200",
+        "name,password\nbob,${PASSWORD}\n\nThanks,Ann",
+        "user, password\nhost, port",
+        "token,count\nthe,12",
+        "connect(\n    password,\n    timeout,\n)",
+        "| Field | Password |\n|-|-|\n| Length | Twelve or more |",
+    ],
+)
+def test_other_columns_stay(text):
+    assert redact(text) == text

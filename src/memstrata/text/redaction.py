@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from memstrata.text.secrets import names, places, shapes
+from memstrata.text.secrets import columns, names, places, shapes
 from memstrata.text.secrets.values import MARKER as MARKER
 from memstrata.text.secrets.values import Span, is_hexadecimal
 
@@ -102,7 +102,8 @@ def _redacted(text: str) -> _Redacted:
 
 
 def _secrets(text: str, lowered: str) -> list[Span]:
-    return [*shapes.spans(text), *places.spans(text, lowered), *names.spans(text, lowered)]
+    by_context = (span for rule in (places, names, columns) for span in rule.spans(text, lowered))
+    return [*shapes.spans(text), *by_context]
 
 
 def _lowered(text: str) -> str:

@@ -17,7 +17,7 @@ from memstrata.text.secrets.values import (
     is_term,
 )
 
-_FOREIGN_PASSWORDS = (
+FOREIGN_PASSWORDS = (
     *("lösenordet", "passordet", "adgangskoden", "salasanani", "şifrem", "şifresi", "heslem"),
     *("passwort", "kennwort", "wachtwoord", "lösenord", "passord", "adgangskode", "salasana"),
     *("mot de passe", "mdp", "contraseña", "contrasena", "senha", "parola", "hasło", "haslo"),
@@ -27,7 +27,7 @@ _FOREIGN_PASSWORDS = (
 )
 _NAMES = {
     "password": (
-        *_FOREIGN_PASSWORDS,
+        *FOREIGN_PASSWORDS,
         *("password", "passwd", "passphrase", "passcode", "pass", "pwd", "pw", "psk"),
         *("mnemonic", "bindpw", "rootpw"),
     ),
