@@ -90,8 +90,9 @@ def prompt_line(memory: Memory, text: str | None = None, *notes: str) -> str:
     facts = [local_day(memory.occurred_at).isoformat()]
     if not (memory.conversation and memory.speaker):
         facts = [memory.kind, *facts, _word(memory.source)]
-    # A repository's rule has its key as a tag.
-    if key := "".join(memory.tags) if memory.is_team_rule else memory.key:
+    # A repository's rule has its key as a tag, or at the start of its text if it is many words.
+    key = "".join(tag for tag in memory.tags if " " not in tag) if memory.is_team_rule else None
+    if key := key or memory.key:
         facts.append(f"key={_word(key)}")
     if memory.file:
         facts.append(f"from {_word(file_name(memory.file))}")
