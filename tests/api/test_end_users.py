@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from memstrata import ConflictError
+from memstrata import ConflictError, UsageError
 from memstrata.capture.appending import append
 from memstrata.core.end_users import as_user
 from memstrata.core.proposing import propose
@@ -233,3 +233,8 @@ def test_a_copy_that_cannot_tell_the_erased_words_keeps_their_id_out(m, open_els
     other.import_file(io.BytesIO(everything(m).encode()))
     assert other.user("ana").add([said], conversation="t1") == []
     assert "new id" in caplog.text
+
+
+def test_a_list_of_conversations_is_paged_by_a_bookmark_only(m):
+    with pytest.raises(UsageError, match="Bookmark"):
+        m.conversations.list(after="abcdef")

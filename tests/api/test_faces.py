@@ -1,6 +1,7 @@
 """The everyday calls give the same results and errors through every face."""
 
 import json
+from uuid import uuid4
 
 import pytest
 
@@ -99,6 +100,14 @@ def test_a_checkpoint_is_saved_and_loaded(view):
         (lambda view: view.add("Fine", metadata={"a": "x" * 20_000}), LimitError, "16 KiB"),
         (lambda view: view.add(["Fine"] * 10_001), LimitError, "in parts"),
         (lambda view: view.search("tea", where={"n": {"gt": 1}}), UsageError, "equality"),
+        (lambda view: view.list(after="abcdef"), UsageError, "Bookmark.at"),
+        (lambda view: view.list(processed="no"), UsageError, "True or False"),
+        (lambda view: view.edit("abcdef", details="done"), UsageError, "must be a dict"),
+        (
+            lambda view: view.add("Fine", metadata={"a": uuid4()}),
+            UsageError,
+            "metadata cannot hold",
+        ),
     ],
 )
 def test_bad_input_is_refused_and_nothing_is_stored(ana, call, error, message):
@@ -322,3 +331,11 @@ def test_a_deleted_message_stays_out_when_it_is_reworded_and_that_is_said(ana, c
     assert ana.add([user("I live at 5 Elm Road, Leeds", id="1")], conversation="t1") == []
     [warning] = warnings_in(caplog)
     assert "new id" in warning
+
+
+def test_a_uuid_names_a_conversation(ana):
+    name = uuid4()
+    ana.add("I keep bees", conversation=name)
+    assert said(ana, name) == said(ana, str(name)) == ["I keep bees"]
+    assert ana.search("bees", conversation=name)
+    assert ana.erase(conversation=name)

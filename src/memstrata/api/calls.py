@@ -43,8 +43,7 @@ def write(
     taken_key: Literal["revise", "conflict"],
     **options: Any,
 ) -> "Written":
-    if not isinstance(details, Mapping | None):
-        raise UsageError("details must be a dict, such as {'outcome': 'It worked'}")
+    _check_details(details)
     taken_key = validation.choice(taken_key, "taken_key", ("revise", "conflict"))
     add = partial(services.entries.add, ctx, kind, content, details or {}, options, key, taken_key)
     if options["source"] != "mcp":
@@ -68,12 +67,18 @@ def edit(
 ) -> Memory:
     if text is None and tags is None and confidence is None and details is None:
         raise UsageError("say what to change: the text, the tags, the confidence or details")
+    _check_details(details)
     written = services.curating.edit(
         ctx, memory_id, text, tags=tags, confidence=confidence, details=details, revision=revision
     )
     return (
         written.memory if written.outcome == "revised" else services.entries.reported(ctx, written)
     )
+
+
+def _check_details(details: object) -> None:
+    if not isinstance(details, Mapping | None):
+        raise UsageError("details must be a dict, such as {'outcome': 'It worked'}")
 
 
 @served("delete", "write")

@@ -9,11 +9,12 @@ from memstrata.core.context import Context
 from memstrata.core.lookup import resolve
 from memstrata.core.remote.calls import served
 from memstrata.domain import limits, metadata, validation
+from memstrata.domain.errors import UsageError
 from memstrata.domain.kinds import kind_name
 from memstrata.domain.memory import Memory
 from memstrata.domain.names import conversation_name
 from memstrata.domain.times import When, parse_time
-from memstrata.domain.view import Bookmark, Filter
+from memstrata.domain.view import Bookmark, Filter, checked_bookmark
 from memstrata.store import conversations
 
 
@@ -68,6 +69,8 @@ def list_memories(
     after: Bookmark | None = None,
 ) -> list[Memory]:
     """Memories of any kind, newest first."""
+    if processed not in (None, True, False):
+        raise UsageError(f"`processed` must be True or False, not {processed!r:.60}")
     states: list[Any] = [
         validation.choice(name, "state", ("active", "archived"))
         for name in validation.several(state, "state")
@@ -80,7 +83,7 @@ def list_memories(
         since=parse_time(since, now=ctx.now()) if since else None,
         until=parse_time(until, now=ctx.now(), end_of_day=True) if until else None,
         processed=processed,
-        after=after,
+        after=checked_bookmark(after),
     )
     found = ctx.store.memories.find(
         narrowed(wanted, where, conversation),

@@ -59,6 +59,15 @@ class Bookmark(NamedTuple):
         return cls(memory.occurred_at, (), memory.id)
 
 
+def checked_bookmark(after: object) -> Bookmark | None:
+    match after:
+        case None | Bookmark(datetime(), tuple(), str()):
+            return after
+    raise UsageError(
+        f"`after` must be a Bookmark, such as Bookmark.at(the last of a page), not {after!r:.60}"
+    )
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Filter:
     """Conditions on memories, all of which must hold. An empty one holds for any memory."""

@@ -12,7 +12,7 @@ from memstrata.domain import validation
 from memstrata.domain.errors import ConflictError, NotFoundError, UsageError
 from memstrata.domain.memory import Memory, State
 from memstrata.domain.times import When, iso, parse_time
-from memstrata.domain.view import Bookmark, Filter
+from memstrata.domain.view import Bookmark, Filter, checked_bookmark
 from memstrata.recall import given
 from memstrata.records import erasure
 from memstrata.store import whole_conversations as stored
@@ -75,7 +75,7 @@ def list_conversations(
 ) -> list[Conversation]:
     """Your conversations, the last spoken in first. `until` leaves out those that began later."""
     wanted = Filter(view=ctx.view(scope), kinds=("raw",), states=_STORED, messages=True)
-    if after and len(after.rank) != 2:
+    if (after := checked_bookmark(after)) and len(after.rank) != 2:
         raise UsageError("that cursor or bookmark is not from a list of conversations")
     end = parse_time(until, now=ctx.now(), end_of_day=True) if until else None
     window = validation.count(limit, "the limit"), validation.count(offset, "the offset", low=0)

@@ -19,11 +19,21 @@ from memstrata.domain.project import Place
 Types = Mapping[str, type]
 
 _MOST_ITEMS = 100_000
+
+
+def _uuid(text: object) -> object:
+    """The module is slow to import, and a hook never needs it."""
+    from uuid import UUID
+
+    return UUID(str(text))
+
+
 _BUILT_IN: Mapping[str, Callable[[Any], object]] = {
     "tuple": tuple,
     "dict": dict,
     "date": date.fromisoformat,
     "datetime": datetime.fromisoformat,
+    "uuid": _uuid,
 }
 
 
@@ -63,6 +73,10 @@ def packed(
         is_plain = all(isinstance(key, str) and key != "$" for key in value)
         return dict(pairs) if is_plain else {"$": "dict", "v": pairs}
     if not isinstance(value, Iterable) or isinstance(value, bytes):
+        from uuid import UUID
+
+        if isinstance(value, UUID):
+            return {"$": "uuid", "v": str(value)}
         raise UsageError(f"{name} cannot be of type {type(value).__name__}")
     items = list(map(inner, value if isinstance(value, list) else islice(value, _MOST_ITEMS + 1)))
     if len(items) > _MOST_ITEMS and not isinstance(value, list):
