@@ -82,8 +82,8 @@ def _pydantic_ai(message: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     is_from_tool = any(part.get("part_kind") in _TOOL_PARTS for part in parts)
     for part in parts:
         if part.get("part_kind") == "speech":
-            words = string(part.get("transcript"))
-            yield {"role": role, "content": words, "time": message.get("timestamp")}
+            heard = string(part.get("transcript"))
+            yield {"role": role, "content": heard, "time": message.get("timestamp")}
         elif part.get("part_kind") == "user-prompt" and not is_from_tool:
             texts = [*map(_prompt_text, _items(part.get("content")))]
             yield {"role": role, "content": texts, "time": part.get("timestamp")}
