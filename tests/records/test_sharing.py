@@ -100,6 +100,8 @@ def test_a_conversation_hears_of_a_rule_that_was_changed_under_it(m, write):
     assert "Edited" in note
     assert "Withdrawn" not in note
     assert note.count("canary") == 1
+    at_start, *_ = m.conversations.given("monday")
+    assert [item.text for item in at_start.items] == [None]
 
 
 def test_a_rule_stays_the_same_rule_through_edits_and_moves(m, write, repo):

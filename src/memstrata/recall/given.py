@@ -151,7 +151,9 @@ def _item(ctx: Context, given: Pointer) -> GivenItem:
         return GivenItem(given.how, excerpt(same.text) if same else None, None, 0)
     memory = ctx.store.memories.get(given.id)
     is_visible = memory and (memory.is_team_rule or ctx.view("everywhere").sees(memory))
-    if memory is None or memory.state == "erased" or not is_visible:
+    # A repository's rule keeps no earlier words.
+    is_rewritten = memory and memory.is_team_rule and memory.revision != given.revision
+    if memory is None or memory.state == "erased" or not is_visible or is_rewritten:
         return GivenItem(given.how, None, None, given.revision)
     earlier = ctx.store.revisions.of(given.id) if memory.revision != given.revision else ()
     then = next((old for old in earlier if old.revision == given.revision), memory)
