@@ -105,6 +105,42 @@ def test_later_words_replace_a_rule(m, talk, learned):
     assert m.show(old.id).superseded_by == new.id
 
 
+@pytest.mark.parametrize(
+    ("rule", "change"),
+    [
+        ("Never add comments to the code.", "Actually comments are fine, explain tricky parts."),
+        ("Always use yarn in this repo.", "We switched to bun."),
+    ],
+)
+def test_later_statements_do_not_part_a_rule_from_its_change(m, talk, clock, rule, change):
+    talk(told(rule))
+    clock.advance(days=10)
+    talk(told(change))
+    names = (
+        "orders",
+        "invoices",
+        "refunds",
+        "coupons",
+        "avatars",
+        "webhooks",
+        "reports",
+        "exports",
+    )
+    for form in (
+        "The {} service is owned by the team in Porto and they review every change to it.",
+        "I prefer small pure functions in the {} module, with the side effects at the edge.",
+        "Our {} endpoints are rate limited per customer, not per address.",
+        "We keep {} data for ninety days because legal asked for that last spring.",
+        "We decided that {} get their own schema in the warehouse.",
+    ):
+        for name in names:
+            clock.advance(days=1)
+            talk(told(form.format(name)))
+    block = m.load_text(2400)
+    assert rule in block
+    assert change in block
+
+
 def test_an_old_conversation_read_late_replaces_nothing(m, talk, learned):
     talk(told("we use pnpm here now, not yarn"))
     said = {"role": "user", "text": "always use yarn in this repo", "time": "2025-01-01T00:00Z"}

@@ -17,6 +17,7 @@ from memstrata.learning.own_words import Clause
 from memstrata.recall.threads import Turn
 from memstrata.store.statements import Statement
 from memstrata.text import wording
+from memstrata.text.traits import revises
 
 if TYPE_CHECKING:
     from memstrata.embedding.embedder import Embedder
@@ -45,7 +46,9 @@ _SHORT_LEAD = 30
 _WORDS_TO_TELL_A_LANGUAGE = 5
 _FOREIGN = 0.8
 _DAYS_FOR_ONE_POINT = 30
-_SHORT_MESSAGE = 240
+_FOR_A_CHANGE = 3.0
+"""Among quotes: a brief one costs little, and without it an outdated rule may stand alone."""
+_BRIEF_MESSAGE, _SHORT_MESSAGE = 120, 240
 _SHORT_ANSWER = 200
 _SAID_OF_ALL = (
     r"(?i)\b(?:all|any|every)(?: of)?(?: my)? (?:projects?|repo\w*|codebases?)\b|\bglobally"
@@ -184,6 +187,8 @@ def _of_sentence(clauses: list[_Judged], now: datetime, *, at_work: bool = False
     # `The labels are in English` may be a convention, a complaint or a line from a textbook.
     takes_a_stand = wording.takes_a_stand(text)
     is_likely = odds >= (_QUOTED_AT_WORK if at_work else _QUOTED if takes_a_stand else _SURE)
+    lateness = message.occurred_at.timestamp() / DAY / _DAYS_FOR_ONE_POINT
+    is_brief_change = len(message.content) <= _BRIEF_MESSAGE and revises(text)
     statement = Statement(
         message.id,
         start,
@@ -192,7 +197,7 @@ def _of_sentence(clauses: list[_Judged], now: datetime, *, at_work: bool = False
         owner=message.owner,
         project="" if travels else message.project or "",
         odds=odds,
-        priority=odds + message.occurred_at.timestamp() / DAY / _DAYS_FOR_ONE_POINT,
+        priority=odds + lateness + _FOR_A_CHANGE * is_brief_change,
         quoted=int(is_likely or bool(best.weight)),
         record_id=None,
         learned_at=to_micros(now),

@@ -24,6 +24,8 @@ _COMPARED = 1000
 _NEAREST = 8
 _MOST_CITED = 10
 _JUST = 1e-3
+_BESIDE_A_RECORD = 12.0
+"""A record is shown at any age, so what may undo it goes before a year's newer quotes."""
 _SAME = 0.8
 _REWORDED = 0.62
 _SAME_SUBJECT = 0.45
@@ -67,7 +69,8 @@ class Keeper:
                 outdated.append((old, record))
             elif (record or old.statement.quoted) and _may_take_back(new, old, likeness):
                 # The earlier statement must never be shown without this one.
-                priority = max(new.statement.priority, old.statement.priority + _JUST)
+                lead = _BESIDE_A_RECORD if record and revises(new.message.content) else _JUST
+                priority = max(new.statement.priority, old.statement.priority + lead)
                 new = new._replace(statement=new.statement._replace(quoted=1, priority=priority))
         stored = self._settle(new, repeats, replaces=any(record for _, record in outdated))
         for old, record in outdated:
