@@ -17,7 +17,7 @@ from memstrata.text.terms import CHANGE_MARK, SPEAKER_MARK, stop_terms
 _SAME_SUBJECT = 0.38
 _CORRECTS = 0.5
 _RESTATES = 0.65
-_FOR_A_CHANGE = 0.12
+_FOR_A_CHANGE = 0.14
 _FOREIGN_LIKENESS = 0.35
 _AS_GOOD = 0.15
 _RIVALS, _STANDS_OUT = 6, 0.1
@@ -52,7 +52,7 @@ def may_follow(old: Candidate, new: Candidate) -> bool:
 def later_words(
     query: Query, old: Candidate, others: Sequence[Candidate], likeness: Sequence[float | None]
 ) -> list[Later]:
-    """The closest of `others` and the newest that is about as close, the newest first.
+    """Those of `others` that may have changed what `old` says, the newest first.
 
     `likeness` gives the similarity of each to `old`, or None where one of the two has no vector.
     """
@@ -64,12 +64,33 @@ def later_words(
         for new, similarity in zip(others, likeness, strict=True)
         if (later := _judged(query, old, words, new, similarity, least))
     ]
+    # What was learned from `old` is closest of all, and must not hide what really came later.
+    drawn = [later for later in linked if _is_drawn_from(old, later.found)]
+    return [*_chosen([later for later in linked if later not in drawn]), *_chosen(drawn)]
+
+
+def _chosen(linked: Sequence[Later]) -> list[Later]:
+    """The newest that is a close rival or tells of a change, and then the closest."""
     if not linked:
         return []
     closest = max(linked, key=lambda later: (later.link, later.found.entry.memory))
-    near = [later for later in linked if later.link >= closest.link - _AS_GOOD or later.leads]
+    near = [
+        later
+        for later in linked
+        if later.link >= closest.link - _AS_GOOD or later.leads or _tells_of_change(later.found)
+    ]
     newest = max(near, key=lambda later: (later.found.entry.stated_at, later.found.entry.memory))
     return [newest] if newest is closest else [newest, closest]
+
+
+def _is_drawn_from(old: Candidate, new: Candidate) -> bool:
+    then, now = old.entry, new.entry
+    is_learned = now.kind != "raw" and now.conversation is not None
+    return is_learned and (now.conversation, now.stated_at) == (then.conversation, then.stated_at)
+
+
+def _tells_of_change(found: Candidate) -> bool:
+    return bool(found.entry.traits & traits.REVISES)
 
 
 def words_of(found: Candidate) -> set[str]:
@@ -90,8 +111,7 @@ def _judged(
     similarity: float | None,
     least: float,
 ) -> Later | None:
-    form = new.entry.traits
-    changes = bool(form & traits.REVISES)
+    changes = _tells_of_change(new)
     # `Actually, make it Friday` names no subject: it is about what its speaker said last.
     said_next = changes and not old.by_agent and old in map(new.neighbour, (-1, -2))
     if similarity is not None and similarity + _FOR_A_CHANGE * changes < least and not said_next:
@@ -107,13 +127,13 @@ def _judged(
     if at_once:
         likeness = max(likeness, _CORRECTS)
     link = likeness + _FOR_A_CHANGE * changes
-    if (link < least and not at_once) or _only_asks(new):
+    if (link < least and not at_once) or (_only_asks(new) and not changes):
         return None
     answers_too = new.meaning >= old.meaning - _AS_GOOD and new.matches.keys() >= old.matches.keys()
     restates = answers_too and (link >= _RESTATES if similarity else nearly_same(words, own))
     leads = (
         ((changes and link >= _CORRECTS) or restates)
-        and not form & traits.ASKS
+        and not new.entry.traits & traits.ASKS
         and not (old.by_agent and not changes)
         # A model's word never goes above the user's record.
         and (new.entry.trusted or not old.entry.trusted or bool(old.talk))

@@ -8,7 +8,7 @@ will would shall should can could might must
 dont doesnt didnt isnt arent wasnt werent
 what which who whom whose when where why how
 and or but if than then so as because while
-of at by for with about into to from in on there here too very just also
+of at by for with about into to from in on there here too very just also please
 """
 
 # Forms that a suffix stemmer cannot reach. Those that are also another common word (left, saw,
@@ -65,6 +65,8 @@ REVISES = (
     # `Now add a test` and `ok now push` only go on to the next thing.
     r"|(?<=\w )(?<!ok )(?<!okay )(?<!and )(?<!so )(?<!for )(?<!great )(?<!good )now"
     r"|i meant|i was wrong|change of plans?|t(?:ook|aken|akes) over|g[ai]ven? up|quit"
+    r"|(?:my|our) new|started a new|(?:broke|broken|split) up|sold|rewr(?:ote|itten)"
+    r"|pushed (?:back|to \d+)|brought forward|(?:port|swapp|transferr|retir|deprecat|slipp|delay)ed"
     r"|(?:chang|mov|relocat|switch|renam|replac|postpon|reschedul|migrat|upgrad|downgrad|dropp|ditch"
     r"|abandon|cancell?|stopp|rais|lower|bump|increas|reduc|extend|revert)(?:ed|ing))\b"
 )
