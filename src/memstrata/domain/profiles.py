@@ -11,7 +11,9 @@ from memstrata.text.terms import CHANGE_MARK, SPEAKER_MARK, stop_terms, text_ter
 
 MOST_REPEATS = 4
 """Further repeats of a term barely move a score."""
-_SENTENCE_MARKS = r"""[.,;:!…。，！"'“”‘’]+(?!\w)|(?<!\w)["'“‘]+"""
+_SAYS_NOTHING = r"""[.,;:!…。，！"“”]+(?!\w)|(?<!\w)["“]+|['‘’`]|\*\*"""
+"""The marks of sentences, apostrophes and Markdown's emphasis."""
+_FLAG = r"(?<![\w-])-[A-Za-z]+"
 
 
 def profiles_of(memory: Memory) -> list[Profile]:
@@ -38,4 +40,6 @@ def uncut_profile(memory: Memory) -> Profile:
 
 
 def wording_of(text: str) -> str:
-    return digest(re.sub(_SENTENCE_MARKS, "", text.casefold()))[:16]
+    """The same for texts that differ only by such marks, or by case outside a command's flags."""
+    flags = [flag for flag in re.findall(_FLAG, text) if not flag.islower()]
+    return digest(" ".join([re.sub(_SAYS_NOTHING, "", text.casefold()), *flags]))[:16]

@@ -184,7 +184,7 @@ def relevant(query: Query, ranked: Sequence[Ranked], bar: Bar) -> list[Ranked]:
 
     def passes(item: Ranked) -> bool:
         found = item.candidate
-        touches = bool(found.held) or (found.similarity or 0.0) >= _FAINT
+        touches = bool(found.held) or (found.similarity or 0.0) * (1 - query.foreign) >= _FAINT
         if found in sure or (item.odds >= bar.others and (touches or item.odds >= 0)):
             return True
         if bar is not SEARCH:

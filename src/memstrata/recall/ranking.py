@@ -1,8 +1,8 @@
 """The ranker: a weighted sum of signals over the candidates that are relevant at all."""
 
 import math
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from operator import mul
 from typing import Any, NamedTuple
@@ -72,7 +72,7 @@ _ALONE: Weights = {
 }
 
 VARIETY = "variety"
-"""The share of a hit that has no better hit from its own conversation."""
+"""For having no better hit from its own conversation, and none in much the same words."""
 PRECEDENCE = "precedence"
 """The share of a hit that was lifted for being the later word on another."""
 
@@ -80,6 +80,9 @@ SCALE = 30
 """Log odds to a score of 1."""
 _FOR_VARIETY = 0.6
 _CROWD = 10
+_FOR_EACH_ALIKE = -2.0
+_ALIKE = 0.75
+"""A share of two messages' terms."""
 
 
 class Evidence(NamedTuple):
@@ -162,14 +165,27 @@ def rank(query: Query, pool: Pool, weights: Weights) -> list[Ranked]:
     for item in _scored(query, pool, {**weights, **UNFITTED}):
         distinct.setdefault(item.candidate.entry.wording or item.candidate.entry.memory, item)
     before: Counter[str | int] = Counter()
-    for item in distinct.values():
+    for item, alike in zip(distinct.values(), _alike_before(distinct.values()), strict=True):
         entry = item.candidate.entry
         source = (item.candidate.talk and entry.conversation) or entry.memory
         # People take several short messages to say what an agent's turn says in one.
         before[source] = 1 if item.candidate.among_people else before[source] + 1
         item.variety = _FOR_VARIETY * math.log(_CROWD / min(_CROWD, before[source])) / SCALE
+        item.variety += _FOR_EACH_ALIKE * alike / SCALE
         item.score += item.variety
     return best_first(list(distinct.values()))
+
+
+def _alike_before(ranked: Iterable[Ranked]) -> Iterator[int]:
+    """For each message, how many before it differ only by a figure or a name, as chores do."""
+    seen: defaultdict[tuple[bool, int], list[set[str]]] = defaultdict(list)
+    for found in [item.candidate for item in ranked]:
+        if not found.talk or found.among_people:
+            yield 0
+            continue
+        terms, others = set(found.spaced.split()), seen[found.by_agent, found.entry.substance]
+        yield sum([len(terms & other) >= _ALIKE * len(terms | other) for other in others])
+        others.append(terms)
 
 
 def unranked(found: Candidate) -> Ranked:
