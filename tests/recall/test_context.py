@@ -32,6 +32,9 @@ def test_context_keeps_no_state_names_its_sources_and_keeps_to_its_budget(m):
     [
         ("We use Stripe for payments.", "We're dropping Stripe.", "how do we take payments?"),
         ("I live in Berlin.", "I moved to Lisbon.", "where do I live?"),
+        ("I live in Berlin.", "I moved to Lisbon. Can you find me a gym?", "where do I live?"),
+        ("My home is in Berlin, in Kreuzberg.", "I moved to Lisbon.", "where is my home?"),
+        ("I work at Siemens.", "I took a job at Bosch last week.", "where do I work?"),
         ("The cache keeps entries for 5 minutes.", "Make the cache TTL an hour.", "cache lifetime"),
     ],
 )
@@ -41,6 +44,79 @@ def test_the_earlier_word_never_comes_alone(m, clock, old, new, question):
     talk(m, clock, "two", new, "Understood.")
     assert new in str(m.context(question))
     assert new in [hit.memory.content for hit in m.search(question)]
+
+
+@pytest.mark.embedder
+def test_saying_it_again_does_not_hide_a_change_that_came_after(m, clock):
+    said = ("I live in Oslo.", "I live in Oslo, near the river.", "I moved to Porto, find a gym?")
+    for text in said:
+        talk(m, clock, text, text, "Understood.")
+    assert "Porto" in str(m.context("do I live in Oslo?"))
+
+
+@pytest.mark.embedder
+def test_a_change_goes_above_what_it_changed(m, clock):
+    talk(m, clock, "one", "The daily standup is at 9:30.")
+    talk(m, clock, "two", "Standup got pushed to 11.")
+    assert "11" in m.search("when is the daily standup?")[0].memory.content
+
+
+@pytest.mark.embedder
+def test_chores_in_the_same_words_leave_room_for_the_note(m, clock):
+    note = "Flush the CDN cache with `edge purge`."
+    talk(m, clock, "note", note)
+    for region in [f"{side}{number}" for side in ("north", "south") for number in range(6)]:
+        asked = f"please do the CDN cache flush for region {region}"
+        talk(m, clock, region, asked, f"Finished the CDN cache flush for region {region}.")
+    for prompt in ("flush the CDN cache please", "how do I flush the CDN cache?"):
+        assert note in m.injector(prompt).for_prompt(prompt)
+        assert note in [hit.memory.content for hit in m.search(prompt, limit=5)]
+
+
+@pytest.mark.parametrize(
+    ("texts", "hits"),
+    [
+        (["Don't prune the **mirror**.", "Don’t prune the `mirror`", "dont prune the mirror"], 1),
+        (["Prune the mirror with git branch -d.", "Prune the mirror with git branch -D."], 2),
+    ],
+)
+def test_messages_are_one_hit_only_if_they_say_the_same(m, texts, hits):
+    m.ingest([{"conversation": text, "text": text} for text in texts], embed=False)
+    assert len(m.search("prune the mirror")) == hits
+
+
+def test_an_end_users_key_goes_above_the_shared_one(m):
+    ana = m.user("ana")
+    ana.remember("Her language is Portuguese.", key="language")
+    m.shared.remember("The language is English, the default language.", key="language")
+    assert "Portuguese" in ana.search("language")[0].memory.content
+    for block in (ana.load_text(), str(ana.context("which language?"))):
+        assert ("Portuguese" in block, "English" in block) == (True, False)
+    assert "English" in m.user("ben").load_text()
+
+
+def test_a_query_of_load_must_be_text(m):
+    with pytest.raises(UsageError, match="query"):
+        m.load_text(query=7)
+
+
+@pytest.mark.embedder
+@pytest.mark.parametrize(
+    ("prompt", "is_given"),
+    [
+        ("where did we leave off yesterday?", True),
+        ("Summarise yesterday's progress", True),
+        ("who won the cup final yesterday?", False),
+        ("where did we leave off last year?", False),
+    ],
+)
+def test_looking_back_on_a_day_gives_that_day(m, clock, prompt, is_given):
+    talk(m, clock, "older", "Shrink the logo.", "The logo is half its size.")
+    clock.advance(days=3)
+    talk(m, clock, "newer", "Add a retry to the uploader.", "The uploader retries three times.")
+    clock.advance(days=1)
+    given = m.injector("new").for_prompt(prompt)
+    assert ("uploader" in given, "logo" in given) == (is_given, False)
 
 
 def test_a_projects_key_goes_above_the_global_one(m):

@@ -1,5 +1,8 @@
 """When recall says that nothing is relevant, in small stacks, large ones and other languages."""
 
+import inspect
+import textwrap
+
 import pytest
 
 from benchmarks import coding_talk
@@ -72,6 +75,12 @@ def test_a_question_in_the_middle_of_a_long_paste_is_answered(m):
     added = given(m, f"{log}\nHow do I renew the staging certificate?\n{log}")
     assert "renew-cert" in added
     assert "Invoices" not in added
+
+
+def test_a_request_in_the_middle_of_a_long_paste_needs_no_question_mark(m):
+    m.remember("The staging certificate is renewed by running make renew-cert.")
+    text, _, more = inspect.getsource(textwrap).partition("    def _split(")
+    assert "renew-cert" in given(m, f"{text}\n\nhelp me renew the staging certificate\n\n{more}")
 
 
 def test_a_plain_question_gets_the_note_that_shares_one_everyday_word(m, workspace):

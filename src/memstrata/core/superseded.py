@@ -35,10 +35,16 @@ def supersede(
     return writing.revise(ctx, old, operation, logged=logged, state="archived", details=details)
 
 
-def overrides(local: Keyed, other: Keyed) -> bool:
-    """A project's key hides the same global key, but a model's word never hides the user's."""
-    same_key = other.key is not None and local.key == other.key
-    return same_key and bool(local.project) and not other.project and local.trusted >= other.trusted
+def is_near(ctx: Context, memory: Keyed) -> bool:
+    """Whether it is a project's and not global or, for an end user, their own and not shared."""
+    return bool(memory.project) != bool(ctx.end_user)
+
+
+def overrides(ctx: Context, near: Keyed, other: Keyed) -> bool:
+    """The nearer of two with one key hides the other, but a model's word never hides the user's."""
+    if other.key is None or near.key != other.key:
+        return False
+    return is_near(ctx, near) and not is_near(ctx, other) and near.trusted >= other.trusted
 
 
 def was_dismissed(ctx: Context, record: Memory) -> bool:

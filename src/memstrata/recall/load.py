@@ -25,6 +25,7 @@ from memstrata.domain.layouts import (
     TextLayout,
     section_of,
 )
+from memstrata.domain.limits import QUERY_BYTES
 from memstrata.domain.memory import LEARNED, Memory
 from memstrata.domain.quoting import shorten
 from memstrata.domain.strength import FADING, Outline, curve_of
@@ -95,7 +96,8 @@ def choose(
     budget = budgets.checked_budget(budget)
     validation.count(max_item_chars, "max_item_chars", low=4)
     view = team_rules.current_view(ctx)
-    relevance = _relevance(ctx, query) if query and query.strip() else {}
+    asked = query is not None and validation.storable(query, "the query", QUERY_BYTES).strip()
+    relevance = _relevance(ctx, asked) if asked else {}
     whole = budget * QUARTERS
     with ctx.store.snapshot():
         ranked, lately = _apart(ctx, _ranked(ctx, view, relevance), relevance)
@@ -256,7 +258,7 @@ def _ranked(ctx: Context, view: View, relevance: dict[int, float]) -> list[Outli
     """Every memory that may be loaded, best first."""
     memories = ctx.store.memories
     outlines = memories.outlines(Filter(view=view, kinds=LOADED_KINDS))
-    project_keys = {outline.key: outline for outline in outlines if outline.project and outline.key}
+    near = {one.key: one for one in outlines if one.key and superseded.is_near(ctx, one)}
     goals = memories.find(Filter(view=view, kinds=("goal",)))
     done = memories.seqs(goal.id for goal in goals if goal.details.get("status") == "completed")
     finished = set(done.values())
@@ -266,7 +268,7 @@ def _ranked(ctx: Context, view: View, relevance: dict[int, float]) -> list[Outli
     for outline in outlines:
         seq, project, key, trusted, _, importance, vitals, *_ = outline
         strength = curve_of(vitals, decays[project]).at(now)
-        hidden = key in project_keys and superseded.overrides(project_keys[key], outline)
+        hidden = key in near and superseded.overrides(ctx, near[key], outline)
         if strength < FADING or seq in finished or hidden:
             continue
         score = load_priority(vitals.kind, trusted=trusted) * strength + relevance.get(seq, 0.0)

@@ -24,7 +24,7 @@ _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "a few"
 _UNIT = f"(?P<unit>{'|'.join(_UNIT_DAYS)})"
 _RELATIVE = (
     r"(?P<today>today|tonight|this (?:morning|afternoon|evening))",
-    r"(?P<yesterday>yesterday|last night)",
+    r"(?P<yesterday>(?P<earlier>day before )?yesterday|last night)",
     rf"(?P<count>\d{{1,2}}|{'|'.join(_COUNTS)}) {_UNIT}s? ago",
     rf"(?P<which>this|last|past) {_UNIT}(?! of)",
     rf"(?:last|on) (?P<weekday>{'|'.join(WEEKDAYS)})",
@@ -73,7 +73,7 @@ def _before(parts: dict[str, str], today: date) -> tuple[date, date]:
     if "today" in parts:
         nearest = furthest = 0
     elif "yesterday" in parts:
-        nearest = furthest = 1
+        nearest = furthest = 2 if parts["earlier"] else 1
     elif "weekday" in parts:
         nearest = furthest = (today.weekday() - WEEKDAYS.index(parts["weekday"])) % 7 or 7
     elif "count" in parts:

@@ -14,7 +14,8 @@ from memstrata.domain.view import Filter
 from memstrata.recall import gate, later, ranking
 from memstrata.recall.candidates import Candidate
 from memstrata.recall.gathering import Pool
-from memstrata.recall.query import parts_of
+from memstrata.recall.periods import Period
+from memstrata.recall.query import days_looked_back_on, parts_of
 from memstrata.recall.ranking import Ranked
 from memstrata.recall.repeats import without_repeats
 
@@ -43,9 +44,9 @@ class Found(NamedTuple):
 
 def recall(ctx: Context, text: str, ask: Ask, embedder: "Embedder | None") -> list[Found]:
     """Best first. Call it inside a snapshot."""
-    parts = parts_of(text)
     found: dict[int, Found] = {}
-    for part in parts:
+
+    def search_for(part: str, parts: int) -> None:
         pool = Pool(
             ctx,
             part,
@@ -55,11 +56,25 @@ def recall(ctx: Context, text: str, ask: Ask, embedder: "Embedder | None") -> li
             least=ask.least_strength,
             skipped=ask.skipped,
         )
-        for item in _best(ctx, pool, ask, len(parts)):
+        for item in _best(ctx, pool, ask, parts):
             rival = found.get(item.candidate.entry.memory)
             if rival is None or rival.ranked.score < item.score:
                 found[item.candidate.entry.memory] = Found(item, pool)
+
+    parts = parts_of(text)
+    for part in parts:
+        search_for(part, len(parts))
+    # `Where did we leave off yesterday?` has words, but they are no subject of that day.
+    days = days_looked_back_on(text, ctx.now())
+    if days and not any(_answers_from(days, hit) for hit in found.values()):
+        search_for(days.words, 1)
     return sorted(found.values(), key=lambda hit: -hit.ranked.score)[: ask.limit]
+
+
+def _answers_from(days: Period, hit: Found) -> bool:
+    when = hit.ranked.candidate.entry.occurred_at
+    is_sure = hit.ranked.odds >= gate.PROMPT.best
+    return is_sure and days.start.timestamp() <= when <= days.end.timestamp()
 
 
 def _best(ctx: Context, pool: Pool, ask: Ask, parts: int) -> list[Ranked]:
@@ -78,18 +93,18 @@ def _best(ctx: Context, pool: Pool, ask: Ask, parts: int) -> list[Ranked]:
         if added.entry.wording is None or added.entry.wording not in wordings:
             wordings.add(added.entry.wording)
             known[added] = ranking.unranked(added)
-    brought = ranking.best_first(_with_later_words(pool, best, known, ask))
+    brought = ranking.best_first(_with_later_words(ctx, pool, best, known, ask))
     return best if brought == best else without_repeats(ctx, brought, ask.limit)
 
 
 def _with_later_words(
-    pool: Pool, best: list[Ranked], known: dict[Candidate, Ranked], ask: Ask
+    ctx: Context, pool: Pool, best: list[Ranked], known: dict[Candidate, Ranked], ask: Ask
 ) -> list[Ranked]:
     """The hits, with the later words on them. One that corrects a hit goes just above it."""
     last = best[-1].score
     brought: dict[Ranked, None] = dict.fromkeys(best)
     for old in best[: max(ask.followed, 3)]:
-        for new, leads in reversed(list(_later_on(pool, old, known))):
+        for new, leads in reversed(list(_later_on(ctx, pool, old, known))):
             old.later.insert(0, new)
             new.odds = max(new.odds, old.odds)
             brought[new] = None
@@ -102,13 +117,17 @@ def _with_later_words(
 
 
 def _later_on(
-    pool: Pool, old: Ranked, known: dict[Candidate, Ranked]
+    ctx: Context, pool: Pool, old: Ranked, known: dict[Candidate, Ranked]
 ) -> Iterator[tuple[Ranked, bool]]:
     hit = old.candidate
     for item in known.values() if hit.entry.key else ():
-        if superseded.overrides(item.candidate.entry, hit.entry):
+        if superseded.overrides(ctx, item.candidate.entry, hit.entry):
             yield item, True
             return
-    others = [found for found in known if later.may_follow(hit, found)]
+    others = [
+        found
+        for found in known
+        if later.may_follow(hit, found) and not superseded.overrides(ctx, hit.entry, found.entry)
+    ]
     for word in later.later_words(pool.query, hit, others, pool.likeness(hit, others)):
         yield known[word.found], word.leads

@@ -4,7 +4,8 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
+from heapq import nlargest
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -29,6 +30,8 @@ MOST_PARTS = 5
 _ONE_THOUGHT = 200
 """Characters. A longer query may ask one thing and talk of others."""
 _LEAST_QUESTION_TERMS = 2
+_FIRST_PERSON = r"(?i)\b(?:i|me|my|we|us|our|please)\b"
+_LONGEST_LOOKED_BACK_ON = timedelta(days=8)
 
 Counting = Callable[[Sequence[str]], Mapping[str, int]]
 """Says how many passages hold each of some terms."""
@@ -81,7 +84,7 @@ def rarity(frequency: int, size: int) -> float:
 def parts_of(text: str) -> list[str]:
     """What to search for: the text or, of a long one, the parts that its writer may have typed.
 
-    Those are its questions, its two ends, and the sentences least like the rest of it.
+    Those are its two ends, its questions and requests, and the sentences least like the rest of it.
     """
     if len(text) <= _ONE_THOUGHT:
         return [text]
@@ -100,10 +103,23 @@ def parts_of(text: str) -> list[str]:
         if not said[sentence] and len(terms[sentence]) >= _LEAST_QUESTION_TERMS
     ]
     prose.sort(key=oddness, reverse=True)
-    questions = [sentence for sentence in prose if asks(sentence)][: MOST_PARTS - 2]
+    questions = nlargest(MOST_PARTS - 2, filter(_asking, prose), key=_asking)
     passages = [text[start:end] for start, end, _ in passages_in(text)]
     rest = [*passages[1:-1]] if len(passages) <= MOST_PARTS - len(questions) else prose
     return list(dict.fromkeys([passages[0], passages[-1], *questions, *rest]))[:MOST_PARTS]
+
+
+def _asking(sentence: str) -> int:
+    """How much it reads like a request. Code has question marks too, but seldom at the end."""
+    return asks(sentence) + 2 * asks(sentence[-1]) + 2 * bool(re.search(_FIRST_PERSON, sentence))
+
+
+def days_looked_back_on(text: str, now: datetime) -> Period | None:
+    """The past day or week that a short text names, unless it asks about other people."""
+    period = period_in(text, now) if len(text) <= _ONE_THOUGHT else None
+    if not period or period.end >= now or period.end - period.start > _LONGEST_LOOKED_BACK_ON:
+        return None
+    return period if re.search(_FIRST_PERSON, text) or not asks(text) else None
 
 
 def terms_of(text: str) -> list[str]:

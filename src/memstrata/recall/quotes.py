@@ -130,7 +130,7 @@ class _Quoter:
             return False
         restated = later.nearly_same(later.words_of(found), later.words_of(new))
         recorded = found.entry.kind == "raw" and new.entry.trusted >= found.entry.trusted
-        return superseded.overrides(new.entry, found.entry) or (recorded and restated)
+        return superseded.overrides(self._ctx, new.entry, found.entry) or (recorded and restated)
 
     def _turn(self, found: Candidate) -> _Turn:
         db, own = self._ctx.store.db, found.entry.memory
