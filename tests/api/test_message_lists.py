@@ -215,17 +215,12 @@ def test_a_message_that_lacks_its_text_is_refused(m, message):
 
 
 def test_an_apps_own_type_does_not_hide_what_was_said(m):
-    assert (
-        len(
-            m.add(
-                [
-                    {"type": "post", "speaker": "Ana", "text": ASK},
-                    {"type": "post", "role": "user", "content": ASK},
-                ]
-            )
-        )
-        == 2
-    )
+    for fields in (
+        {"speaker": "Ana", "content": ASK},
+        {"role": "user", "content": ASK},
+        {"text": ASK},
+    ):
+        assert [m.show(one).content for one in m.add({"type": "post", **fields})] == [ASK]
     assert m.ingest([{"type": "post", "content": REPLY}]).added == 1
 
 
