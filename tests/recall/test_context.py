@@ -35,6 +35,16 @@ def test_context_keeps_no_state_names_its_sources_and_keeps_to_its_budget(m):
         ("I live in Berlin.", "I moved to Lisbon. Can you find me a gym?", "where do I live?"),
         ("My home is in Berlin, in Kreuzberg.", "I moved to Lisbon.", "where is my home?"),
         ("I work at Siemens.", "I took a job at Bosch last week.", "where do I work?"),
+        (
+            "I work night shifts.",
+            "I'm on days from Monday, how do I sleep?",
+            "what shift do I work?",
+        ),
+        (
+            "Uploads are stored in S3.",
+            "Egress was killing us, so all the files sit in Cloudflare R2. Write me a URL helper.",
+            "Where do we store uploads?",
+        ),
         ("The cache keeps entries for 5 minutes.", "Make the cache TTL an hour.", "cache lifetime"),
     ],
 )
@@ -55,10 +65,18 @@ def test_saying_it_again_does_not_hide_a_change_that_came_after(m, clock):
 
 
 @pytest.mark.embedder
-def test_a_change_goes_above_what_it_changed(m, clock):
+@pytest.mark.parametrize(
+    ("later", "is_first"),
+    [
+        ("Standup got pushed to 11.", True),
+        ("We moved the standup to 11, can you tell the others?", True),
+        ("Should we hold the standup at 11 instead?", False),
+    ],
+)
+def test_a_change_goes_above_what_it_changed_and_a_question_does_not(m, clock, later, is_first):
     talk(m, clock, "one", "The daily standup is at 9:30.")
-    talk(m, clock, "two", "Standup got pushed to 11.")
-    assert "11" in m.search("when is the daily standup?")[0].memory.content
+    talk(m, clock, "two", later)
+    assert (m.search("when is the daily standup?")[0].memory.content == later) == is_first
 
 
 @pytest.mark.embedder

@@ -10,15 +10,14 @@ from memstrata.core.remote.calls import served
 from memstrata.domain.budget import CONTEXT_BUDGET, checked_budget, tokens
 from memstrata.domain.passage import Entry
 from memstrata.recall import gate
+from memstrata.recall.later import only_asks
 from memstrata.recall.note import Group, Note
 from memstrata.recall.quotes import quotes_for
 from memstrata.recall.search import checked_query
 from memstrata.text.small_talk import has_subject
-from memstrata.text.terms import term_set
-from memstrata.text.traits import ENDS_ASKING, asks
+from memstrata.text.traits import asks
 
 _PERSONAL = r"\b(i|my|mine|myself|our|suggest\w*|recommend\w*)\b"
-_QUESTION_WORDS = "what where when who which why how do does did am is are was can should have"
 _PERSONAL_BAR = gate.Bar(-2.5, -4.0)
 """For end users who ask of themselves or for advice. The answer is often only faintly like the
 question, as `I support Aston Villa` is like `What's my team?`, and a wrong line costs little."""
@@ -68,12 +67,11 @@ def _about_the_user(ctx: Context, text: str) -> list[Group]:
     """What they stated comes first. Their earlier questions match better, and would hide it."""
     questions: list[Entry] = []
 
-    def only_asks(entry: Entry) -> bool:
-        opens = entry.terms.partition(" ")[0] in term_set(_QUESTION_WORDS)
-        if is_question := bool(opens and entry.traits & ENDS_ASKING and not entry.by_model):
+    def is_set_aside(entry: Entry) -> bool:
+        if is_question := only_asks(entry) and not entry.by_model:
             questions.append(entry)
         return is_question
 
-    stated = quotes_for(ctx, text, _PERSONAL_BAR, only_asks)
+    stated = quotes_for(ctx, text, _PERSONAL_BAR, is_set_aside)
     asked = quotes_for(ctx, text, gate.CONTEXT) if questions else []
     return [*stated, *(Group(len(stated) + place, quotes) for place, quotes in asked)]

@@ -8,13 +8,17 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memstrata.domain.passage import Entry
 from memstrata.recall.candidates import Candidate
 from memstrata.recall.query import Query
 from memstrata.text import traits
-from memstrata.text.terms import CHANGE_MARK, SPEAKER_MARK, stop_terms
+from memstrata.text.english import QUESTION_WORDS
+from memstrata.text.terms import CHANGE_MARK, SPEAKER_MARK, stop_terms, term_set
 
 # On a scale where 1 is the same statement and 0 an unrelated one.
 _SAME_SUBJECT = 0.38
+_NEAR_SUBJECT = 0.29
+_ANSWERS, _BEARS = 0.45, 0.23
 _CORRECTS = 0.5
 _RESTATES = 0.65
 _FOR_A_CHANGE = 0.14
@@ -58,11 +62,11 @@ def later_words(
     """
     words, known = words_of(old), sorted(filter(None, likeness), reverse=True)
     # Where much is said on one subject, a later word has to stand out from the rest.
-    least = max([_SAME_SUBJECT, *(usual + _STANDS_OUT for usual in known[_RIVALS : _RIVALS + 1])])
+    usual = max(known[_RIVALS : _RIVALS + 1], default=-math.inf)
     linked = [
         later
         for new, similarity in zip(others, likeness, strict=True)
-        if (later := _judged(query, old, words, new, similarity, least))
+        if (later := _judged(query, old, words, new, similarity, usual))
     ]
     # What was learned from `old` is closest of all, and must not hide what really came later.
     drawn = [later for later in linked if _is_drawn_from(old, later.found)]
@@ -109,9 +113,11 @@ def _judged(
     words: set[str],
     new: Candidate,
     similarity: float | None,
-    least: float,
+    usual: float,
 ) -> Later | None:
     changes = _tells_of_change(new)
+    enough = _NEAR_SUBJECT if _is_rival(old, new) and not changes else _SAME_SUBJECT
+    least = max(enough, usual + _STANDS_OUT)
     # `Actually, make it Friday` names no subject: it is about what its speaker said last.
     said_next = changes and not old.by_agent and old in map(new.neighbour, (-1, -2))
     if similarity is not None and similarity + _FOR_A_CHANGE * changes < least and not said_next:
@@ -127,18 +133,25 @@ def _judged(
     if at_once:
         likeness = max(likeness, _CORRECTS)
     link = likeness + _FOR_A_CHANGE * changes
-    if (link < least and not at_once) or (_only_asks(new) and not changes):
+    is_brief_question = new.entry.substance <= _BRIEF_TERMS and only_asks(new.entry)
+    if (link < least and not at_once) or (is_brief_question and not changes):
         return None
     answers_too = new.meaning >= old.meaning - _AS_GOOD and new.matches.keys() >= old.matches.keys()
     restates = answers_too and (link >= _RESTATES if similarity else nearly_same(words, own))
+    corrects = changes and link >= _CORRECTS and not only_asks(new.entry)
     leads = (
-        ((changes and link >= _CORRECTS) or restates)
-        and not new.entry.traits & traits.ASKS
+        (corrects or (restates and not new.entry.traits & traits.ASKS))
         and not (old.by_agent and not changes)
         # A model's word never goes above the user's record.
         and (new.entry.trusted or not old.entry.trusted or bool(old.talk))
     )
     return Later(new, link + new.meaning / 2, leads)
+
+
+def _is_rival(old: Candidate, new: Candidate) -> bool:
+    """Whether `old` would pass for the query's answer, and `new` is a message that bears on it."""
+    passes = old.entry.trusted and (old.similarity or 0.0) >= _ANSWERS
+    return bool(passes and new.talk) and (new.similarity or 0.0) >= _BEARS
 
 
 def _of_two_packages(query: Query, old: str | None, new: str | None) -> bool:
@@ -150,6 +163,7 @@ def _of_two_packages(query: Query, old: str | None, new: str | None) -> bool:
     return len(folders) == 2 or query.is_from_here(old) != query.is_from_here(new)
 
 
-def _only_asks(found: Candidate) -> bool:
-    brief = found.entry.substance <= _BRIEF_TERMS
-    return brief and bool(found.entry.traits & traits.ENDS_ASKING)
+def only_asks(entry: Entry) -> bool:
+    """`I've moved, where is a gym?` ends with a question too, but first it states something."""
+    opens = entry.terms.partition(" ")[0] in term_set(QUESTION_WORDS)
+    return opens and bool(entry.traits & traits.ENDS_ASKING)

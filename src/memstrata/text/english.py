@@ -47,6 +47,11 @@ yesterday today tonight tomorrow ago last next since recently week weekend month
 """
 """Words that place what is said in time."""
 
+QUESTION_WORDS = """
+what where when who which why how do does did am is are was can could should would will have
+"""
+"""Those that open a question."""
+
 ASKS_WHEN = r"\b(?:^when|how long|(?:what|which) (?:time|date|day|week|month|year))\b"
 
 ASKS_OF_AGENT = (

@@ -97,7 +97,7 @@ def _type_of(given: Mapping[str, Any]) -> str:
 
 
 def _is_other_item(record: object) -> bool:
-    """SDKs keep adding types of item. One is speech only if it has our `text`, or says who spoke."""
+    """SDKs keep adding types of item. One is speech only if it has `text` or says who spoke."""
     given = _fields(record) if isinstance(record, Mapping) else {}
     names = {name for name, value in given.items() if value is not None}
     if _type_of(given) in _MESSAGE_TYPES or string(given.get("text")):
