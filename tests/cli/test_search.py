@@ -42,6 +42,9 @@ def test_explain_shows_shares_that_add_up_to_the_score(cli):
     assert "matched: vpn" in text
     [hit] = cli.json("search", "vpn", "--explain")
     assert sum(hit["shares"].values()) == pytest.approx(hit["score"])
+    reasons = dict(line.strip().split("  ")[::-1] for line in text.splitlines()[2:])
+    assert any(reason.startswith("It has the query's words") for reason in reasons)
+    assert sum(map(float, reasons.values())) == pytest.approx(hit["score"], abs=0.01)
 
 
 def test_no_hit_is_not_an_error(cli):

@@ -7,6 +7,7 @@ import click
 from memstrata.cli import support
 from memstrata.domain.budget import CONTEXT_BUDGET
 from memstrata.recall.ranking import Hit
+from memstrata.recall.reasons import reasons_for
 from memstrata.text.passages import PROSE_SIZE
 
 _WIDTH = 440
@@ -38,10 +39,7 @@ def search(query: tuple[str, ...], explain: bool, as_json: bool, **options: Any)
     for hit in hits:
         support.out(support.summary(hit.memory, _WIDTH, hit.excerpt(PROSE_SIZE)))
         if explain:
-            shares = sorted(hit.shares.items(), key=lambda share: -share[1])
-            parts = " + ".join(f"{name} {share:.3f}" for name, share in shares)
-            support.out(f"    score {hit.score:.3f} = {parts}")
-            support.out(f"    matched: {', '.join(hit.evidence.matched) or 'no words'}")
+            _explain(hit)
 
 
 @click.command()
@@ -68,6 +66,14 @@ def context(query: tuple[str, ...], budget: int, as_json: bool) -> None:
         support.out(recalled.text)
     else:
         support.say("Nothing found.")
+
+
+def _explain(hit: Hit) -> None:
+    matched = ", ".join(hit.evidence.matched) or "no words"
+    support.out(f"    score {hit.score:.3f}, matched: {matched}")
+    for reason in reasons_for(hit):
+        signals = ", ".join(f"{name} {share:.3f}" for name, share in reason.signals.items())
+        support.out(f"    {reason.share:+.3f}  {reason.meaning} ({signals})")
 
 
 def _explanation(hit: Hit) -> dict[str, object]:
