@@ -2,8 +2,9 @@
 
     python benchmarks/changes.py
 
-Each stack has an earlier statement, a later message that changes it, and twelve others. The data is
-model-written, without sight of the rules. Only the dev half guided them.
+Each stack has an earlier statement, a later message that changes it, and twelve others, six of them
+from other changes. The data is model-written, without sight of the rules. Only the dev part guided
+them.
 """
 
 import json
@@ -44,12 +45,21 @@ def outcomes(change, others):
     }
 
 
+def others_for(change, changes, fillers, chance):
+    """Talk from the same fields is far more easily taken for a change than the fillers are."""
+    rest = [row for row in changes if row is not change and row["half"] == change["half"]]
+    near = [row[chance.choice(("earlier", "later"))] for row in chance.sample(rest, 6)]
+    return chance.sample([*near, *chance.sample(fillers, 6)], 12)
+
+
 def main():
     rows = [json.loads(line) for line in DATA.read_bytes().splitlines()]
     fillers = [row["filler"] for row in rows if "filler" in row]
     counts = {"dev": Counter(), "held out": Counter()}
-    for number, change in enumerate(row for row in rows if "half" in row):
-        counts[change["half"]].update(outcomes(change, random.Random(number).sample(fillers, 12)))
+    changes = [row for row in rows if "half" in row]
+    for number, change in enumerate(changes):
+        others = others_for(change, changes, fillers, random.Random(number))
+        counts[change["half"]].update(outcomes(change, others))
     for half, own in counts.items():
         print(f"{half}: " + ", ".join(f"{name} {count:d}" for name, count in own.items()))
 

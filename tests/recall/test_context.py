@@ -46,6 +46,12 @@ def test_context_keeps_no_state_names_its_sources_and_keeps_to_its_budget(m):
             "Where do we store uploads?",
         ),
         ("The cache keeps entries for 5 minutes.", "Make the cache TTL an hour.", "cache lifetime"),
+        (
+            "The BI dashboards are all in Looker.",
+            "Rebuilt the last company dashboard in Metabase an hour before the old licences ran"
+            " out. How do I schedule it as a weekly email?",
+            "Where can I find the BI dashboards?",
+        ),
     ],
 )
 def test_the_earlier_word_never_comes_alone(m, clock, old, new, question):
@@ -54,6 +60,25 @@ def test_the_earlier_word_never_comes_alone(m, clock, old, new, question):
     talk(m, clock, "two", new, "Understood.")
     assert new in str(m.context(question))
     assert new in [hit.memory.content for hit in m.search(question)]
+
+
+@pytest.mark.embedder
+def test_a_change_in_passing_comes_with_its_hit_and_other_talk_does_not(m, clock):
+    change = "What should I pack for the sauna at Nuffield? Signed up when my membership ran out."
+    others = ("My sourdough is dense every time.", "Write a limerick about a parrot.")
+    for text in ("My gym is the PureGym by the station.", change, *others):
+        talk(m, clock, text, text, "Understood.")
+    given = m.injector("new").for_prompt("Which gym do I go to?")
+    assert [text for text in (change, *others) if text in given] == [change]
+
+
+@pytest.mark.embedder
+def test_a_question_on_the_subject_does_not_hide_a_change(m, clock):
+    change = "German users say the checkout text overflows. How do I handle long translated labels?"
+    question = "How has the English language changed since Chaucer?"
+    for text in ("The app is English only, we have no translations.", change, question):
+        talk(m, clock, text, text, "Understood.")
+    assert change in m.injector("new").for_prompt("Which languages is our app available in?")
 
 
 @pytest.mark.embedder

@@ -17,8 +17,11 @@ from memstrata.text.terms import CHANGE_MARK, SPEAKER_MARK, stop_terms, term_set
 
 # On a scale where 1 is the same statement and 0 an unrelated one.
 _SAME_SUBJECT = 0.38
-_NEAR_SUBJECT = 0.29
-_ANSWERS, _BEARS = 0.45, 0.23
+_ANSWERS = 0.45
+_BY_CHANCE, _MORE_WITH_SIZE, _AMONG_MANY = 0.13, 0.033, 0.27
+"""Among up to 70 messages, one hit in ten has a later, unrelated one that passes for a rival."""
+_IN_BRIEF = 0.3
+"""A brief statement has one subject, so nothing waters its likeness down."""
 _CORRECTS = 0.5
 _RESTATES = 0.65
 _FOR_A_CHANGE = 0.14
@@ -68,9 +71,13 @@ def later_words(
         for new, similarity in zip(others, likeness, strict=True)
         if (later := _judged(query, old, words, new, similarity, usual))
     ]
-    # What was learned from `old` is closest of all, and must not hide what really came later.
-    drawn = [later for later in linked if _is_drawn_from(old, later.found)]
-    return [*_chosen([later for later in linked if later not in drawn]), *_chosen(drawn)]
+    # Neither what was learned from `old` nor a mere question may hide what really came later.
+    lesser = [
+        later
+        for later in linked
+        if _is_drawn_from(old, later.found) or _is_brief_question(later.found.entry)
+    ]
+    return [*_chosen([later for later in linked if later not in lesser]), *_chosen(lesser)]
 
 
 def _chosen(linked: Sequence[Later]) -> list[Later]:
@@ -116,7 +123,7 @@ def _judged(
     usual: float,
 ) -> Later | None:
     changes = _tells_of_change(new)
-    enough = _NEAR_SUBJECT if _is_rival(old, new) and not changes else _SAME_SUBJECT
+    enough = 0.0 if _is_rival(query, old, new, similarity) else _SAME_SUBJECT
     least = max(enough, usual + _STANDS_OUT)
     # `Actually, make it Friday` names no subject: it is about what its speaker said last.
     said_next = changes and not old.by_agent and old in map(new.neighbour, (-1, -2))
@@ -133,8 +140,7 @@ def _judged(
     if at_once:
         likeness = max(likeness, _CORRECTS)
     link = likeness + _FOR_A_CHANGE * changes
-    is_brief_question = new.entry.substance <= _BRIEF_TERMS and only_asks(new.entry)
-    if (link < least and not at_once) or (is_brief_question and not changes):
+    if (link < least and not at_once) or (_is_brief_question(new.entry) and not changes):
         return None
     answers_too = new.meaning >= old.meaning - _AS_GOOD and new.matches.keys() >= old.matches.keys()
     restates = answers_too and (link >= _RESTATES if similarity else nearly_same(words, own))
@@ -148,10 +154,15 @@ def _judged(
     return Later(new, link + new.meaning / 2, leads)
 
 
-def _is_rival(old: Candidate, new: Candidate) -> bool:
-    """Whether `old` would pass for the query's answer, and `new` is a message that bears on it."""
+def _is_rival(query: Query, old: Candidate, new: Candidate, similarity: float | None) -> bool:
+    """Whether `old` would pass for the answer, and `new` is closer to both than chance explains."""
     passes = old.entry.trusted and (old.similarity or 0.0) >= _ANSWERS
-    return bool(passes and new.talk) and (new.similarity or 0.0) >= _BEARS
+    if not (passes and new.talk and similarity):
+        return False
+    chance = min(_AMONG_MANY, _BY_CHANCE + _MORE_WITH_SIZE * math.log(max(1, new.shelf_size)))
+    only_states = not new.entry.traits & traits.ASKS
+    least = _IN_BRIEF if only_states and new.entry.substance <= _BRIEF_TERMS else chance
+    return (similarity + (new.similarity or 0.0)) / 2 * (1 - query.foreign) >= least
 
 
 def _of_two_packages(query: Query, old: str | None, new: str | None) -> bool:
@@ -161,6 +172,10 @@ def _of_two_packages(query: Query, old: str | None, new: str | None) -> bool:
     files = [re.match(_RULES_OF_A_FOLDER, note) for note in (old, new)]
     folders = {file[1] for file in files if file}
     return len(folders) == 2 or query.is_from_here(old) != query.is_from_here(new)
+
+
+def _is_brief_question(entry: Entry) -> bool:
+    return entry.substance <= _BRIEF_TERMS and only_asks(entry)
 
 
 def only_asks(entry: Entry) -> bool:
