@@ -3,8 +3,8 @@
     python benchmarks/changes.py
 
 Each stack has an earlier statement, a later message that changes it, and twelve others, six of them
-from other changes. The data is model-written, without sight of the rules. Only the dev part guided
-them.
+from other changes. The data is model-written, without sight of the rules. They were tuned on the
+dev part, with the held-out part's totals in view.
 """
 
 import json

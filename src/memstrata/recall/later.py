@@ -19,7 +19,7 @@ from memstrata.text.terms import CHANGE_MARK, SPEAKER_MARK, stop_terms, term_set
 _SAME_SUBJECT = 0.38
 _ANSWERS = 0.45
 _BY_CHANCE, _MORE_WITH_SIZE, _AMONG_MANY = 0.13, 0.033, 0.27
-"""Among up to 70 messages, one hit in ten has a later, unrelated one that passes for a rival."""
+"""The more messages there are, the closer an unrelated one comes. The bar rises up to 70."""
 _IN_BRIEF = 0.3
 """A brief statement has one subject, so nothing waters its likeness down."""
 _CORRECTS = 0.5
@@ -123,6 +123,7 @@ def _judged(
     usual: float,
 ) -> Later | None:
     changes = _tells_of_change(new)
+    # A rival has passed a bar of its own, and needs only to stand out.
     enough = 0.0 if _is_rival(query, old, new, similarity) else _SAME_SUBJECT
     least = max(enough, usual + _STANDS_OUT)
     # `Actually, make it Friday` names no subject: it is about what its speaker said last.
